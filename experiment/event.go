@@ -1,0 +1,110 @@
+package experiment
+
+import "time"
+
+// Rank is a rank of the world communicator.
+type Rank int32
+
+// NoRank is a wildcard peer, an absent root, or a process outside the job's world.
+const NoRank Rank = -1
+
+// AnyTag is the tag of a receive posted with a wildcard.
+const AnyTag = -1
+
+// StackID names a call stack within one experiment, across its processes. Zero is the empty stack.
+type StackID uint32
+
+// CommID names a communicator within one experiment; its members agree on it. Zero is none.
+type CommID uint32
+
+// RequestID links the operation that ends a request to the one that started it. It is
+// unique within a rank of one process, across threads. Zero is no request.
+type RequestID uint64
+
+// EventKind says what an Event stands for.
+type EventKind uint8
+
+// The kinds of event.
+const (
+	// Call is one finished MPI call.
+	Call EventKind = iota + 1
+	// Polls is a run of unsuccessful polls from one stack.
+	Polls
+	// Sample is a clock sample, taken at Start.
+	Sample
+	// Unrecorded carries operations that happened outside any recorded call. They keep
+	// matching right and count towards no metric.
+	Unrecorded
+)
+
+// Event is one thing that a thread did. Times count from the start of the experiment.
+type Event struct {
+	Kind EventKind
+	// Stack ends in the MPI function, for calls and for samples taken inside one.
+	Stack      StackID
+	Start, End time.Duration
+	// Count is the number of MPI calls that the event stands for.
+	Count int64
+	// Busy is the time inside those calls, or the CPU time that a sample stands for.
+	Busy time.Duration
+	// Ops is what the call did. It is valid until the next event is read.
+	Ops []Op
+}
+
+// OpKind says what an Op stands for.
+type OpKind uint8
+
+// The kinds of operation.
+const (
+	// OpSend starts a send. With no Request, it also completed within the call.
+	OpSend OpKind = iota + 1
+	// OpPost posts a receive; Peer and Tag may be wildcards.
+	OpPost
+	// OpMatch is a matched probe, which takes its message as a posted receive would.
+	OpMatch
+	// OpProbe saw a message and left it.
+	OpProbe
+	// OpReceive completes a receive. With no Request, the same call posted it.
+	OpReceive
+	// OpDone completes a send or a collective.
+	OpDone
+	// OpCancelled ends a request that moved no message.
+	OpCancelled
+	// OpFreed gives up an active request.
+	OpFreed
+	// OpFailed ends a request with an error. With a Peer, it consumed that peer's message.
+	OpFailed
+	// OpCollective starts a collective; Peer is its root. With no Request, it is blocking.
+	OpCollective
+	// OpInnerSend is a message sent inside the collective of Request, or of this call.
+	OpInnerSend
+	// OpInnerReceive is a message received likewise.
+	OpInnerReceive
+)
+
+// Pattern says which ranks a member of a collective needs before it can finish.
+type Pattern uint8
+
+// The patterns of collectives.
+const (
+	AllToAll Pattern = iota
+	RootToAll
+	AllToRoot
+	Prefix
+	Neighbours
+	// Bystander needs nobody: a fellow of the root on an intercommunicator.
+	Bystander
+)
+
+// Op is one operation of an MPI call.
+type Op struct {
+	Kind    OpKind
+	Pattern Pattern
+	Comm    CommID
+	Peer    Rank
+	Tag     int32
+	Bytes   int64
+	Request RequestID
+	// Time is when a message inside a collective was seen.
+	Time time.Duration
+}
