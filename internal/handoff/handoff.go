@@ -1,0 +1,105 @@
+// Package handoff is how collect tells a recorder what to do: through environment variables, which
+// pass through scripts and launchers. The C collector reads the same variables.
+package handoff
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// The variables that collect sets.
+const (
+	// ExperimentVariable holds the experiment's absolute directory. Recorders write logs/*.log in it.
+	ExperimentVariable = "WAITALL_EXPERIMENT"
+	// SettingsVariable holds comma-separated key=integer pairs. Recorders ignore keys that they do not know.
+	SettingsVariable = "WAITALL_SETTINGS"
+	// WrappersVariable holds library:wrappers:library:wrappers..., each library by its real path.
+	WrappersVariable = "WAITALL_WRAPPERS"
+	// BuilderVariable names a program that, given --build-wrappers LIBRARY, prints the path of its wrappers.
+	BuilderVariable = "WAITALL_BUILDER"
+)
+
+// What a recorder does when it is told nothing else.
+const (
+	DefaultInterval  = 10 * time.Millisecond
+	DefaultRanks     = 4
+	DefaultLatency   = time.Microsecond
+	DefaultBandwidth = 10e9
+)
+
+// SimulatorMark is in the data of every program that calls FromEnvironment, stripped or not.
+// Code that names this constant carries the mark too, so look for it with HasSimulatorMark.
+const SimulatorMark = "WAITALL_SIMULATED_RUNTIME_5C1E9A47"
+
+// HasSimulatorMark reports whether a program's data holds SimulatorMark, without marking its caller.
+func HasSimulatorMark(data []byte) bool {
+	return bytes.Contains(data, bytes.ToUpper([]byte("waitall_simulated_runtime_5c1e9a47")))
+}
+
+// Settings is what a recorder is asked to do.
+type Settings struct {
+	Experiment string        // absolute directory; empty when not under collect
+	Interval   time.Duration // between clock samples; 0 for none
+	MPI        bool          // whether to record MPI calls
+	Ranks      int           // of the simulated job
+	Latency    time.Duration // of the simulated network; may be 0
+	Bandwidth  float64       // of the simulated network, in bytes a second
+}
+
+// Environment returns the settings as NAME=value entries. A zero Ranks or Bandwidth asks for the default.
+func (s Settings) Environment() []string {
+	mpi := 0
+	if s.MPI {
+		mpi = 1
+	}
+	pairs := fmt.Sprintf("interval_ns=%d,mpi=%d,latency_ns=%d", s.Interval.Nanoseconds(), mpi, s.Latency.Nanoseconds())
+	if s.Ranks != 0 {
+		pairs += fmt.Sprintf(",ranks=%d", s.Ranks)
+	}
+	if s.Bandwidth != 0 {
+		pairs += fmt.Sprintf(",bytes_per_s=%.0f", math.Ceil(s.Bandwidth))
+	}
+	return []string{ExperimentVariable + "=" + s.Experiment, SettingsVariable + "=" + pairs}
+}
+
+// FromEnvironment returns the settings for the simulated runtime, with defaults for those not given.
+func FromEnvironment() (Settings, error) {
+	_ = os.Getenv(SimulatorMark) // a use that neither the compiler nor the linker can drop
+
+	s := Settings{
+		Experiment: os.Getenv(ExperimentVariable),
+		Interval:   DefaultInterval,
+		MPI:        true,
+		Ranks:      DefaultRanks,
+		Latency:    DefaultLatency,
+		Bandwidth:  DefaultBandwidth,
+	}
+	for pair := range strings.FieldsFuncSeq(os.Getenv(SettingsVariable), func(r rune) bool { return r == ',' }) {
+		key, text, _ := strings.Cut(pair, "=")
+		value, err := strconv.ParseInt(text, 10, 64)
+		if err != nil || value < 0 {
+			return Settings{}, fmt.Errorf("%s: %q is not key=number", SettingsVariable, pair)
+		}
+		switch key {
+		case "interval_ns":
+			s.Interval = time.Duration(value)
+		case "mpi":
+			s.MPI = value != 0
+		case "ranks":
+			s.Ranks = int(value)
+		case "latency_ns":
+			s.Latency = time.Duration(value)
+		case "bytes_per_s":
+			s.Bandwidth = float64(value)
+		}
+	}
+	if s.Ranks == 0 || s.Bandwidth == 0 {
+		return Settings{}, fmt.Errorf("%s: ranks and bytes_per_s must be above 0", SettingsVariable)
+	}
+	return s, nil
+}
