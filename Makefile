@@ -1,0 +1,43 @@
+GO      ?= go
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+LDFLAGS := -X github.com/waitall/waitall/internal/version.Version=$(VERSION)
+
+# make test PACKAGES=./e2e TESTFLAGS='-run Stack'
+PACKAGES  ?= ./...
+TESTFLAGS ?=
+# make bench BENCHFLAGS='-run callcost -rounds 15'
+BENCHFLAGS ?=
+
+DEMO         := bin/demo
+DEMO_METRICS := i.mpisend:i.mpireceive:i.mpibytessent:i.mpitime
+
+.PHONY: build demo test lint bench clean
+
+build:
+	CGO_ENABLED=0 $(GO) build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/collect ./cmd/erprint
+	CGO_ENABLED=0 $(GO) build -o bin/examples/ ./examples/...
+
+demo: build
+	@rm -rf $(DEMO) && mkdir -p $(DEMO)
+	@printf '\n== Record a halo exchange, and a variant that packs its messages\n'
+	bin/collect -o $(DEMO)/halo.er -- bin/examples/halo
+	bin/collect -o $(DEMO)/packed.er -- bin/examples/halo -packed
+	@printf '\n== Which functions send and receive?\n'
+	bin/erprint -metrics $(DEMO_METRICS) $(DEMO)/halo.er
+	@printf '\n== What did packing change?\n'
+	bin/erprint diff -metrics i.mpisend:i.mpitime $(DEMO)/halo.er $(DEMO)/packed.er
+
+# -count=1: Go's test cache cannot see the commands, compilers and MPI libraries that tests run.
+test:
+	@$(GO) run ./internal/tools/testreport $(GO) test -json -count=1 $(TESTFLAGS) $(PACKAGES)
+
+lint:
+	@unformatted=$$(gofmt -l .) && test -z "$$unformatted" || { echo "needs gofmt: $$unformatted"; exit 1; }
+	$(GO) vet ./...
+	golangci-lint run ./...
+
+bench: build
+	$(GO) run ./bench $(BENCHFLAGS)
+
+clean:
+	rm -rf bin
