@@ -1,0 +1,99 @@
+package wire
+
+// maxListLength is a whole number of runs, and keeps a Comm record within MaxRecordSize.
+const maxListLength = 3 * 1024
+
+// Process describes the process. Those with the same clock share a monotonic clock.
+func (l *Log) Process(pid, parent int, host, clock, program string) {
+	l.define(fields{}.numbers(uint64(pid), uint64(parent)).strings(host, clock, program).record(KindProcess))
+}
+
+// Clock ties a reading in ticks to the monotonic clock and the time of day, in nanoseconds.
+func (l *Log) Clock(ticks, monotonic, timeOfDay uint64) {
+	l.define(fields{}.numbers(ticks, monotonic, timeOfDay).record(KindClock))
+}
+
+// Rank places the process in a job. A simulated job has rank 0.
+func (l *Log) Rank(rank, size int, job, library string) {
+	l.define(fields{}.numbers(uint64(rank), uint64(size)).strings(job, library).record(KindRank))
+}
+
+// Thread gives a thread's identifier in the operating system.
+func (l *Log) Thread(thread uint32, tid int) {
+	l.define(fields{}.numbers(uint64(thread), uint64(tid)).record(KindThread))
+}
+
+// Object defines a loaded file and returns its identifier. modTime is in Unix nanoseconds.
+func (l *Log) Object(size, modTime int64, path string, buildID []byte) uint32 {
+	return l.defineNext(KindObject, &l.objects, fields{}.numbers(uint64(size), uint64(modTime)).strings(path, string(buildID)))
+}
+
+// Frame defines a node of the tree of stacks and returns its identifier. Parent 0 is the root.
+func (l *Log) Frame(parent, object uint32, address uint64) uint32 {
+	return l.defineNext(KindFrame, &l.frames, fields{}.numbers(uint64(parent), uint64(object), address))
+}
+
+// Site defines an MPI function called from a frame, and returns its identifier.
+func (l *Log) Site(frame uint32, function string) uint32 {
+	return l.defineNext(KindSite, &l.sites, fields{}.numbers(uint64(frame)).strings(function))
+}
+
+// Comm defines a communicator by the world ranks of its groups, and returns its identifier.
+// Only an intercommunicator has a remote group.
+func (l *Log) Comm(key uint64, local, remote []int32) uint32 {
+	var id uint32
+	lists := [2][]uint64{runs(local), runs(remote)}
+	for id == 0 || len(lists[0])+len(lists[1]) > 0 {
+		body := fields{}.numbers(key)
+		for i, list := range lists {
+			n := min(len(list), maxListLength)
+			body, lists[i] = body.list(list[:n]), list[n:]
+		}
+		if id == 0 {
+			id = l.defineNext(KindComm, &l.comms, body)
+		} else {
+			l.define(append(fields{}.numbers(uint64(id)), body...).record(KindComm))
+		}
+	}
+	return id
+}
+
+// Symbol says what is at an address of an object, innermost inlined function first.
+func (l *Log) Symbol(object uint32, address, entry, size uint64, levels []Level) {
+	l.define(SymbolRecord(object, address, entry, size, levels))
+}
+
+// Note leaves a warning for the reader of reports.
+func (l *Log) Note(text string) { l.define(NoteRecord(text)) }
+
+// Exit records that the process ended in order.
+func (l *Log) Exit(time uint64) { l.define(fields{}.numbers(time).record(KindExit)) }
+
+func (l *Log) define(record []byte) {
+	l.defining.Lock()
+	defer l.defining.Unlock()
+	l.putDefinition(record)
+}
+
+func (l *Log) defineNext(kind Kind, last *uint32, body fields) uint32 {
+	l.defining.Lock()
+	defer l.defining.Unlock()
+	*last++
+	l.putDefinition(append(fields{}.numbers(uint64(*last)), body...).record(kind))
+	return *last
+}
+
+func (l *Log) putDefinition(record []byte) {
+	s := l.definitions
+	if !s.room(len(record)) {
+		return
+	}
+	s.written += copy(s.chunk.records[s.written:], record)
+	s.publish()
+	if s.chunk.window == nil {
+		// Calls that reach the file before a crash are of no use without their definitions.
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		l.flush(s.chunk, 0)
+	}
+}

@@ -1,0 +1,139 @@
+// Package wire defines the bytes of a log, as docs/format.md describes them, and writes them.
+// The Go writer, the reader and the C recorder's header all come from the tables here.
+package wire
+
+// Version is the format version that this package writes.
+const Version = 1
+
+// Kind is the number that starts a record.
+type Kind uint64
+
+// The kinds of record. A call's kind is KindCall plus its site.
+const (
+	KindPolls Kind = iota + 1
+	KindSend
+	KindReceive
+	KindStartSend
+	KindPost
+	KindMatch
+	KindProbe
+	KindReceived
+	KindDone
+	KindCancelled
+	KindFreed
+	KindFailed
+	KindCollective
+	KindStartCollective
+	KindForeign
+	KindInnerSend
+	KindInnerReceive
+	KindSample
+)
+
+// The kinds from FirstSized up to KindCall carry their length, so that readers can skip them.
+const (
+	KindProcess Kind = iota + FirstSized
+	KindClock
+	KindRank
+	KindThread
+	KindObject
+	KindFrame
+	KindSite
+	KindComm
+	KindSymbol
+	KindNote
+	KindExit
+
+	FirstSized Kind = 32
+	KindCall   Kind = 64
+)
+
+// Record describes one kind of record.
+type Record struct {
+	Name   string
+	Lane   Lane
+	Fields []string
+}
+
+// Records is indexed by Kind. Unassigned kinds have no name.
+var Records = [KindCall + 1]Record{
+	KindPolls:           {"Polls", LaneCalls, []string{"site", "gap", "span", "count", "busy"}},
+	KindSend:            {"Send", LaneCalls, []string{"comm", "peer", "tag", "bytes"}},
+	KindReceive:         {"Receive", LaneCalls, []string{"comm", "peer", "tag", "bytes"}},
+	KindStartSend:       {"StartSend", LaneCalls, []string{"comm", "peer", "tag", "bytes"}},
+	KindPost:            {"Post", LaneCalls, []string{"comm", "peer", "tag"}},
+	KindMatch:           {"Match", LaneCalls, []string{"comm", "peer", "tag"}},
+	KindProbe:           {"Probe", LaneCalls, []string{"comm", "peer", "tag"}},
+	KindReceived:        {"Received", LaneCalls, []string{"request", "comm", "peer", "tag", "bytes"}},
+	KindDone:            {"Done", LaneCalls, []string{"request"}},
+	KindCancelled:       {"Cancelled", LaneCalls, []string{"request"}},
+	KindFreed:           {"Freed", LaneCalls, []string{"request"}},
+	KindFailed:          {"Failed", LaneCalls, []string{"request", "comm", "peer", "tag"}},
+	KindCollective:      {"Collective", LaneCalls, []string{"comm", "pattern", "root", "bytes"}},
+	KindStartCollective: {"StartCollective", LaneCalls, []string{"comm", "pattern", "root", "bytes"}},
+	KindForeign:         {"Foreign", LaneCalls, []string{"thread", "number"}},
+	KindInnerSend:       {"InnerSend", LaneCalls, []string{"request", "at", "comm", "peer", "bytes"}},
+	KindInnerReceive:    {"InnerReceive", LaneCalls, []string{"request", "at", "comm", "peer", "bytes"}},
+	KindSample:          {"Sample", LaneSamples, []string{"gap", "cpu_ns", "site", "frame"}},
+	KindProcess:         {"Process", LaneDefinitions, []string{"pid", "parent", "host", "clock", "program"}},
+	KindClock:           {"Clock", LaneDefinitions, []string{"ticks", "monotonic_ns", "real_ns"}},
+	KindRank:            {"Rank", LaneDefinitions, []string{"rank", "size", "job", "library"}},
+	KindThread:          {"Thread", LaneDefinitions, []string{"thread", "tid"}},
+	KindObject:          {"Object", LaneDefinitions, []string{"id", "size", "mtime_ns", "path", "build_id"}},
+	KindFrame:           {"Frame", LaneDefinitions, []string{"id", "parent", "object", "address"}},
+	KindSite:            {"Site", LaneDefinitions, []string{"id", "frame", "function"}},
+	KindComm:            {"Comm", LaneDefinitions, []string{"id", "key", "local", "remote"}},
+	KindSymbol:          {"Symbol", LaneDefinitions, []string{"object", "address", "entry", "size", "depth"}},
+	KindNote:            {"Note", LaneDefinitions, []string{"text"}},
+	KindExit:            {"Exit", LaneDefinitions, []string{"time"}},
+	KindCall:            {"Call", LaneCalls, []string{"gap", "duration"}},
+}
+
+// Lane says which records a stream holds.
+type Lane uint32
+
+// The lanes.
+const (
+	LaneDefinitions Lane = iota
+	LaneCalls
+	LaneSamples
+)
+
+// Stop says why recording ended early. Zero means that it did not.
+type Stop uint32
+
+// The reasons to stop.
+const (
+	StopLimit Stop = iota + 1
+	StopWrite
+	StopMemory
+)
+
+// Pattern says whom a member of a collective needs.
+type Pattern uint8
+
+// The patterns. The last three are for the root's group of an intercommunicator.
+const (
+	PatternAllToAll Pattern = iota
+	PatternRootToAll
+	PatternAllToRoot
+	PatternPrefix
+	PatternNeighbours
+	PatternInterRootSends
+	PatternInterRootReceives
+	PatternBystander
+)
+
+// Values with a fixed meaning.
+const (
+	// None is a wildcard or absent peer, root or tag.
+	None = -1
+	// OwnRank is the rank of a stream that belongs to the rank in its log's Rank record.
+	OwnRank = -1
+	// WorldKey is the key of the world communicator.
+	WorldKey = 1
+	// AddressTruncated, in object 0, is the root of a stack that was cut short.
+	AddressTruncated = 0
+	// AddressUnknown, in object 0, is code in no file.
+	AddressUnknown = 1
+)
