@@ -1,0 +1,90 @@
+// Package table holds a report's rows as exact values, and prints any table in any print mode.
+package table
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"strings"
+)
+
+// Kind says what a column holds, and so how it is printed.
+type Kind uint8
+
+// The kinds of column. Cells of Text are strings, those of Percent and Fraction are float64,
+// and the rest are int64. A nil cell is a value that is missing.
+const (
+	Text Kind = iota
+	// Number is an identifier, such as a rank or a tag.
+	Number
+	Count
+	Bytes
+	// Duration is held in nanoseconds. CSV and JSON give seconds.
+	Duration
+	Percent
+	Fraction
+)
+
+// Column describes one column of a Table.
+type Column struct {
+	// Key names the column in CSV and JSON. A column without one is shown in text only.
+	Key string
+	// Title heads the column in text. Neighbours with the same Group share it as a heading above.
+	Title, Group string
+	Kind         Kind
+	// Signed marks a change, whose text shows a plus sign too.
+	Signed bool
+}
+
+// Table is a report, ready to print.
+type Table struct {
+	// Title and Notes stand above and below the table, in text only.
+	Title   string
+	Notes   []string
+	Columns []Column
+	Rows    [][]any
+}
+
+// Add appends a row, of one cell for each column.
+func (t *Table) Add(cells ...any) { t.Rows = append(t.Rows, cells) }
+
+// Mode is a print mode.
+type Mode string
+
+// The print modes.
+const (
+	TextMode Mode = "text"
+	CSVMode  Mode = "csv"
+	JSONMode Mode = "json"
+)
+
+var renderers = map[Mode]func(*bufio.Writer, *Table, Style) error{
+	TextMode: writeText,
+	CSVMode:  writeCSV,
+	JSONMode: writeJSON,
+}
+
+// ParseMode returns the print mode of a name, in any letter case.
+func ParseMode(name string) (Mode, error) {
+	mode := Mode(strings.ToLower(name))
+	if renderers[mode] == nil {
+		return "", fmt.Errorf("unknown print mode %q: choose text, csv or json", name)
+	}
+	return mode, nil
+}
+
+// Style says how to print tables.
+type Style struct {
+	Mode Mode
+	// Width is the number of terminal columns that text must fit, or 0 for any number.
+	Width int
+}
+
+// Write prints the table.
+func (t *Table) Write(w io.Writer, style Style) error {
+	buffered := bufio.NewWriter(w)
+	if err := renderers[style.Mode](buffered, t, style); err != nil {
+		return err
+	}
+	return buffered.Flush()
+}

@@ -1,0 +1,118 @@
+// Package metrics says what each metric is, parses the specifications by which users choose
+// them, and holds their values. Values are exact integers: counts, bytes or nanoseconds.
+package metrics
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Metric is one quantity that an experiment can be asked for. Store its keyword, not its number.
+type Metric uint8
+
+// The metrics, in the order in which they are listed.
+const (
+	TotalCPU Metric = iota
+	MPITime
+	MPISend
+	MPIReceive
+	MPIBytesSent
+	MPIBytesReceived
+	MPICalls
+	MPIOther
+	count
+)
+
+// Unit is what the values of a metric count.
+type Unit string
+
+// The units. A value in Seconds is held as nanoseconds.
+const (
+	Seconds  Unit = "seconds"
+	Messages Unit = "messages"
+	Bytes    Unit = "bytes"
+	Calls    Unit = "calls"
+)
+
+var definitions = [count]struct {
+	keyword string
+	aliases []string
+	unit    Unit
+	title   string
+	meaning string
+}{
+	TotalCPU: {"totalcpu", nil, Seconds, "CPU Time",
+		"CPU time, from clock samples"},
+	MPITime: {"mpitime", nil, Seconds, "MPI Time",
+		"Elapsed time inside MPI calls"},
+	MPISend: {"mpisend", nil, Messages, "Messages Sent",
+		"Point-to-point messages started, not calls: one MPI_Startall of N sends counts N"},
+	MPIReceive: {"mpireceive", nil, Messages, "Messages Received",
+		"Point-to-point messages completed, not calls: one MPI_Waitall of N receives counts N"},
+	MPIBytesSent: {"mpibytessent", nil, Bytes, "Bytes Sent",
+		"Bytes in the messages sent"},
+	MPIBytesReceived: {"mpibytesrecv", []string{"mpibytesrcvd"}, Bytes, "Bytes Received",
+		"Bytes that arrived, whatever the size of the buffer"},
+	MPICalls: {"mpicalls", nil, Calls, "MPI Calls",
+		"Calls of recorded MPI functions"},
+	MPIOther: {"mpiother", nil, Calls, "Other Calls",
+		"MPI calls that sent and received no point-to-point message"},
+}
+
+// String returns the metric's keyword, such as "mpisend".
+func (m Metric) String() string { return definitions[m].keyword }
+
+// Title returns the words that head the metric's column.
+func (m Metric) Title() string { return definitions[m].title }
+
+// Meaning returns a one-line definition.
+func (m Metric) Meaning() string { return definitions[m].meaning }
+
+// Unit returns what the metric counts.
+func (m Metric) Unit() Unit { return definitions[m].unit }
+
+// UnknownError reports a keyword that names no metric.
+type UnknownError struct{ Keyword string }
+
+func (e *UnknownError) Error() string { return fmt.Sprintf("unknown metric %q", e.Keyword) }
+
+// Lookup finds a metric by its keyword or an alias, in any letter case.
+func Lookup(keyword string) (Metric, error) {
+	lower := strings.ToLower(keyword)
+	for m := range count {
+		if d := &definitions[m]; d.keyword == lower || slices.Contains(d.aliases, lower) {
+			return m, nil
+		}
+	}
+	return 0, &UnknownError{keyword}
+}
+
+// Set is a set of metrics. Sets combine with |, & and &^.
+type Set uint64
+
+// All returns the set of every metric.
+func All() Set { return 1<<count - 1 }
+
+// SetOf returns the set of the given metrics.
+func SetOf(members ...Metric) Set {
+	var s Set
+	for _, m := range members {
+		s |= 1 << m
+	}
+	return s
+}
+
+// Has reports whether m is in the set.
+func (s Set) Has(m Metric) bool { return s&(1<<m) != 0 }
+
+// Members returns the metrics of the set, in order.
+func (s Set) Members() []Metric {
+	var members []Metric
+	for m := range count {
+		if s.Has(m) {
+			members = append(members, m)
+		}
+	}
+	return members
+}
