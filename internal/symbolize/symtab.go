@@ -1,0 +1,130 @@
+package symbolize
+
+import (
+	"cmp"
+	"debug/elf"
+	"debug/gosym"
+	"slices"
+	"strings"
+)
+
+// symbolTable holds an object's function symbols.
+type symbolTable struct {
+	sized    spanIndex[alias]
+	unsized  map[uint64]string
+	language language // the best guess for code that DWARF does not describe
+	frames   map[spelling]Frame
+}
+
+// alias is one of the names of a function.
+type alias struct {
+	name  string
+	local bool
+}
+
+type spelling struct {
+	raw      string
+	language language
+}
+
+func readSymbols(file, separate *elfFile) *symbolTable {
+	t := &symbolTable{unsized: map[uint64]string{}, frames: map[spelling]Frame{}}
+	// A table that is absent or damaged leaves the next one to answer.
+	symbols, _ := file.Symbols()
+	if len(symbols) == 0 && separate != nil {
+		symbols, _ = separate.Symbols()
+	}
+	stripped := len(symbols) == 0
+	if stripped {
+		symbols, _ = file.DynamicSymbols()
+	}
+	t.sized = make(spanIndex[alias], 0, len(symbols))
+	for i := range symbols {
+		t.add(&symbols[i])
+	}
+	if file.Section(".go.buildinfo") != nil {
+		t.language = languageGo
+		if stripped {
+			survives(func() { t.addGoFunctions(file.File) })
+		}
+	}
+	t.sized.sort()
+	return t
+}
+
+func (t *symbolTable) add(symbol *elf.Symbol) {
+	kind := elf.ST_TYPE(symbol.Info)
+	if betraysFortran(symbol.Name, kind == elf.STT_FILE) {
+		t.language = languageFortran
+	}
+	isCode := kind == elf.STT_FUNC || kind == elf.STT_GNU_IFUNC || kind == elf.STT_NOTYPE && symbol.Size > 0
+	name, _, _ := strings.Cut(symbol.Name, "@")
+	switch {
+	case !isCode || symbol.Section == elf.SHN_UNDEF || name == "":
+	case symbol.Size == 0:
+		t.unsized[symbol.Value] = name
+	default:
+		t.sized.add(span{symbol.Value, symbol.Value + symbol.Size}, alias{name, elf.ST_BIND(symbol.Info) == elf.STB_LOCAL})
+	}
+}
+
+// addGoFunctions reads the table that a stripped Go program keeps for its own tracebacks.
+func (t *symbolTable) addGoFunctions(file *elf.File) {
+	text := file.Section(".text")
+	// With cgo, Go's code starts at an unknown distance into the section.
+	if text == nil || file.Section(".init") != nil {
+		return
+	}
+	table, err := gosym.NewTable(nil, gosym.NewLineTable(sectionData(file, ".gopclntab"), text.Addr))
+	if err != nil {
+		return
+	}
+	for _, function := range table.Funcs {
+		t.sized.add(span{function.Entry, function.End}, alias{name: function.Name})
+	}
+}
+
+// covering returns the most public-looking symbol whose extent holds address.
+func (t *symbolTable) covering(address uint64) (string, span) {
+	found := t.sized.find(address)
+	if len(found) == 0 {
+		return "", span{}
+	}
+	best := slices.MinFunc(found, func(a, b spanEntry[alias]) int {
+		return cmp.Or(
+			cmp.Compare(b.low, a.low),
+			cmp.Compare(a.value.obscurity(), b.value.obscurity()),
+			cmp.Compare(len(a.value.name), len(b.value.name)),
+			cmp.Compare(a.value.name, b.value.name))
+	})
+	return best.value.name, best.span
+}
+
+func (a alias) obscurity() int {
+	score := 2 * (len(a.name) - len(strings.TrimLeft(a.name, "_")))
+	if a.local {
+		score++
+	}
+	return score
+}
+
+// startingAt returns the symbol without a size that lies at address, if any.
+func (t *symbolTable) startingAt(address uint64) string { return t.unsized[address] }
+
+// frame names a raw symbol, demangling it only the first time.
+func (t *symbolTable) frame(raw string, lang language) Frame {
+	key := spelling{raw, lang}
+	frame, ok := t.frames[key]
+	if !ok {
+		frame = newFrame(functionName(raw, lang), raw)
+		t.frames[key] = frame
+	}
+	return frame
+}
+
+func newFrame(function, raw string) Frame {
+	if raw == function {
+		raw = ""
+	}
+	return Frame{Function: function, Linkage: raw}
+}
