@@ -1,0 +1,72 @@
+package buildcache
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// compiler returns the words of the C compiler's command. It passes over CC=mpicc, which is common on
+// clusters, since that would link in an MPI library of its own choosing.
+func compiler() []string {
+	words := strings.Fields(os.Getenv("CC"))
+	isMpicc := func(word string) bool { return strings.HasPrefix(filepath.Base(word), "mpi") }
+	if len(words) == 0 || slices.ContainsFunc(words, isMpicc) {
+		return []string{"cc"}
+	}
+	return words
+}
+
+// compile builds the recipe's library in a scratch directory, and renames it to path.
+func compile(recipe Recipe, path string) error {
+	words := compiler()
+	program, err := exec.LookPath(words[0])
+	if err == nil {
+		program, err = filepath.Abs(program)
+	}
+	if err != nil {
+		return fmt.Errorf("the collector is compiled on first use, but there is no C compiler %q; install one, or name it in CC", words[0])
+	}
+	arguments := slices.Concat(words[1:], recipe.Arguments)
+	if recipe.SlowArguments != nil {
+		more, err := recipe.SlowArguments()
+		if err != nil {
+			return err
+		}
+		arguments = append(arguments, more...)
+	}
+
+	scratch, err := os.MkdirTemp(filepath.Dir(path), "build-")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(scratch) }()
+	if err := writeFiles(scratch, recipe.Files); err != nil {
+		return err
+	}
+	built := filepath.Join(scratch, filepath.Base(path))
+	command := exec.Command(program, append(arguments, "-o", built)...)
+	command.Dir = scratch
+	command.Env = append(command.Environ(), "LD_PRELOAD=")
+	if output, err := command.CombinedOutput(); err != nil {
+		return fmt.Errorf("compiling %s with %s: %w\n%s", recipe.Name, program, err, bytes.TrimSpace(output))
+	}
+	return os.Rename(built, path)
+}
+
+func writeFiles(dir string, files map[string][]byte) error {
+	for name, content := range files {
+		path := filepath.Join(dir, name)
+		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+			return err
+		}
+		if err := os.WriteFile(path, content, 0o600); err != nil {
+			return err
+		}
+	}
+	return nil
+}
