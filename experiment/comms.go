@@ -1,0 +1,117 @@
+package experiment
+
+import "github.com/waitall/waitall/internal/wire"
+
+// maxMembers bounds the ranks in all the distinct groups of an experiment.
+const maxMembers = 1 << 27
+
+// Comm is a communicator. The caller must not change its lists.
+type Comm struct {
+	// Job indexes Experiment.Jobs.
+	Job int
+	// World is set for the job's world communicator.
+	World bool
+	// Members are world ranks, in the communicator's order. NoRank is outside the world.
+	Members []Rank
+	// Remote is the other group of an intercommunicator. Both sides share one CommID, so a
+	// given rank may be in either list.
+	Remote []Rank
+}
+
+// CommCount returns a bound on communicators: every CommID, zero included, is less than it.
+func (e *Experiment) CommCount() int { return len(e.comms) }
+
+// Comm describes a communicator. That of zero has no members.
+func (e *Experiment) Comm(id CommID) Comm { return e.comms[id] }
+
+// localComm is a communicator as one process sees it: peers are the ranks that it can name.
+type localComm struct {
+	id    CommID
+	peers []Rank
+}
+
+type commKey struct {
+	job int
+	key uint64
+}
+
+type groupKey struct {
+	runs      string
+	worldSize int
+}
+
+// commInterner gives a communicator one CommID, and expands each distinct group once.
+type commInterner struct {
+	experiment *Experiment
+	ids        map[commKey]CommID
+	groups     map[groupKey][]Rank
+	members    uint64
+}
+
+func newCommInterner(e *Experiment) *commInterner {
+	e.comms = []Comm{{}}
+	return &commInterner{experiment: e, ids: map[commKey]CommID{}, groups: map[groupKey][]Rank{}}
+}
+
+// add interns a log's communicators and returns them by the log's identifiers.
+func (c *commInterner) add(l *logFile, job int) []localComm {
+	var order []uint64
+	var largest uint64
+	whole := map[uint64]commRecord{}
+	for _, record := range l.comms {
+		before, extends := whole[record.id]
+		if !extends {
+			order, largest = append(order, record.id), max(largest, record.id)
+		}
+		record.local, record.remote = before.local+record.local, before.remote+record.remote
+		whole[record.id] = record
+	}
+	table := idTable[localComm](len(order), largest)
+	size := c.experiment.Jobs[job].Size
+	for _, id := range order {
+		record := whole[id]
+		members, localOK := c.group(groupKey{record.local, size})
+		remote, remoteOK := c.group(groupKey{record.remote, size})
+		if !localOK || !remoteOK || id == 0 || id >= uint64(len(table)) {
+			l.lose("communicator %d is malformed, too large, or has members beyond the job's %d ranks", id, size)
+			continue
+		}
+		key := commKey{job, record.key}
+		if c.ids[key] == 0 {
+			c.ids[key] = CommID(len(c.experiment.comms))
+			c.experiment.comms = append(c.experiment.comms, Comm{job, record.key == wire.WorldKey, members, remote})
+		}
+		table[id] = localComm{c.ids[key], members}
+		if len(remote) > 0 {
+			table[id].peers = remote
+		}
+	}
+	return table
+}
+
+func (c *commInterner) group(key groupKey) ([]Rank, bool) {
+	ranks, known := c.groups[key]
+	if known {
+		return ranks, true
+	}
+	for r := (fieldReader{data: []byte(key.runs)}); len(r.data) > 0; {
+		first, zigzag, count := r.number(), r.number(), r.number()
+		if r.bad || count > uint64(maxRanks-len(ranks)) || c.members+count > maxMembers {
+			return nil, false
+		}
+		c.members += count
+		rank, stride := int64(first)-1, int64(zigzag>>1)^-int64(zigzag&1)
+		if first == 0 {
+			stride = 0
+		}
+		for range count {
+			if rank < int64(NoRank) || rank >= int64(key.worldSize) {
+				return nil, false
+			}
+			ranks = append(ranks, Rank(rank))
+			rank += stride
+		}
+	}
+	c.groups[key] = ranks
+	return ranks, true
+}

@@ -1,0 +1,180 @@
+package experiment
+
+import (
+	"encoding/binary"
+	"errors"
+	"os"
+
+	"github.com/waitall/waitall/internal/wire"
+)
+
+// definitions is what a log's definitions lane says, in the log's own identifiers.
+type definitions struct {
+	pid, parent          int
+	host, clock, program string
+	readings             []clockReading
+	rank                 *rankRecord
+	tids                 map[uint64]int
+	objects              map[uint64]object
+	frames               []frameRecord
+	sites                []siteRecord
+	comms                []commRecord
+	symbols              map[code]symbol
+	notes                []string
+	exited               bool
+	exitTime             uint64
+}
+
+type clockReading struct{ ticks, monotonic, real uint64 }
+
+type rankRecord struct {
+	rank, size   uint64
+	job, library string
+}
+
+type object struct {
+	size, modTime int64
+	path, buildID string
+}
+
+// code is an address in one of a log's objects.
+type code struct{ object, address uint64 }
+
+type frameRecord struct {
+	id, parent uint64
+	code
+}
+
+type siteRecord struct {
+	id, frame uint64
+	function  string
+}
+
+// commRecord keeps its lists as they were encoded, less their counts.
+type commRecord struct {
+	id, key       uint64
+	local, remote string
+}
+
+type symbol struct {
+	entry, size uint64
+	levels      []wire.Level
+}
+
+// fieldReader takes fields off the front of data. Past the end it returns zeros and is bad.
+type fieldReader struct {
+	data []byte
+	bad  bool
+}
+
+func (r *fieldReader) number() uint64 {
+	value, n := binary.Uvarint(r.data)
+	if n <= 0 {
+		r.data, r.bad = nil, true
+		return 0
+	}
+	r.data = r.data[n:]
+	return value
+}
+
+func (r *fieldReader) bytes() []byte {
+	length := r.number()
+	if length > uint64(len(r.data)) {
+		r.data, r.bad = nil, true
+		return nil
+	}
+	value := r.data[:length]
+	r.data = r.data[length:]
+	return value
+}
+
+func (r *fieldReader) string() string { return string(r.bytes()) }
+
+func (r *fieldReader) list() string {
+	count := r.number()
+	start := r.data
+	for ; count > 0 && !r.bad; count-- {
+		r.number()
+	}
+	return string(start[:len(start)-len(r.data)])
+}
+
+func (l *logFile) readDefinitions(file *os.File) {
+	l.tids, l.objects, l.symbols = map[uint64]int{}, map[uint64]object{}, map[code]symbol{}
+	var c chunk
+	for _, place := range l.streams[definitionsKey] {
+		// In a running log, calls found later in the scan may need definitions added since.
+		place.header = nil
+		err := c.load(file, l.sealed, place)
+		if parseErr := l.parse(c.records); err == nil {
+			err = parseErr
+		}
+		if err != nil {
+			l.lose("chunk %d of %v: %w", place.sequence, definitionsKey, err)
+		}
+	}
+}
+
+var errMalformed = errors.New("a record is malformed, so the rest was skipped")
+
+func (d *definitions) parse(records []byte) error {
+	for r := (fieldReader{data: records}); len(r.data) > 0; {
+		kind := wire.Kind(r.number())
+		body := fieldReader{data: r.bytes()}
+		if r.bad || kind < wire.FirstSized || kind >= wire.KindCall {
+			return errMalformed
+		}
+		if keep := d.parseRecord(kind, &body); body.bad {
+			return errMalformed
+		} else if keep != nil {
+			keep()
+		}
+	}
+	return nil
+}
+
+// parseRecord reads a record's fields, and returns what keeps them if they prove whole.
+func (d *definitions) parseRecord(kind wire.Kind, r *fieldReader) (keep func()) {
+	switch kind {
+	case wire.KindProcess:
+		pid, parent, host, clock, program := r.number(), r.number(), r.string(), r.string(), r.string()
+		return func() { d.pid, d.parent, d.host, d.clock, d.program = int(pid), int(parent), host, clock, program }
+	case wire.KindClock:
+		reading := clockReading{r.number(), r.number(), r.number()}
+		return func() { d.readings = append(d.readings, reading) }
+	case wire.KindRank:
+		rank := &rankRecord{r.number(), r.number(), r.string(), r.string()}
+		r.bad = r.bad || rank.rank >= rank.size || rank.size > maxRanks
+		return func() { d.rank = rank }
+	case wire.KindThread:
+		thread, tid := r.number(), r.number()
+		return func() { d.tids[thread] = int(tid) }
+	case wire.KindObject:
+		id, file := r.number(), object{int64(r.number()), int64(r.number()), r.string(), r.string()}
+		return func() { d.objects[id] = file }
+	case wire.KindFrame:
+		frame := frameRecord{r.number(), r.number(), code{r.number(), r.number()}}
+		return func() { d.frames = append(d.frames, frame) }
+	case wire.KindSite:
+		site := siteRecord{r.number(), r.number(), r.string()}
+		return func() { d.sites = append(d.sites, site) }
+	case wire.KindComm:
+		comm := commRecord{r.number(), r.number(), r.list(), r.list()}
+		return func() { d.comms = append(d.comms, comm) }
+	case wire.KindSymbol:
+		at, found := code{r.number(), r.number()}, symbol{entry: r.number(), size: r.number()}
+		for depth := r.number(); depth > 0 && !r.bad; depth-- {
+			level := wire.Level{Function: r.string(), Linkage: r.string(), File: r.string(), Line: int(r.number())}
+			found.levels = append(found.levels, level)
+		}
+		return func() { d.symbols[at] = found }
+	case wire.KindNote:
+		note := r.string()
+		return func() { d.notes = append(d.notes, note) }
+	case wire.KindExit:
+		time := r.number()
+		return func() { d.exited, d.exitTime = true, time }
+	default:
+		return nil
+	}
+}

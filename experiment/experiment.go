@@ -1,0 +1,117 @@
+// Package experiment creates, seals and reads experiments, whose format docs/format.md describes.
+//
+// Open reads what the events refer to: processes, stacks and communicators. The events stay on
+// disk until a Cursor streams them. Damage does not stop either: what is lost is skipped, the
+// rest is delivered, and Experiment.Damage says what is missing.
+package experiment
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+)
+
+// Experiment is an open experiment. It holds no file open and is safe for concurrent use.
+type Experiment struct {
+	Path     string
+	Manifest Manifest
+	// Jobs are in the order in which they started.
+	Jobs []Job
+	// Processes hold the data, in order of job and rank.
+	Processes []*Process
+	// Others are processes that never initialised MPI while some did, such as shells and
+	// launchers. They have no streams.
+	Others []*Process
+	// UsedMPI is false when no process initialised MPI. Each is then rank 0 of its own job.
+	UsedMPI bool
+	// Sealed is set when no log is still in the form in which it was recorded.
+	Sealed bool
+	// Warnings are for the reader of reports: the recorders' notes, recording that stopped
+	// early, symbols that could not be read, and the damage that Open found.
+	Warnings []string
+
+	stacks stackTree
+	comms  []Comm
+
+	mu     sync.Mutex
+	damage map[string]error
+}
+
+// Job is one MPI world.
+type Job struct {
+	Name string
+	// Library is the MPI library's description of itself.
+	Library string
+	Size    int
+}
+
+// Process is what one log holds. A simulated job is one process with the streams of every rank.
+type Process struct {
+	// Log is the path of the file.
+	Log           string
+	Host, Program string
+	PID, Parent   int
+	// Job indexes Experiment.Jobs. Job and Rank are -1 in Experiment.Others.
+	Job  int
+	Rank Rank
+	// Streams are in order of rank and thread, with calls before samples.
+	Streams []*Stream
+	// Start is when recording began.
+	Start time.Duration
+	// Exited is set if the process ended in order, at End.
+	Exited bool
+	End    time.Duration
+	// Stopped says why recording stopped early, at StoppedAt, or is empty.
+	Stopped   string
+	StoppedAt time.Duration
+}
+
+// Stream is the calls, or the clock samples, of one thread of one rank.
+type Stream struct {
+	Process *Process
+	Rank    Rank
+	// Thread counts from 1. TID is the operating system's number for it, if known.
+	Thread, TID int
+	Samples     bool
+	// Unfinished is the call that the thread was in when its log ended, or nil.
+	Unfinished *Unfinished
+
+	source *source
+	chunks []chunkPlace
+}
+
+// Unfinished is a call that began and never returned. It is not among the events.
+type Unfinished struct {
+	Stack StackID
+	Start time.Duration
+	Comm  CommID
+	Peer  Rank
+	Tag   int32
+}
+
+// Ranks returns the number of world ranks: the size of the largest job.
+func (e *Experiment) Ranks() int {
+	ranks := 0
+	for _, job := range e.Jobs {
+		ranks = max(ranks, job.Size)
+	}
+	return ranks
+}
+
+// Damage returns what is known to be lost, in a stable order, each error naming its file or
+// ranks. It holds what Open found, and grows as cursors find more.
+func (e *Experiment) Damage() []error {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return slices.SortedFunc(maps.Values(e.damage), func(a, b error) int {
+		return strings.Compare(a.Error(), b.Error())
+	})
+}
+
+func (e *Experiment) lose(err error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.damage[err.Error()] = err
+}

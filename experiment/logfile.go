@@ -1,0 +1,188 @@
+package experiment
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/waitall/waitall/internal/wire"
+)
+
+// Limits of the format. A record beyond them is damage.
+const (
+	maxRanks    = 1 << 22
+	requestBits = 40
+	maxThreads  = 1 << (64 - requestBits)
+)
+
+// A logFile is one log, raw or sealed: where its chunks are, and its definitions.
+type logFile struct {
+	path    string
+	sealed  bool
+	header  wire.LogHeader
+	streams map[streamKey][]chunkPlace
+	definitions
+	// unreadable is why nothing could be read, and damage what was lost from the rest.
+	unreadable error
+	damage     []error
+}
+
+type streamKey struct {
+	rank   int32
+	thread uint32
+	lane   wire.Lane
+}
+
+var definitionsKey = streamKey{rank: wire.OwnRank, lane: wire.LaneDefinitions}
+
+type chunkPlace struct {
+	offset   int64
+	size     uint32 // in the file
+	sequence uint32
+	// header is set in the last chunk of a raw stream, which may still be growing, and in a
+	// sealed one that ends inside a call.
+	header *wire.ChunkHeader
+}
+
+// listLogs returns the path of each log by name. A sealed log hides its raw form.
+func listLogs(path string) (map[string]string, error) {
+	folder := filepath.Join(path, logsFolder)
+	entries, err := os.ReadDir(folder)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	logs := map[string]string{}
+	for _, suffix := range []string{rawSuffix, sealedSuffix} {
+		for _, entry := range entries {
+			if name, ok := strings.CutSuffix(entry.Name(), suffix); ok && !strings.HasPrefix(name, ".") {
+				logs[name] = filepath.Join(folder, entry.Name())
+			}
+		}
+	}
+	return logs, nil
+}
+
+// inParallel calls do for each item, on every processor, and returns their errors.
+func inParallel[T any](items []T, do func(T) error) error {
+	var group errgroup.Group
+	group.SetLimit(min(runtime.GOMAXPROCS(0), maxOpenFiles))
+	failures := make([]error, len(items))
+	for i, item := range items {
+		group.Go(func() error {
+			failures[i] = do(item)
+			return nil
+		})
+	}
+	return errors.Join(group.Wait(), errors.Join(failures...))
+}
+
+func readLogs(paths []string) []*logFile {
+	logs := make([]*logFile, len(paths))
+	for i, path := range paths {
+		logs[i] = &logFile{path: path, sealed: strings.HasSuffix(path, sealedSuffix), streams: map[streamKey][]chunkPlace{}}
+	}
+	_ = inParallel(logs, func(l *logFile) error { // Each log keeps its own error.
+		if err := l.read(); err != nil {
+			l.unreadable = fmt.Errorf("%s cannot be read: %w", l.path, err)
+		}
+		return nil
+	})
+	return logs
+}
+
+func (l *logFile) read() error {
+	// Opening a pipe would hang.
+	if info, err := os.Stat(l.path); err == nil && !info.Mode().IsRegular() {
+		return errors.New("it is not a regular file")
+	}
+	file, err := os.Open(l.path)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = file.Close() }() // It was only read.
+	scan := l.scanRaw
+	if l.sealed {
+		scan = l.scanSealed
+	}
+	if err := scan(file); err != nil {
+		return err
+	}
+	for _, key := range l.streamKeys() {
+		l.orderChunks(key)
+	}
+	l.readDefinitions(file)
+	return nil
+}
+
+func (l *logFile) checkHeader(magic string) error {
+	switch {
+	case string(l.header.Magic[:]) != magic:
+		return errors.New("it does not start as a log does")
+	case l.header.Version != wire.Version:
+		return fmt.Errorf("it has format %d, and this program reads %d", l.header.Version, wire.Version)
+	}
+	return nil
+}
+
+func (l *logFile) lose(format string, args ...any) {
+	l.damage = append(l.damage, fmt.Errorf("%s: %w", l.path, fmt.Errorf(format, args...)))
+}
+
+func (k streamKey) valid() bool {
+	return k.lane <= wire.LaneSamples && k.rank >= wire.OwnRank && k.rank < maxRanks && k.thread < maxThreads
+}
+
+func (k streamKey) String() string {
+	if k.lane == wire.LaneDefinitions {
+		return "the definitions"
+	}
+	name := fmt.Sprintf("the calls of thread %d", k.thread)
+	if k.lane == wire.LaneSamples {
+		name = fmt.Sprintf("the samples of thread %d", k.thread)
+	}
+	if k.rank != wire.OwnRank {
+		name += fmt.Sprintf(" of rank %d", k.rank)
+	}
+	return name
+}
+
+func (l *logFile) addChunk(key streamKey, place chunkPlace) {
+	if key.lane == wire.LaneDefinitions {
+		key = definitionsKey
+	}
+	l.streams[key] = append(l.streams[key], place)
+}
+
+// streamKeys returns the streams in a fixed order, the definitions first.
+func (l *logFile) streamKeys() []streamKey {
+	return slices.SortedFunc(maps.Keys(l.streams), func(a, b streamKey) int {
+		return cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(a.thread, b.thread), cmp.Compare(a.lane, b.lane))
+	})
+}
+
+// orderChunks sorts a stream's chunks, and notices those that are missing or repeated.
+func (l *logFile) orderChunks(key streamKey) {
+	found := l.streams[key]
+	slices.SortStableFunc(found, func(a, b chunkPlace) int { return cmp.Compare(a.sequence, b.sequence) })
+	chunks := slices.CompactFunc(found, func(a, b chunkPlace) bool { return a.sequence == b.sequence })
+	if len(chunks) < len(found) {
+		l.lose("%v repeat chunks, which were skipped", key)
+	}
+	last := len(chunks) - 1
+	if missing := int64(chunks[last].sequence) - int64(last); missing > 0 {
+		l.lose("%v lack %d of %d chunks", key, missing, int64(len(chunks))+missing)
+	}
+	for i := range last {
+		chunks[i].header = nil
+	}
+	l.streams[key] = chunks
+}

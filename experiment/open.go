@@ -1,0 +1,189 @@
+package experiment
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"syscall"
+	"time"
+
+	"github.com/waitall/waitall/internal/wire"
+)
+
+// A source is what cursors need to read one process's log.
+type source struct {
+	experiment    *Experiment
+	path          string
+	sealed        bool
+	timeline      timeline
+	frames, sites []StackID
+	comms         []localComm
+}
+
+// Open reads an experiment's manifest and definitions. It fails only if path is no experiment
+// that this package can read; damaged logs are reported in Warnings and by Damage. An unsealed
+// experiment is read as it stands, with symbols from the binaries.
+func Open(path string) (*Experiment, error) {
+	manifest, err := readManifest(path)
+	if err != nil {
+		return nil, err
+	}
+	paths, err := listLogs(path)
+	if err != nil {
+		return nil, err
+	}
+	e := &Experiment{Path: path, Manifest: manifest, Sealed: true, damage: map[string]error{}}
+	for _, name := range manifest.Logs {
+		if paths[name] == "" {
+			e.lose(fmt.Errorf("%s is missing", filepath.Join(path, logsFolder, name+sealedSuffix)))
+		}
+	}
+	var logs []*logFile
+	for _, l := range readLogs(slices.Sorted(maps.Values(paths))) {
+		e.Sealed = e.Sealed && l.sealed
+		if l.unreadable != nil {
+			e.lose(l.unreadable)
+			continue
+		}
+		logs = append(logs, l)
+		e.UsedMPI = e.UsedMPI || l.rank != nil
+	}
+	e.addProcesses(logs)
+	for _, l := range logs {
+		for _, err := range l.damage {
+			e.lose(err)
+		}
+	}
+	for _, err := range e.Damage() {
+		e.Warnings = append(e.Warnings, err.Error())
+	}
+	e.Warnings = distinct(e.Warnings)
+	return e, nil
+}
+
+func distinct(lines []string) []string {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(lines, func(line string) bool {
+		repeated := seen[line]
+		seen[line] = true
+		return repeated
+	})
+}
+
+func (e *Experiment) addProcesses(all []*logFile) {
+	var logs []*logFile
+	for _, l := range all {
+		if l.rank != nil || !e.UsedMPI {
+			logs = append(logs, l)
+			continue
+		}
+		e.Others = append(e.Others, l.process(placement{-1, NoRank}))
+		// This may be a rank whose recorder gave up before MPI started.
+		e.Warnings = append(e.Warnings, l.notes...)
+	}
+	resolveSymbols(logs)
+	starts := startTimes(logs)
+	slices.SortStableFunc(logs, func(a, b *logFile) int { return cmp.Compare(starts[a], starts[b]) })
+	places := e.placeInJobs(logs)
+	slices.SortStableFunc(logs, func(a, b *logFile) int {
+		return cmp.Or(cmp.Compare(places[a].job, places[b].job), cmp.Compare(places[a].rank, places[b].rank))
+	})
+	stacks, comms := newStackInterner(&e.stacks), newCommInterner(e)
+	for _, l := range logs {
+		process := l.process(places[l])
+		from := &source{experiment: e, path: l.path, sealed: l.sealed, timeline: newTimeline(l.readings, starts[l])}
+		from.frames, from.sites = stacks.add(l)
+		from.comms = comms.add(l, process.Job)
+		process.Start = starts[l]
+		if process.Exited {
+			process.End = from.timeline.at(l.exitTime)
+		}
+		e.Warnings = append(e.Warnings, l.notes...)
+		if process.Stopped != "" {
+			process.StoppedAt = max(from.timeline.at(l.header.StopTime), process.Start)
+			e.Warnings = append(e.Warnings, fmt.Sprintf("%s: recording stopped after %v (%s), so later events are missing",
+				l.path, process.StoppedAt.Round(time.Millisecond), process.Stopped))
+		}
+		e.addStreams(l, process, from)
+		e.Processes = append(e.Processes, process)
+	}
+}
+
+func (l *logFile) process(place placement) *Process {
+	process := &Process{
+		Log: l.path, Host: l.host, Program: l.program, PID: l.pid, Parent: l.parent,
+		Job: place.job, Rank: place.rank, Exited: l.exited,
+	}
+	switch l.header.Stop {
+	case 0:
+	case wire.StopLimit:
+		process.Stopped = "size limit"
+	case wire.StopWrite:
+		process.Stopped = "write error"
+		if l.header.StopErrno != 0 {
+			process.Stopped += ": " + syscall.Errno(l.header.StopErrno).Error()
+		}
+	case wire.StopMemory:
+		process.Stopped = "out of memory"
+	default:
+		process.Stopped = fmt.Sprintf("reason %d", l.header.Stop)
+	}
+	return process
+}
+
+func (e *Experiment) addStreams(l *logFile, process *Process, from *source) {
+	for _, key := range l.streamKeys() {
+		if key.lane == wire.LaneDefinitions {
+			continue
+		}
+		stream := &Stream{
+			Process: process, Rank: Rank(key.rank), Thread: int(key.thread), TID: l.tids[uint64(key.thread)],
+			Samples: key.lane == wire.LaneSamples, source: from, chunks: l.streams[key],
+		}
+		if key.rank == wire.OwnRank {
+			stream.Rank = process.Rank
+		}
+		if size := e.Jobs[process.Job].Size; int(stream.Rank) >= size {
+			l.lose("%v were skipped, as the job has %d ranks", key, size)
+			continue
+		}
+		// Once recording has stopped, the end of a call goes unrecorded too.
+		if process.Stopped == "" {
+			stream.Unfinished = from.unfinished(stream.chunks[len(stream.chunks)-1].header)
+		}
+		process.Streams = append(process.Streams, stream)
+	}
+}
+
+func inCall(header *wire.ChunkHeader) bool {
+	return header != nil && header.Lane == wire.LaneCalls && header.CallAt == header.Used+1
+}
+
+func (s *source) unfinished(header *wire.ChunkHeader) *Unfinished {
+	if !inCall(header) || s.site(uint64(header.CallSite)) == 0 {
+		return nil
+	}
+	call := &Unfinished{
+		Stack: s.site(uint64(header.CallSite)), Start: s.timeline.at(header.CallStart),
+		Peer: NoRank, Tag: max(header.CallTag, AnyTag),
+	}
+	// The call's arguments were not yet checked by MPI, so a peer may well be out of range.
+	if uint64(header.CallComm) < uint64(len(s.comms)) {
+		comm := s.comms[header.CallComm]
+		call.Comm = comm.id
+		if header.CallPeer >= 0 && int(header.CallPeer) < len(comm.peers) {
+			call.Peer = comm.peers[header.CallPeer]
+		}
+	}
+	return call
+}
+
+// site returns the stack of a site, or zero if it has none.
+func (s *source) site(id uint64) StackID {
+	if id >= uint64(len(s.sites)) {
+		return 0
+	}
+	return s.sites[id]
+}

@@ -1,0 +1,179 @@
+package experiment
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/waitall/waitall/internal/wire"
+)
+
+// The functions of frames that stand for missing knowledge.
+const (
+	// TruncatedFunction is the root of a stack whose outer frames could not be found.
+	TruncatedFunction = "<Truncated-stack>"
+	// UnknownFunction is code that belongs to no file.
+	UnknownFunction = "<Unknown>"
+)
+
+// Frame is one function on a stack.
+type Frame struct {
+	// Function is the name to show, and Linkage the name in the object.
+	Function, Linkage string
+	File              string
+	Line              int
+	// Object is the path of the executable or library. It is empty for an MPI function.
+	Object string
+	// Address is that of the instruction in Object. Entry and Size are those of the
+	// function that holds it, which for an inlined frame is the one that it was inlined into.
+	Address, Entry, Size uint64
+	// Inlined is set when the function was inlined into its caller.
+	Inlined bool
+	// MPI is set for the MPI function at the leaf of a call's stack.
+	MPI bool
+}
+
+// StackCount returns a bound on stacks: every StackID, zero included, is less than it.
+func (e *Experiment) StackCount() int { return len(e.stacks.nodes) }
+
+// Parent returns a stack less its leaf. The result is less than stack, unless both are zero.
+func (e *Experiment) Parent(stack StackID) StackID { return e.stacks.nodes[stack].parent }
+
+// Leaf returns the frames that a stack adds to its parent, innermost first: one, or several
+// where functions were inlined. The caller must not change them.
+func (e *Experiment) Leaf(stack StackID) []Frame { return e.stacks.leaves[e.stacks.nodes[stack].leaf] }
+
+// Frames returns a whole stack, leaf first.
+func (e *Experiment) Frames(stack StackID) []Frame {
+	var frames []Frame
+	for ; stack != 0; stack = e.Parent(stack) {
+		frames = append(frames, e.Leaf(stack)...)
+	}
+	return frames
+}
+
+type stackTree struct {
+	nodes  []stackNode
+	leaves [][]Frame
+}
+
+type stackNode struct {
+	parent StackID
+	leaf   uint32
+}
+
+// leafKey is an address in an object, or else the name of an MPI or artificial function.
+type leafKey struct {
+	object   object
+	address  uint64
+	function string
+}
+
+// stackInterner gives equal stacks of different logs one StackID.
+type stackInterner struct {
+	tree   *stackTree
+	nodes  map[stackNode]StackID
+	leaves map[leafKey]uint32
+}
+
+func newStackInterner(tree *stackTree) *stackInterner {
+	*tree = stackTree{nodes: []stackNode{{}}, leaves: [][]Frame{nil}}
+	return &stackInterner{tree, map[stackNode]StackID{}, map[leafKey]uint32{}}
+}
+
+func (s *stackInterner) child(parent StackID, key leafKey, frames func() []Frame) StackID {
+	leaf, ok := s.leaves[key]
+	if !ok {
+		leaf = uint32(len(s.tree.leaves))
+		s.tree.leaves, s.leaves[key] = append(s.tree.leaves, frames()), leaf
+	}
+	node := stackNode{parent, leaf}
+	id, ok := s.nodes[node]
+	if !ok {
+		id = StackID(len(s.tree.nodes))
+		s.tree.nodes, s.nodes[node] = append(s.tree.nodes, node), id
+	}
+	return id
+}
+
+func (s *stackInterner) named(parent StackID, function string, mpi bool) StackID {
+	return s.child(parent, leafKey{function: function}, func() []Frame { return []Frame{{Function: function, MPI: mpi}} })
+}
+
+// idTable makes a table for count definitions. Identifiers count from 1, so one far beyond
+// count is damage, and gets no room.
+func idTable[T any](count int, largest uint64) []T {
+	const lostDefinitions = 1 << 18
+	return make([]T, min(largest, uint64(count+lostDefinitions))+1)
+}
+
+// add interns a log's stacks, and returns them by frame and by site. Zero marks an undefined one.
+func (s *stackInterner) add(l *logFile) (frames, sites []StackID) {
+	slices.SortStableFunc(l.frames, func(a, b frameRecord) int { return cmp.Compare(a.id, b.id) })
+	var lastFrame, lastSite uint64
+	if len(l.frames) > 0 {
+		lastFrame = l.frames[len(l.frames)-1].id
+	}
+	for _, site := range l.sites {
+		lastSite = max(lastSite, site.id)
+	}
+	frames, sites = idTable[StackID](len(l.frames), lastFrame), idTable[StackID](len(l.sites), lastSite)
+	broken := false
+	caller := func(frame uint64) StackID {
+		if frame == 0 || frame < uint64(len(frames)) && frames[frame] != 0 {
+			return frames[frame]
+		}
+		broken = true
+		return s.named(0, TruncatedFunction, false)
+	}
+	for _, frame := range l.frames {
+		if frame.id == 0 || frame.id >= uint64(len(frames)) {
+			continue
+		}
+		parent := caller(frame.parent)
+		file, known := l.objects[frame.object]
+		switch {
+		case known:
+			key := leafKey{object: file.identity(), address: frame.address}
+			frames[frame.id] = s.child(parent, key, func() []Frame { return l.symbols[frame.code].frames(file, frame.address) })
+		case frame.code == code{address: wire.AddressTruncated}:
+			frames[frame.id] = s.named(parent, TruncatedFunction, false)
+		default:
+			broken = broken || frame.object != 0
+			frames[frame.id] = s.named(parent, UnknownFunction, false)
+		}
+	}
+	for _, site := range l.sites {
+		if site.id != 0 && site.id < uint64(len(sites)) {
+			sites[site.id] = s.named(caller(site.frame), site.function, true)
+		}
+	}
+	if broken {
+		l.lose("some stacks name frames or objects that are not defined")
+	}
+	return frames, sites
+}
+
+// identity is equal for the same build, wherever each process found it.
+func (o object) identity() object {
+	if o.buildID != "" {
+		return object{buildID: o.buildID}
+	}
+	return o
+}
+
+func (s symbol) frames(file object, address uint64) []Frame {
+	levels := s.levels
+	if len(levels) == 0 {
+		levels = []wire.Level{{Function: fmt.Sprintf("%s+%#x", filepath.Base(file.path), address)}}
+	}
+	frames := make([]Frame, len(levels))
+	for i, level := range levels {
+		frames[i] = Frame{
+			Function: level.Function, Linkage: level.Linkage, File: level.File, Line: level.Line,
+			Object: file.path, Address: address, Entry: s.entry, Size: s.size, Inlined: i < len(levels)-1,
+		}
+	}
+	return frames
+}
