@@ -71,6 +71,12 @@ func (s *Stream) Poll(site uint32, start, end uint64) {
 	atomic.StoreUint32(&h.PollsAt, h.Used+1)
 }
 
+// Polls writes a whole run of polls at once. It must not start before the last call ended.
+func (s *Stream) Polls(run PollRun) {
+	s.put(KindPolls, run.Site, run.First-s.clock, run.Last-run.First, run.Count, run.Busy)
+	s.publish()
+}
+
 // Sample writes a clock sample: with the site of the MPI call that it interrupted, or with a frame.
 func (s *Stream) Sample(time, cpuNanoseconds uint64, site, frame uint32) {
 	time = max(time, s.clock)
