@@ -1,0 +1,118 @@
+package sim
+
+import (
+	"math/bits"
+	"slices"
+)
+
+// dissemination is a barrier of ⌈log₂ size⌉ rounds, in which each rank signals ever more distant ones.
+func (s *schedule) dissemination() {
+	rank, size := s.comm.rank, s.comm.Size()
+	for distance := 1; distance < size; distance *= 2 {
+		s.receive(nothing, (rank-distance+size)%size)
+		s.send(nothing, (rank+distance)%size)
+		s.wait()
+	}
+}
+
+// binomialTree returns a rank's parent, Any for the root, and its children, largest subtree first.
+// Each subtree is a range of ranks whatever the root, so a reduction combines them in rank order.
+func binomialTree(rank, size, root int) (parent int, children []int) {
+	parent = Any
+	for low, high, holder := 0, size, root; high-low > 1; {
+		middle := (low + high + 1) / 2
+		other := low
+		if holder < middle {
+			other = middle
+		}
+		switch rank {
+		case holder:
+			children = append(children, other)
+		case other:
+			parent = holder
+		}
+		if (rank < middle) != (holder < middle) {
+			holder = other
+		}
+		if rank < middle {
+			high = middle
+		} else {
+			low = middle
+		}
+	}
+	return parent, children
+}
+
+func (s *schedule) binomialBroadcast(data Buffer, root int) {
+	parent, children := binomialTree(s.comm.rank, s.comm.Size(), root)
+	if parent != Any {
+		s.receive(data, parent)
+		s.wait()
+	}
+	for _, child := range children {
+		s.send(data, child)
+	}
+	s.wait()
+}
+
+func (s *schedule) binomialReduce(result Buffer, combine Combiner, root int) {
+	parent, children := binomialTree(s.comm.rank, s.comm.Size(), root)
+	if len(children) > 0 {
+		absorb := s.absorber(result, combine)
+		for _, child := range slices.Backward(children) {
+			absorb(child)
+		}
+	}
+	if parent != Any {
+		s.send(result, parent)
+		s.wait()
+	}
+}
+
+// recursiveDoubling is an allreduce among a power of two of the ranks. To leave that many, the first
+// few even ranks hand their data to their odd neighbours, and get the result back at the end.
+func (s *schedule) recursiveDoubling(result Buffer, combine Combiner) {
+	rank, size := s.comm.rank, s.comm.Size()
+	players := 1 << (bits.Len(uint(size)) - 1)
+	pairs := size - players
+	paired := rank < 2*pairs
+	if paired && rank%2 == 0 {
+		s.send(result, rank+1)
+		s.wait()
+		s.receive(result, rank+1)
+		s.wait()
+		return
+	}
+	absorb := s.absorber(result, combine)
+	player := rank - pairs
+	if paired {
+		player = rank / 2
+		absorb(rank - 1)
+	}
+	for bit := 1; bit < players; bit *= 2 {
+		partner := player ^ bit
+		partner += min(partner+1, pairs)
+		s.send(result, partner)
+		absorb(partner)
+	}
+	if paired {
+		s.send(result, rank-1)
+		s.wait()
+	}
+}
+
+// absorber returns a function that adds the steps to receive a peer's data and combine it into result.
+func (s *schedule) absorber(result Buffer, combine Combiner) func(peer int) {
+	theirs := result.clone()
+	fromLower := func() { combine(result, theirs, result) }
+	fromHigher := func() { combine(result, result, theirs) }
+	return func(peer int) {
+		s.receive(theirs, peer)
+		s.wait()
+		if peer < s.comm.rank {
+			s.do(fromLower)
+		} else {
+			s.do(fromHigher)
+		}
+	}
+}

@@ -1,0 +1,111 @@
+package sim
+
+// mailbox pairs the sends to one rank with its receives, in MPI's order. Queues by source keep the
+// cost of a match independent of how many other ranks have something pending.
+type mailbox struct {
+	sends    queues // unmatched, by source
+	arrivals queue  // the same sends, all together
+	receives queues // unmatched, by source or Any
+	posted   uint64
+}
+
+// takeSend removes and returns the oldest send that a receive accepts, or nil.
+func (m *mailbox) takeSend(receive *Request) *Request {
+	var send *Request
+	if receive.peer == Any {
+		send = m.arrivals.find(byArrival, receive.tag)
+	} else {
+		send = m.sends[receive.peer].find(bySource, receive.tag)
+	}
+	if send != nil {
+		m.arrivals = m.arrivals.without(byArrival, send)
+		m.sends.remove(send.comm.rank, send)
+	}
+	return send
+}
+
+// takeReceive removes and returns the oldest receive that accepts a send, or nil.
+func (m *mailbox) takeReceive(send *Request) *Request {
+	receive := m.receives[send.comm.rank].find(bySource, send.tag)
+	if wild := m.receives[Any].find(bySource, send.tag); wild != nil && (receive == nil || wild.order < receive.order) {
+		receive = wild
+	}
+	if receive != nil {
+		m.receives.remove(receive.peer, receive)
+	}
+	return receive
+}
+
+func (m *mailbox) addSend(send *Request) {
+	m.arrivals = m.arrivals.with(byArrival, send)
+	m.sends.add(send.comm.rank, send)
+}
+
+func (m *mailbox) addReceive(receive *Request) {
+	m.posted++
+	receive.order = m.posted
+	m.receives.add(receive.peer, receive)
+}
+
+// chain picks one of the two queues that a request can be in at once.
+type chain int
+
+const (
+	bySource chain = iota
+	byArrival
+)
+
+type link struct{ previous, next *Request }
+
+// queue is a list of requests, linked through the requests so that queueing allocates nothing.
+type queue struct{ first, last *Request }
+
+func (q queue) find(c chain, tag int) *Request {
+	request := q.first
+	for request != nil && request.tag != tag && request.tag != Any && tag != Any {
+		request = request.links[c].next
+	}
+	return request
+}
+
+func (q queue) with(c chain, request *Request) queue {
+	if q.first == nil {
+		return queue{request, request}
+	}
+	q.last.links[c].next, request.links[c].previous = request, q.last
+	return queue{q.first, request}
+}
+
+func (q queue) without(c chain, request *Request) queue {
+	l := request.links[c]
+	request.links[c] = link{}
+	if l.previous == nil {
+		q.first = l.next
+	} else {
+		l.previous.links[c].next = l.next
+	}
+	if l.next == nil {
+		q.last = l.previous
+	} else {
+		l.next.links[c].previous = l.previous
+	}
+	return q
+}
+
+// queues holds a queue for each source that has anything pending.
+type queues map[int]queue
+
+func (qs *queues) add(source int, request *Request) {
+	if *qs == nil {
+		*qs = queues{}
+	}
+	(*qs)[source] = (*qs)[source].with(bySource, request)
+}
+
+func (qs *queues) remove(source int, request *Request) {
+	if request.links[bySource] == (link{}) {
+		delete(*qs, source)
+	} else {
+		(*qs)[source] = (*qs)[source].without(bySource, request)
+	}
+}

@@ -1,0 +1,72 @@
+package sim
+
+import "time"
+
+// Call describes an MPI call as it starts.
+type Call struct {
+	Function  string // its C name
+	Comm      int    // its communicator's ID, or 0
+	Peer, Tag int    // negative for any or none
+}
+
+// OpKind says what an Op stands for. The kinds mirror the records in docs/format.md.
+type OpKind uint8
+
+// The kinds of operation. StartSend and Post open a request.
+const (
+	OpSend OpKind = iota
+	OpReceive
+	OpStartSend
+	OpPost
+	OpReceived
+	OpDone
+	OpFailed
+	OpCollective
+	OpInnerSend
+	OpInnerReceive
+)
+
+// Pattern says whom a member of a collective needs, by its number in docs/format.md.
+type Pattern uint8
+
+// The patterns of collectives.
+const (
+	AllToAll Pattern = iota
+	RootToAll
+	AllToRoot
+)
+
+// Op is one thing that a call did.
+type Op struct {
+	Kind      OpKind
+	Pattern   Pattern
+	Comm      int
+	Peer, Tag int
+	Bytes     int64
+	Request   uint64        // as Observer.Op returned it, or 0
+	At        time.Duration // of a message inside a collective
+}
+
+// Observer is told what one rank does. Times are virtual.
+type Observer interface {
+	// Enter is called on the goroutine that makes the call, so it can take the stack.
+	Enter(call Call, at time.Duration)
+	// Op adds to the current call, and returns a number for the request that it opens, if any.
+	Op(op Op) uint64
+	// Leave ends the current call.
+	Leave(at time.Duration)
+	// LeavePoll ends the current call, a poll that found nothing.
+	LeavePoll(at time.Duration)
+	// StartComputing and StopComputing bracket the program's own code, on its goroutine.
+	StartComputing(at time.Duration)
+	StopComputing()
+}
+
+type unobserved struct{}
+
+func (unobserved) Enter(Call, time.Duration)    {}
+func (unobserved) Op(Op) uint64                 { return 0 }
+func (unobserved) Leave(time.Duration)          {}
+func (unobserved) LeavePoll(time.Duration)      {}
+func (unobserved) StartComputing(time.Duration) {}
+func (unobserved) StopComputing()               {}

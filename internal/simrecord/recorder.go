@@ -1,0 +1,89 @@
+// Package simrecord records a simulated job in a log: each rank's calls with their stacks, and clock
+// samples. Ticks are virtual nanoseconds. The process names its own addresses, so a stripped or
+// deleted program reads as well as any.
+package simrecord
+
+import (
+	"crypto/rand"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/waitall/waitall/internal/handoff"
+	"github.com/waitall/waitall/internal/sim"
+	"github.com/waitall/waitall/internal/wire"
+)
+
+// thread is the number of every rank's only thread.
+const thread = 1
+
+// Recorder writes the log of one job.
+type Recorder struct {
+	log      *wire.Log
+	calls    bool // whether to record them
+	declared bool
+	stacks   *stacks
+	sites    *sites
+	sampler  *sampler // nil without samples
+	latest   time.Duration
+}
+
+// Start creates a log in the experiment that the settings name. Declared says that real time does not
+// move the ranks' clocks.
+func Start(settings handoff.Settings, declared bool) (*Recorder, error) {
+	host, err := os.Hostname()
+	if err != nil {
+		return nil, err
+	}
+	unique := rand.Text()[:8]
+	name := fmt.Sprintf("%s.%d.%s.log", host, os.Getpid(), unique)
+	log, err := wire.Create(filepath.Join(settings.Experiment, "logs", name), wire.Options{})
+	if err != nil {
+		return nil, err
+	}
+	program := findExecutable()
+	log.Process(os.Getpid(), os.Getppid(), host, "simulated", program.path)
+	log.Clock(0, 0, uint64(time.Now().UnixNano()))
+	log.Rank(0, settings.Ranks, unique, "simulated")
+	log.Thread(thread, os.Getpid())
+	world := make([]int32, settings.Ranks)
+	for rank := range world {
+		world[rank] = int32(rank)
+	}
+	log.Comm(wire.WorldKey, world, nil) // the first defined, so its identifier is sim.WorldID
+
+	r := &Recorder{log: log, calls: settings.MPI, declared: declared, stacks: newStacks(log, program)}
+	r.sites = newSites(log, r.stacks)
+	if settings.Interval > 0 {
+		r.sampler = startSampler(log, r.stacks, settings.Interval)
+	}
+	return r, nil
+}
+
+// Rank returns the observer that records a rank.
+func (r *Recorder) Rank(rank int) sim.Observer {
+	recorder := &rankRecorder{job: r}
+	if r.calls {
+		recorder.calls = r.log.Stream(wire.LaneCalls, int32(rank), thread)
+	}
+	if r.sampler != nil {
+		recorder.samples = r.log.Stream(wire.LaneSamples, int32(rank), thread)
+	}
+	return recorder
+}
+
+// Close ends the log of a job, which the failure ended if it is not nil.
+func (r *Recorder) Close(failure error) error {
+	if r.sampler != nil {
+		r.sampler.stop()
+	}
+	if failure == nil {
+		r.log.Exit(uint64(r.latest))
+	} else {
+		cause, _, _ := strings.Cut(failure.Error(), "\n")
+		r.log.Note("the simulated job ended early: " + cause)
+	}
+	return r.log.Close()
+}

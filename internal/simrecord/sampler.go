@@ -1,0 +1,102 @@
+package simrecord
+
+import (
+	"runtime"
+	"sync"
+	"time"
+	"unsafe"
+
+	"github.com/waitall/waitall/internal/wire"
+)
+
+// flushPeriod bounds the samples that a killed job loses. The runtime hands them over only when its
+// buffer is half full or the profile ends, so the sampler takes a series of short profiles.
+const flushPeriod = time.Second
+
+// sampler turns the Go runtime's CPU profile into the ranks' samples. Those with no label are of the
+// simulator or the garbage collector, whose work is on no rank's clock, and are dropped.
+type sampler struct {
+	stacks   *stacks
+	hertz    int
+	quit     chan struct{}
+	stopped  chan struct{}
+	warnLost func()
+}
+
+// startSampler returns nil, and leaves a note, if the program may want the profiler for itself.
+func startSampler(log *wire.Log, stacks *stacks, interval time.Duration) *sampler {
+	// A process has one profiler, and there is no telling when a program will ask for it.
+	if linksFunction("runtime/pprof.StartCPUProfile") {
+		log.Note("no clock samples were taken: the program includes pprof.StartCPUProfile, and keeps Go's CPU profiler")
+		return nil
+	}
+	// A timer that is faster than the kernel's tick skips samples, and would understate CPU time.
+	hertz := max(int(time.Second/max(interval, kernelTick())), 1)
+	s := &sampler{stacks: stacks, hertz: hertz, quit: make(chan struct{}), stopped: make(chan struct{})}
+	s.warnLost = sync.OnceFunc(func() {
+		log.Note("some clock samples name no rank, since the program set profiler labels: CPU time is understated")
+	})
+	runtime.SetCPUProfileRate(hertz)
+	go s.run()
+	return s
+}
+
+func (s *sampler) run() {
+	defer close(s.stopped)
+	for {
+		select {
+		case <-s.quit:
+			s.write(s.endProfile())
+			return
+		case <-time.After(flushPeriod):
+			samples := s.endProfile()
+			runtime.SetCPUProfileRate(s.hertz) // before the slow part, to leave no gap
+			s.write(samples)
+		}
+	}
+}
+
+func (s *sampler) stop() {
+	close(s.quit)
+	<-s.stopped
+}
+
+type sample struct {
+	stretch  *stretch
+	realTime int64
+	pcs      []uintptr
+}
+
+// endProfile stops the profiler, and copies the ranks' samples out of it.
+func (s *sampler) endProfile() (samples []sample) {
+	runtime.SetCPUProfileRate(0)
+	for end := false; !end; {
+		var records []uint64
+		var labels []unsafe.Pointer
+		records, labels, end = readProfile()
+		for _, label := range labels {
+			// A record is its length, a time, a count and the stack.
+			record := records[:records[0]]
+			records = records[len(record):]
+			if stretch := stretchOf(label); stretch != nil {
+				pcs := make([]uintptr, len(record)-3)
+				for i := range pcs {
+					pcs[i] = uintptr(record[3+i])
+				}
+				samples = append(samples, sample{stretch, int64(record[1]), pcs})
+			} else if label != nil {
+				s.warnLost()
+			}
+		}
+	}
+	return samples
+}
+
+func (s *sampler) write(samples []sample) {
+	weight := uint64(time.Second) / uint64(s.hertz)
+	for _, sample := range samples {
+		if frame := s.stacks.define(sample.pcs); frame != 0 {
+			sample.stretch.samples.Sample(uint64(sample.stretch.virtualTime(sample.realTime)), weight, 0, frame)
+		}
+	}
+}

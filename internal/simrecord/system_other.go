@@ -1,0 +1,9 @@
+//go:build !linux
+
+package simrecord
+
+import "time"
+
+func entryPoint() uintptr { return 0 }
+
+func kernelTick() time.Duration { return 0 }

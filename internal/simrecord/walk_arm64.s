@@ -1,0 +1,22 @@
+#include "textflag.h"
+
+// func returnAddresses(into []uintptr) int
+TEXT ·returnAddresses(SB), NOSPLIT|NOFRAME, $0-32
+	MOVD into_base+0(FP), R0
+	MOVD into_len+8(FP), R1
+	MOVD R29, R2
+	MOVD $0, R3
+
+next:
+	CBZ  R2, done
+	CMP  R1, R3
+	BGE  done
+	MOVD 8(R2), R4
+	MOVD R4, (R0)(R3<<3)
+	MOVD (R2), R2
+	ADD  $1, R3
+	B    next
+
+done:
+	MOVD R3, ret+24(FP)
+	RET

@@ -1,0 +1,50 @@
+package mpi
+
+import "github.com/waitall/waitall/internal/sim"
+
+const (
+	// AnySource lets a receive take a message from any rank.
+	AnySource = sim.Any
+	// AnyTag lets a receive take a message with any tag. Other tags are from 0 to 2³¹-1.
+	AnyTag = sim.Any
+	// ProcNull is a peer with which a send or a receive does nothing, and completes at once.
+	ProcNull = sim.ProcNull
+)
+
+// ErrTruncated is wrapped by the error of a receive whose message did not fit. The buffer holds its start.
+var ErrTruncated = sim.ErrTruncated
+
+// Status describes a received message. For a send or an inactive request it is AnySource, AnyTag and 0.
+type Status struct {
+	Source int // the rank that sent it
+	Tag    int
+	Count  int // elements received
+}
+
+// Request is a send or a receive under way. It is active until a call of the Wait or Test family
+// completes it. Those calls pass over requests that are inactive or nil.
+type Request sim.Request
+
+// Send sends data to a rank, and returns when data may be reused: at once for up to 64 KiB, and
+// otherwise when the message has been received.
+func Send[T any](comm *Comm, data []T, to, tag int) error {
+	comm.engine.Send(sim.Slice[T](data), to, tag)
+	return nil
+}
+
+// Recv waits for a message and copies it to the start of data. Of the messages that it could take from
+// one rank, it takes the one sent first.
+func Recv[T any](comm *Comm, data []T, from, tag int) (Status, error) {
+	status, err := comm.engine.Recv(sim.Slice[T](data), from, tag)
+	return Status(status), err
+}
+
+// Isend starts a [Send]. Leave data unchanged until the request is complete.
+func Isend[T any](comm *Comm, data []T, to, tag int) *Request {
+	return (*Request)(comm.engine.Isend(sim.Slice[T](data), to, tag))
+}
+
+// Irecv starts a [Recv]. Leave data alone until the request is complete.
+func Irecv[T any](comm *Comm, data []T, from, tag int) *Request {
+	return (*Request)(comm.engine.Irecv(sim.Slice[T](data), from, tag))
+}
