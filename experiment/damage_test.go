@@ -1,0 +1,112 @@
+package experiment_test
+
+import (
+	"bytes"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/waitall/waitall/experiment"
+	"github.com/waitall/waitall/internal/experimenttest"
+	"github.com/waitall/waitall/internal/wire"
+)
+
+func readFile(t testing.TB, path string) []byte {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	must(t, err)
+	return data
+}
+
+func TestEveryChangeToASealedLogIsNoticed(t *testing.T) {
+	path := experimenttest.Build(t, everything)
+	file := filepath.Join(path, "logs", "job000-rank1.sealed")
+	whole := readFile(t, file)
+	for i := range whole {
+		changed := bytes.Clone(whole)
+		changed[i] ^= 0x10
+		for _, data := range [][]byte{changed, whole[:i]} {
+			must(t, os.WriteFile(file, data, 0o600))
+			e := open(t, path)
+			for line := range strings.Lines(text(t, e)) {
+				if strings.HasPrefix(line, "1.") && !strings.Contains(everything, line) {
+					t.Fatalf("byte %d of %d: invented %s", i, len(data), line)
+				}
+			}
+			if !names(e.Damage(), file) {
+				t.Fatalf("byte %d of %d: damage is %v", i, len(data), e.Damage())
+			}
+		}
+	}
+	must(t, os.Remove(file))
+	_, err := experiment.Seal(path)
+	must(t, err)
+	if damage := open(t, path).Damage(); !names(damage, file) {
+		t.Errorf("with the log missing, damage is %v", damage)
+	}
+}
+
+func names(damage []error, file string) bool {
+	for _, err := range damage {
+		if strings.Contains(err.Error(), file) {
+			return true
+		}
+	}
+	return false
+}
+
+func TestLostChunkCostsOnlyItsCalls(t *testing.T) {
+	path := create(t)
+	log, _ := sends(t, path, wire.Options{}, 5000)
+	must(t, log.Close())
+	file := filepath.Join(path, "logs", "a.log")
+	data := readFile(t, file)
+	// After the header, the definitions and the first calls comes a chunk of 4 KiB.
+	data[512+2048+2048] = 'x'
+	must(t, os.WriteFile(file, data, 0o600))
+	for range 2 {
+		e := open(t, path)
+		// A call takes at least 8 bytes.
+		if calls, ops := count(e); calls < 5000-4096/8 || calls >= 5000 || ops > calls || !names(e.Damage(), "lack 1 of") {
+			t.Errorf("sealed %t: %d calls, %d operations, damage %v", e.Sealed, calls, ops, e.Damage())
+		}
+		_, err := experiment.Seal(path)
+		must(t, err)
+	}
+}
+
+func FuzzLog(f *testing.F) {
+	seed := filepath.Join(f.TempDir(), "seed.er")
+	must(f, experimenttest.WriteUnsealed(seed, everything))
+	f.Add(readFile(f, filepath.Join(seed, "logs", "job000-rank0.log")), false)
+	f.Add(readFile(f, filepath.Join(experimenttest.Build(f, everything), "logs", "job000-rank1.sealed")), true)
+	f.Fuzz(func(t *testing.T, data []byte, sealed bool) {
+		path, name := create(t), "a.log"
+		if sealed {
+			name = "a.sealed"
+		}
+		must(t, os.WriteFile(filepath.Join(path, "logs", name), data, 0o600))
+		e := open(t, path)
+		must(t, e.WriteText(io.Discard))
+		calls, ops := count(e)
+		damaged := len(e.Validate()) > 0
+		_, err := experiment.Seal(path)
+		must(t, err)
+		if after, afterOps := count(open(t, path)); !damaged && (after != calls || afterOps != ops) {
+			t.Errorf("sealing turned %d calls and %d operations into %d and %d", calls, ops, after, afterOps)
+		}
+	})
+}
+
+func FuzzManifest(f *testing.F) {
+	f.Add(readFile(f, filepath.Join(experimenttest.Build(f, everything), "manifest.json")))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		path := create(t)
+		must(t, os.WriteFile(filepath.Join(path, "manifest.json"), data, 0o600))
+		if e, err := experiment.Open(path); err == nil && e.Manifest.Format != wire.Version {
+			t.Errorf("opened format %d", e.Manifest.Format)
+		}
+	})
+}
