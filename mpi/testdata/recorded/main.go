@@ -1,0 +1,45 @@
+// Recorded has rank 1 burn CPU and then send, while rank 0 polls for it.
+package main
+
+import (
+	"syscall"
+	"time"
+
+	"github.com/waitall/waitall/mpi"
+)
+
+var sink int
+
+func cpuTime() time.Duration {
+	var usage syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage)
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
+
+func burn() {
+	for end := cpuTime() + 400*time.Millisecond; cpuTime() < end; {
+		for i := range 1_000_000 {
+			sink += i
+		}
+	}
+}
+
+func finish(requests ...*mpi.Request) { _, _ = mpi.Waitall(requests...) }
+
+func body(world *mpi.Comm) error {
+	if world.Rank() == 0 {
+		request := mpi.Irecv(world, make([]int32, 9), mpi.AnySource, mpi.AnyTag)
+		for range 100 {
+			_, _, _ = mpi.Test(request)
+		}
+		finish(request)
+	} else {
+		world.Compute(time.Hour)
+		burn()
+		_ = mpi.Send(world, make([]int32, 3), 0, 7)
+		finish()
+	}
+	return mpi.Bcast(world, make([]byte, 5), 0)
+}
+
+func main() { mpi.Main(body) }
