@@ -3,6 +3,7 @@ package mpi_test
 import (
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"strings"
 	"testing"
 	"time"
@@ -187,4 +188,28 @@ func TestFailuresNameTheRank(t *testing.T) {
 			t.Errorf("error %v, want %q; deferred call ran: %v", err, want, unwound)
 		}
 	}
+}
+
+func TestManySendersDoNotOvertakeThemselves(t *testing.T) {
+	const ranks, each = 12, 20
+	run(t, ranks, func(w *mpi.Comm) {
+		random := rand.New(rand.NewPCG(1, uint64(w.Rank())))
+		if w.Rank() > 0 {
+			for n := range each {
+				w.Compute(time.Duration(random.IntN(100)) * time.Microsecond)
+				check(mpi.Send(w, []int{n}, 0, n%3))
+			}
+			return
+		}
+		var next [ranks]int
+		for range (ranks - 1) * each {
+			from, got := random.IntN(ranks), []int{0}
+			if from == 0 || next[from] == each {
+				from = mpi.AnySource
+			}
+			from = must(mpi.Recv(w, got, from, mpi.AnyTag)).Source
+			expect(t, fmt.Sprint(next[from]), got[0])
+			next[from]++
+		}
+	})
 }

@@ -15,7 +15,7 @@ func (m *mailbox) takeSend(receive *Request) *Request {
 	if receive.peer == Any {
 		send = m.arrivals.find(byArrival, receive.tag)
 	} else {
-		send = m.sends[receive.peer].find(bySource, receive.tag)
+		send = m.sends.of(receive.peer).find(bySource, receive.tag)
 	}
 	if send != nil {
 		m.arrivals = m.arrivals.without(byArrival, send)
@@ -26,8 +26,8 @@ func (m *mailbox) takeSend(receive *Request) *Request {
 
 // takeReceive removes and returns the oldest receive that accepts a send, or nil.
 func (m *mailbox) takeReceive(send *Request) *Request {
-	receive := m.receives[send.comm.rank].find(bySource, send.tag)
-	if wild := m.receives[Any].find(bySource, send.tag); wild != nil && (receive == nil || wild.order < receive.order) {
+	receive := m.receives.of(send.comm.rank).find(bySource, send.tag)
+	if wild := m.receives.of(Any).find(bySource, send.tag); wild != nil && (receive == nil || wild.order < receive.order) {
 		receive = wild
 	}
 	if receive != nil {
@@ -92,20 +92,56 @@ func (q queue) without(c chain, request *Request) queue {
 	return q
 }
 
-// queues holds a queue for each source that has anything pending.
-type queues map[int]queue
+// queues holds a queue for each source that has anything pending. There are seldom more than a few, and
+// those are kept in place, because with thousands of ranks a map costs several cache misses a message.
+type queues struct {
+	few [3]struct {
+		source int
+		queue
+	}
+	rest    map[int]queue
+	spilled bool // rest is not empty
+}
+
+func (qs *queues) of(source int) queue {
+	for _, slot := range &qs.few {
+		if slot.first != nil && slot.source == source {
+			return slot.queue
+		}
+	}
+	if qs.spilled {
+		return qs.rest[source]
+	}
+	return queue{}
+}
+
+func (qs *queues) put(source int, q queue) {
+	free := -1
+	for i := range qs.few {
+		if slot := &qs.few[i]; slot.first == nil {
+			free = i
+		} else if slot.source == source {
+			slot.queue = q
+			return
+		}
+	}
+	switch {
+	case q.first == nil:
+		delete(qs.rest, source)
+		qs.spilled = len(qs.rest) > 0
+	case free >= 0 && qs.of(source).first == nil:
+		qs.few[free].source, qs.few[free].queue = source, q
+	case qs.rest == nil:
+		qs.rest, qs.spilled = map[int]queue{source: q}, true
+	default:
+		qs.rest[source], qs.spilled = q, true
+	}
+}
 
 func (qs *queues) add(source int, request *Request) {
-	if *qs == nil {
-		*qs = queues{}
-	}
-	(*qs)[source] = (*qs)[source].with(bySource, request)
+	qs.put(source, qs.of(source).with(bySource, request))
 }
 
 func (qs *queues) remove(source int, request *Request) {
-	if request.links[bySource] == (link{}) {
-		delete(*qs, source)
-	} else {
-		(*qs)[source] = (*qs)[source].without(bySource, request)
-	}
+	qs.put(source, qs.of(source).without(bySource, request))
 }
