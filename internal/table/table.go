@@ -29,7 +29,8 @@ const (
 type Column struct {
 	// Key names the column in CSV and JSON. A column without one is shown in text only.
 	Key string
-	// Title heads the column in text. Neighbours with the same Group share it as a heading above.
+	// Title heads the column in text, which leaves out a column without one.
+	// Neighbours with the same Group share it as a heading above.
 	Title, Group string
 	Kind         Kind
 	// Signed marks a change, whose text shows a plus sign too.
@@ -43,6 +44,8 @@ type Table struct {
 	Notes   []string
 	Columns []Column
 	Rows    [][]any
+	// Prose marks a last column that is wrapped to fit a terminal, where names would be cut.
+	Prose bool
 }
 
 // Add appends a row, of one cell for each column.

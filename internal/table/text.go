@@ -29,12 +29,18 @@ func writeText(w *bufio.Writer, t *Table, style Style) error {
 	if t.Title != "" {
 		lines = append(Wrap(Printable(t.Title), style.Width), "")
 	}
-	for i, panel := range panels(blocks(t), style.Width) {
+	all, width := blocks(t), style.Width
+	if t.Prose {
+		width = 0
+	}
+	for i, panel := range panels(all, width) {
 		if i > 0 {
 			lines = append(lines, "")
 		}
-		for _, line := range sideBySide(panel).lines {
-			lines = append(lines, strings.TrimRight(line, " "))
+		joined := sideBySide(panel)
+		indent := joined.width() - panel[len(panel)-1].width()
+		for _, line := range joined.lines {
+			lines = append(lines, hanging(strings.TrimRight(line, " "), indent, style.Width)...)
 		}
 	}
 	if len(t.Notes) > 0 {
@@ -54,6 +60,9 @@ func writeText(w *bufio.Writer, t *Table, style Style) error {
 func blocks(t *Table) []block {
 	var all, group []block
 	for i, c := range t.Columns {
+		if c.Title == "" {
+			continue
+		}
 		group = append(group, columnBlock(t, i))
 		if c.Group != "" && i+1 < len(t.Columns) && t.Columns[i+1].Group == c.Group {
 			continue
@@ -160,6 +169,19 @@ func Wrap(text string, width int) []string {
 		} else {
 			lines[last] += " " + word
 		}
+	}
+	return lines
+}
+
+// hanging wraps the part of a long line that lies past indent.
+func hanging(line string, indent, width int) []string {
+	if width < indent+minNameWidth || runewidth.StringWidth(line) <= width {
+		return []string{line}
+	}
+	prefix := runewidth.Truncate(line, indent, "")
+	lines := Wrap(line[len(prefix):], width-indent)
+	for i := range lines {
+		lines[i], prefix = prefix+lines[i], strings.Repeat(" ", indent)
 	}
 	return lines
 }

@@ -1,0 +1,55 @@
+package attribution
+
+import (
+	"fmt"
+
+	"github.com/waitall/waitall/experiment"
+	"github.com/waitall/waitall/metrics"
+)
+
+// The metrics that one reading of each kind of stream gives.
+var (
+	sampled = metrics.SetOf(metrics.TotalCPU)
+	traced  = metrics.SetOf(metrics.MPITime, metrics.MPISend, metrics.MPIReceive, metrics.MPIBytesSent,
+		metrics.MPIBytesReceived, metrics.MPICalls, metrics.MPIOther)
+)
+
+func suppliedBy(stream *experiment.Stream) metrics.Set {
+	if stream.Samples {
+		return sampled
+	}
+	return traced
+}
+
+// Available returns the metrics that the experiment can give.
+func Available(e *experiment.Experiment) metrics.Set {
+	var available metrics.Set
+	for _, m := range metrics.All().Members() {
+		if obstacle(e, m) == "" {
+			available |= metrics.SetOf(m)
+		}
+	}
+	return available
+}
+
+// Check returns an error, saying how to record it, if the experiment cannot give a wanted metric.
+func Check(e *experiment.Experiment, wanted metrics.Set) error {
+	for _, m := range wanted.Members() {
+		if reason := obstacle(e, m); reason != "" {
+			return fmt.Errorf("%s cannot give %v: %s", e.Path, m, reason)
+		}
+	}
+	return nil
+}
+
+func obstacle(e *experiment.Experiment, m metrics.Metric) string {
+	switch settings := e.Manifest.Settings; {
+	case sampled.Has(m) && settings.Interval == 0:
+		return "clock profiling was off; record it with collect -p on"
+	case traced.Has(m) && !settings.MPI:
+		return "MPI tracing was off; record it with collect -m on"
+	case traced.Has(m) && !e.UsedMPI:
+		return "no process was seen to start MPI; record an MPI job, as in collect -- mpirun -np 4 ./app"
+	}
+	return ""
+}

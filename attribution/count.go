@@ -1,0 +1,107 @@
+package attribution
+
+import (
+	"context"
+	"slices"
+
+	"github.com/waitall/waitall/experiment"
+	"github.com/waitall/waitall/metrics"
+)
+
+const (
+	eventsBetweenChecks = 1 << 16
+	recentReceives      = 1024
+)
+
+// tally is the totals of one stream.
+type tally struct {
+	stream *experiment.Stream
+	rows   []stackTotals
+	// withdrawn are the requests that this stream saw cancelled or failed, and that may be sends.
+	withdrawn []experiment.RequestID
+	// void, in order, are those of the whole rank. They are known on a recount only.
+	void []experiment.RequestID
+}
+
+type stackTotals struct {
+	stack  experiment.StackID
+	values metrics.Vector
+}
+
+// counter applies the counting rules to one stream after another.
+type counter struct {
+	keep func(*experiment.Stream, *experiment.Event) bool
+	// rowOf holds, for each stack, one more than its index in the tally's rows.
+	rowOf []int32
+	// receives spares a recount in the usual case, where what is cancelled is a recent receive.
+	receives [recentReceives]experiment.RequestID
+}
+
+func (c *counter) count(ctx context.Context, t *tally) error {
+	t.rows, t.withdrawn = nil, nil
+	clear(c.receives[:])
+	cursor := t.stream.Events()
+	for n := 0; cursor.Next(); n++ {
+		if n%eventsBetweenChecks == 0 && ctx.Err() != nil {
+			return ctx.Err()
+		}
+		event := cursor.Event()
+		var discarded metrics.Vector
+		values := &discarded
+		if event.Kind != experiment.Unrecorded && (c.keep == nil || c.keep(t.stream, event)) {
+			values = c.row(t, event.Stack)
+		}
+		if event.Kind == experiment.Sample {
+			values.Add(metrics.TotalCPU, int64(event.Busy))
+		} else {
+			c.charge(t, event, values)
+		}
+	}
+	for _, row := range t.rows {
+		c.rowOf[row.stack] = 0
+	}
+	return nil
+}
+
+func (c *counter) row(t *tally, stack experiment.StackID) *metrics.Vector {
+	if c.rowOf[stack] == 0 {
+		t.rows = append(t.rows, stackTotals{stack: stack})
+		c.rowOf[stack] = int32(len(t.rows))
+	}
+	return &t.rows[c.rowOf[stack]-1].values
+}
+
+func (c *counter) charge(t *tally, call *experiment.Event, values *metrics.Vector) {
+	values.Add(metrics.MPICalls, call.Count)
+	values.Add(metrics.MPITime, int64(call.Busy))
+	moved := false
+	for i := range call.Ops {
+		switch op := &call.Ops[i]; op.Kind {
+		case experiment.OpSend:
+			if len(t.void) == 0 || !t.isVoid(op.Request) {
+				values.Add(metrics.MPISend, 1)
+				values.Add(metrics.MPIBytesSent, op.Bytes)
+				moved = true
+			}
+		case experiment.OpReceive:
+			values.Add(metrics.MPIReceive, 1)
+			values.Add(metrics.MPIBytesReceived, op.Bytes)
+			moved = true
+		case experiment.OpPost, experiment.OpMatch:
+			c.receives[op.Request%recentReceives] = op.Request
+		case experiment.OpCancelled, experiment.OpFailed:
+			if op.Request != 0 && c.receives[op.Request%recentReceives] != op.Request {
+				t.withdrawn = append(t.withdrawn, op.Request)
+			}
+		default:
+		}
+	}
+	if !moved {
+		values.Add(metrics.MPIOther, call.Count)
+	}
+}
+
+func (t *tally) isVoid(request experiment.RequestID) bool {
+	_, found := slices.BinarySearch(t.void, request)
+	return found
+}

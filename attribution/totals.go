@@ -1,0 +1,120 @@
+// Package attribution turns the facts in an experiment into metrics.
+//
+// A send is charged to the call that starts it, and taken back if it is later cancelled or
+// fails. A receive is charged to the call that completes it. Collectives are calls and not
+// messages. Totals adds these up per thread and stack, and Fold divides a stack's values among
+// its frames: the exclusive value to the leaf, and the inclusive value once to each function,
+// however it recurses.
+package attribution
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/waitall/waitall/experiment"
+	"github.com/waitall/waitall/metrics"
+)
+
+// Key is a stack on one thread.
+type Key struct {
+	Process *experiment.Process
+	Rank    experiment.Rank
+	Thread  int
+	Stack   experiment.StackID
+}
+
+// Options says what to total.
+type Options struct {
+	// Metrics are those wanted. Totals may fill in more, where that costs nothing.
+	Metrics metrics.Set
+	// Processes limits the work to a share of the logs; nil is all. The shares' totals add up.
+	Processes []*experiment.Process
+	// Keep chooses the events that count; nil keeps all. It is called concurrently, and perhaps
+	// twice for an event. A cancellation takes effect whether or not its own event is kept.
+	Keep func(*experiment.Stream, *experiment.Event) bool
+}
+
+// Totals reads the experiment's streams in parallel and adds up their events. Damaged records
+// are skipped, and the experiment's Damage names them afterwards.
+func Totals(ctx context.Context, e *experiment.Experiment, options Options) (*metrics.Table[Key], error) {
+	if err := Check(e, options.Metrics); err != nil {
+		return nil, err
+	}
+	processes := options.Processes
+	if processes == nil {
+		processes = e.Processes
+	}
+	var tallies []*tally
+	for _, process := range processes {
+		for _, stream := range process.Streams {
+			if options.Metrics&suppliedBy(stream) != 0 {
+				tallies = append(tallies, &tally{stream: stream})
+			}
+		}
+	}
+	if err := countAll(ctx, e, tallies, options); err != nil {
+		return nil, err
+	}
+	if err := countAll(ctx, e, needRecount(tallies), options); err != nil {
+		return nil, err
+	}
+	totals := new(metrics.Table[Key])
+	for _, t := range tallies {
+		for _, row := range t.rows {
+			totals.Add(Key{t.stream.Process, t.stream.Rank, t.stream.Thread, row.stack}, row.values)
+		}
+		t.rows = nil
+	}
+	return totals, nil
+}
+
+func countAll(ctx context.Context, e *experiment.Experiment, tallies []*tally, options Options) error {
+	queue := make(chan *tally, len(tallies))
+	for _, t := range tallies {
+		queue <- t
+	}
+	close(queue)
+	var workers errgroup.Group
+	for range min(runtime.GOMAXPROCS(0), len(tallies)) {
+		workers.Go(func() error {
+			c := counter{keep: options.Keep, rowOf: make([]int32, e.StackCount())}
+			for t := range queue {
+				if err := c.count(ctx, t); err != nil {
+					return fmt.Errorf("reading %s: %w", e.Path, err)
+				}
+			}
+			return nil
+		})
+	}
+	return workers.Wait()
+}
+
+// needRecount returns the tallies of ranks that may have withdrawn a send, each told which.
+// Withdrawals are rare, so reading such a rank twice is cheaper than following every send, on
+// every thread, to its end.
+func needRecount(tallies []*tally) []*tally {
+	type owner struct {
+		process *experiment.Process
+		rank    experiment.Rank
+	}
+	withdrawn := map[owner][]experiment.RequestID{}
+	for _, t := range tallies {
+		o := owner{t.stream.Process, t.stream.Rank}
+		withdrawn[o] = append(withdrawn[o], t.withdrawn...)
+	}
+	for _, requests := range withdrawn {
+		slices.Sort(requests)
+	}
+	var again []*tally
+	for _, t := range tallies {
+		t.void = withdrawn[owner{t.stream.Process, t.stream.Rank}]
+		if len(t.void) > 0 && !t.stream.Samples {
+			again = append(again, t)
+		}
+	}
+	return again
+}

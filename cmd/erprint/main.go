@@ -1,0 +1,74 @@
+// Command erprint reports on the experiments that collect records.
+package main
+
+import (
+	"cmp"
+	"errors"
+	"os"
+
+	"github.com/spf13/cobra"
+	"go.uber.org/zap"
+	"go.uber.org/zap/zapcore"
+	"golang.org/x/term"
+
+	"github.com/waitall/waitall/internal/shell"
+	"github.com/waitall/waitall/internal/table"
+)
+
+const (
+	statusCheckFailed = 1
+	statusError       = 2
+	usualWidth        = 80
+)
+
+func main() {
+	console := shell.Console{In: os.Stdin, Out: os.Stdout, Log: newLogger(), Interactive: term.IsTerminal(int(os.Stdin.Fd()))}
+	if width, _, err := term.GetSize(int(os.Stdout.Fd())); err == nil {
+		console.Width = cmp.Or(width, usualWidth)
+	}
+	if err := newCommand(console).Execute(); err != nil {
+		console.Log.Error(table.Printable(err.Error()))
+		if errors.Is(err, shell.ErrCheckFailed) {
+			os.Exit(statusCheckFailed)
+		}
+		os.Exit(statusError)
+	}
+}
+
+// newCommand leaves flags to the shell, since they are commands that run in order.
+func newCommand(console shell.Console) *cobra.Command {
+	root := &cobra.Command{
+		Use:                "erprint [-command [argument]]... [experiment]...",
+		Short:              "Report on experiments",
+		Args:               cobra.ArbitraryArgs,
+		DisableFlagParsing: true,
+		SilenceErrors:      true,
+		SilenceUsage:       true,
+		RunE:               func(c *cobra.Command, args []string) error { return shell.Run(c.Context(), console, args) },
+	}
+	root.AddCommand(&cobra.Command{
+		Use:                "diff [-command [argument]]... BASE NEW",
+		Short:              "Compare two experiments",
+		DisableFlagParsing: true,
+		RunE:               func(c *cobra.Command, args []string) error { return shell.Diff(c.Context(), console, args) },
+	})
+	root.SetHelpCommand(&cobra.Command{
+		Use:   "help",
+		Short: "Describe the commands and metrics",
+		RunE:  func(*cobra.Command, []string) error { return shell.Help(console.Out, console.Width) },
+	})
+	return root
+}
+
+func newLogger() *zap.Logger {
+	encoder := zapcore.NewConsoleEncoder(zapcore.EncoderConfig{
+		LevelKey: "level", MessageKey: "message", ConsoleSeparator: ": ",
+		EncodeLevel: func(level zapcore.Level, out zapcore.PrimitiveArrayEncoder) {
+			out.AppendString("erprint")
+			if level == zapcore.WarnLevel {
+				out.AppendString("warning")
+			}
+		},
+	})
+	return zap.New(zapcore.NewCore(encoder, zapcore.Lock(os.Stderr), zapcore.WarnLevel))
+}

@@ -1,0 +1,102 @@
+package report
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/waitall/waitall/internal/table"
+	"github.com/waitall/waitall/metrics"
+)
+
+// DiffDefault returns the columns that a diff shows when none were chosen.
+func DiffDefault(available metrics.Set) metrics.Spec {
+	var spec metrics.Spec
+	for _, m := range []metrics.Metric{metrics.MPITime, metrics.MPISend, metrics.MPIReceive, metrics.TotalCPU} {
+		if available.Has(m) {
+			spec = append(spec, metrics.Column{Metric: m, Flavour: metrics.Inclusive, Value: true})
+		}
+	}
+	return spec
+}
+
+// Diff compares two runs function by function, matched by name, with the largest change first.
+func Diff(ctx context.Context, base, next *Run, layout Layout) (*table.Table, error) {
+	var (
+		totals [2]row
+		sides  [2]map[string]row
+	)
+	for i, run := range []*Run{base, next} {
+		total, rows, err := Subject{run}.rows(ctx, layout.Columns.Metrics(), functionName)
+		if err != nil {
+			return nil, err
+		}
+		totals[i], sides[i] = total, map[string]row{}
+		for _, r := range rows {
+			sides[i][r.name] = r
+		}
+	}
+	both := maps.Clone(sides[0])
+	maps.Copy(both, sides[1])
+	rows := arrange(slices.Collect(maps.Values(both)), layout, func(r row, c metrics.Column) int64 {
+		delta := sides[1][r.name].value(c) - sides[0][r.name].value(c)
+		return max(delta, -delta)
+	})
+
+	shown := slices.DeleteFunc(slices.Clone(layout.Columns), func(c metrics.Column) bool { return !c.Value && !c.Percent })
+	t := &table.Table{
+		Title:   fmt.Sprintf("Changes from %s to %s, sorted by: %s", base.Path, next.Path, layout.SortTitle()),
+		Columns: diffColumns(shown),
+	}
+	t.Add(diffCells(shown, totals[0], totals[1], totals[0].name, "")...)
+	for _, r := range rows {
+		before, was := sides[0][r.name]
+		after, is := sides[1][r.name]
+		mark := ""
+		if !was {
+			mark = " (new)"
+		} else if !is {
+			mark = " (gone)"
+		}
+		t.Add(diffCells(shown, before, after, r.name, mark)...)
+	}
+	return t, nil
+}
+
+func diffColumns(shown metrics.Spec) []table.Column {
+	var columns []table.Column
+	for _, c := range shown {
+		kind, group := valueColumn(c).Kind, flavourTitles[c.Flavour].short+" "+c.Metric.Title()
+		columns = append(columns,
+			table.Column{Key: c.Key() + ".base", Group: group, Title: "Base", Kind: kind},
+			table.Column{Key: c.Key() + ".new", Group: group, Title: "New", Kind: kind},
+			table.Column{Key: c.Key() + ".delta", Group: group, Title: "Change", Kind: kind, Signed: true})
+		if c.Percent {
+			columns = append(columns, table.Column{Group: group, Title: "%", Kind: table.Percent, Signed: true})
+		}
+	}
+	// Programs get the bare name, and people get it marked.
+	return append(columns, table.Column{Key: nameColumn.Key}, table.Column{Title: nameColumn.Title})
+}
+
+func diffCells(shown metrics.Spec, before, after row, name, mark string) []any {
+	var cells []any
+	for _, c := range shown {
+		from, to := before.value(c), after.value(c)
+		cells = append(cells, from, to, to-from)
+		switch {
+		case !c.Percent:
+		case from == 0 && to != 0:
+			cells = append(cells, nil)
+		default:
+			cells = append(cells, percent(to-from, from))
+		}
+	}
+	return append(cells, name, name+mark)
+}
+
+// Readable returns a value of a metric as people read it.
+func Readable(m metrics.Metric, value int64) string {
+	return valueColumn(metrics.Column{Metric: m}).Readable(value)
+}

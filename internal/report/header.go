@@ -1,0 +1,119 @@
+package report
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/waitall/waitall/experiment"
+	"github.com/waitall/waitall/internal/table"
+	"github.com/waitall/waitall/metrics"
+)
+
+// Header says what each run was and how it was recorded.
+func Header(subject Subject) *table.Table {
+	t := &table.Table{Columns: []table.Column{nameColumn, {Key: "value", Title: "Value"}}, Prose: true}
+	add := func(name, value string) {
+		if value != "" {
+			t.Add(name, value)
+		}
+	}
+	for _, run := range subject {
+		m := run.Manifest
+		add("Experiment", run.Path)
+		for _, note := range m.Notes {
+			add("Note", note)
+		}
+		add("Command", commandLine(m.Command))
+		add("Directory", m.Directory)
+		add("Hosts", hosts(run.Experiment))
+		add("Ranks", strconv.Itoa(run.Ranks()))
+		add("Runtime", runtimeOf(run.Experiment))
+		add("Recorded", recorded(m.Settings))
+		add("Started", m.Started.Format(time.RFC3339))
+		add("Ended", ending(m))
+		add("Collector", m.Version)
+	}
+	return t
+}
+
+func commandLine(command []string) string {
+	words := slices.Clone(command)
+	for i, word := range words {
+		if word == "" || strings.ContainsAny(word, " \t\n\"'\\$`;&|<>()*?") {
+			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+func hosts(e *experiment.Experiment) string {
+	const mostListed = 8
+	seen := map[string]bool{}
+	for _, process := range e.Processes {
+		seen[process.Host] = true
+	}
+	names := slices.Sorted(maps.Keys(seen))
+	if len(names) > mostListed {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:mostListed], ", "), len(names)-mostListed)
+	}
+	return strings.Join(names, ", ")
+}
+
+func runtimeOf(e *experiment.Experiment) string {
+	if network := e.Manifest.Settings.Simulated; network != nil {
+		return fmt.Sprintf("simulated, latency %v, bandwidth %g GB/s", network.Latency, network.Bandwidth/1e9)
+	}
+	if !e.UsedMPI || len(e.Jobs) == 0 {
+		return "no MPI"
+	}
+	first, _, _ := strings.Cut(e.Jobs[0].Library, "\n")
+	return strings.Join(strings.Fields(first), " ")
+}
+
+func recorded(s experiment.Settings) string {
+	var parts []string
+	if s.MPI {
+		parts = append(parts, "MPI calls")
+	}
+	if s.Inside {
+		parts = append(parts, "messages inside collectives")
+	}
+	if s.Interval > 0 {
+		parts = append(parts, fmt.Sprintf("clock samples every %v", s.Interval))
+	}
+	return strings.Join(parts, ", ")
+}
+
+func ending(m experiment.Manifest) string {
+	if m.End == nil {
+		return "not recorded"
+	}
+	after := m.End.Time.Sub(m.Started).Round(time.Millisecond)
+	if m.End.Signal != "" {
+		return fmt.Sprintf("after %v, by signal %s", after, m.End.Signal)
+	}
+	return fmt.Sprintf("after %v, with status %d", after, m.End.ExitStatus)
+}
+
+// MetricList says which metrics are chosen, and defines those that the subject can give.
+func MetricList(subject Subject, layout Layout) *table.Table {
+	t := &table.Table{
+		Title: "Available metrics:",
+		Notes: []string{"Current metrics: " + layout.Columns.String(), "Current Sort Metric: " + layout.SortTitle()},
+		Columns: []table.Column{
+			{Key: "keyword", Title: "Keyword"}, {Key: "title", Title: "Title"}, {Key: "unit"}, {Key: "meaning", Title: "Meaning"},
+		},
+		Prose: true,
+	}
+	for _, m := range subject.Available().Members() {
+		t.Add(m.String(), m.Title(), string(m.Unit()), m.Meaning())
+	}
+	for _, m := range (metrics.All() &^ subject.Available()).Members() {
+		t.Notes = append(t.Notes, subject.Check(metrics.SetOf(m)).Error())
+	}
+	return t
+}

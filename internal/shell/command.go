@@ -1,0 +1,101 @@
+// Package shell is erprint's command language. It reads commands from a command line, a script
+// or a prompt, owns the settings, and hands them to reports.
+package shell
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+
+	"github.com/waitall/waitall/metrics"
+)
+
+// kind says what a command does to a session.
+type kind uint8
+
+const (
+	// A setting changes the session's settings and nothing else, so it can be rehearsed.
+	setting kind = iota
+	// An output reports on the experiments.
+	output
+	// A general command needs no experiment.
+	general
+)
+
+type action func(context.Context, *session) error
+
+// command is one row of the table that serves the command line, scripts, the prompt and help.
+type command struct {
+	name    string
+	aliases []string
+	// arguments names the arguments, which are all required.
+	arguments []string
+	help      string
+	kind      kind
+	// prepare checks the arguments, before any experiment is opened, and returns what to do.
+	prepare func(args []string) (action, error)
+}
+
+// always is the prepare function of a command without arguments.
+func always(do action) func([]string) (action, error) {
+	return func([]string) (action, error) { return do, nil }
+}
+
+func commands() []command {
+	return slices.Concat(reportCommands(), settingCommands(), diffCommands(), exportCommands(), generalCommands())
+}
+
+// lookup finds a command by its name, an alias or a unique prefix, in any letter case.
+func lookup(word string) (command, error) {
+	lower := strings.ToLower(word)
+	var (
+		found             command
+		names, candidates []string
+	)
+	for _, c := range commands() {
+		if c.name == lower || slices.Contains(c.aliases, lower) {
+			return c, nil
+		}
+		names = append(names, c.name)
+		if lower != "" && strings.HasPrefix(c.name, lower) {
+			found, candidates = c, append(candidates, c.name)
+		}
+	}
+	switch len(candidates) {
+	case 0:
+		return found, fmt.Errorf("unknown command %q; %s", word, suggest(lower, names, "erprint -help lists the commands"))
+	case 1:
+		return found, nil
+	}
+	return found, fmt.Errorf("ambiguous command %q: it could be %s", word, strings.Join(candidates, " or "))
+}
+
+// suggest proposes the name nearest to word, or gives other advice if none is near.
+func suggest(word string, names []string, otherwise string) string {
+	const longestTypo = 64
+	word = word[:min(len(word), longestTypo)]
+	least := len(word)/2 + 1
+	for _, name := range names {
+		if distance := levenshtein.ComputeDistance(word, name); distance < least {
+			least, otherwise = distance, "did you mean "+name+"?"
+		}
+	}
+	return otherwise
+}
+
+// parseSpec reads a metric specification, with advice on a metric that does not exist.
+func parseSpec(text string, available metrics.Set) (metrics.Spec, error) {
+	spec, err := metrics.ParseSpec(text, available)
+	if unknown, ok := errors.AsType[*metrics.UnknownError](err); ok {
+		var names []string
+		for _, m := range metrics.All().Members() {
+			names = append(names, m.String())
+		}
+		return nil, fmt.Errorf("%w; %s", err, suggest(unknown.Keyword, names, "the metrics are "+strings.Join(names, ", ")))
+	}
+	return spec, err
+}

@@ -1,0 +1,129 @@
+package shell
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+)
+
+// step is a command with its arguments checked.
+type step struct {
+	command
+	do action
+	// origin is the place in a script, as a prefix for errors.
+	origin string
+}
+
+func (c command) bind(args []string) (step, error) {
+	if len(args) != len(c.arguments) {
+		return step{}, fmt.Errorf("wrong arguments for %s; the usage is: %s", c.name, c.usage())
+	}
+	do, err := c.prepare(args)
+	return step{command: c, do: do}, err
+}
+
+func (c command) usage() string { return strings.Join(append([]string{c.name}, c.arguments...), " ") }
+
+// parseArguments splits a command line into steps and experiments. "-" stands for a script on input.
+func parseArguments(args []string, input io.Reader) (steps []step, paths []string, err error) {
+	for len(args) > 0 {
+		word := args[0]
+		args = args[1:]
+		switch {
+		case word == "--":
+			return steps, append(paths, args...), nil
+		case word == "-":
+			script, err := parseScript("standard input", input)
+			if err != nil {
+				return nil, nil, err
+			}
+			steps = append(steps, script...)
+		case !strings.HasPrefix(word, "-"):
+			paths = append(paths, word)
+		default:
+			var next step
+			if next, args, err = parseOption(word, args); err != nil {
+				return nil, nil, err
+			}
+			steps = append(steps, next)
+		}
+	}
+	return steps, paths, nil
+}
+
+func parseOption(word string, rest []string) (step, []string, error) {
+	name, value, attached := strings.Cut(strings.TrimPrefix(word[1:], "-"), "=")
+	c, err := lookup(name)
+	if err != nil {
+		return step{}, nil, err
+	}
+	var args []string
+	if attached {
+		args = append(args, value)
+	}
+	for ; len(args) < len(c.arguments) && len(rest) > 0; rest = rest[1:] {
+		args = append(args, rest[0])
+	}
+	bound, err := c.bind(args)
+	return bound, rest, err
+}
+
+// parseScript reads commands, one a line, up to the end or to quit.
+func parseScript(name string, r io.Reader) ([]step, error) {
+	var (
+		steps   []step
+		pending string
+	)
+	// The added line ends a continuation that the script leaves open.
+	lines := bufio.NewScanner(io.MultiReader(r, strings.NewReader("\n\n")))
+	for number := 1; lines.Scan(); number++ {
+		line := pending + strings.TrimSpace(strings.TrimPrefix(lines.Text(), "\ufeff"))
+		pending = ""
+		if isBlank(line) {
+			continue
+		}
+		if start, continued := strings.CutSuffix(line, `\`); continued {
+			pending = start
+			continue
+		}
+		origin := fmt.Sprintf("%s, line %d: ", name, number)
+		next, err := parseLine(line)
+		if err != nil {
+			return nil, fmt.Errorf("%s%w", origin, err)
+		}
+		if next.name == quitName {
+			break
+		}
+		next.origin = origin
+		steps = append(steps, next)
+	}
+	if err := lines.Err(); err != nil {
+		return nil, fmt.Errorf("reading commands from %s: %w", name, err)
+	}
+	return steps, nil
+}
+
+func isBlank(line string) bool {
+	line = strings.TrimSpace(line)
+	return line == "" || line[0] == '#'
+}
+
+var wordPattern = regexp.MustCompile(`"([^"]*)"|'([^']*)'|([^ \t]+)`)
+
+// parseLine reads a line that is not blank. A command's only argument needs no quotes for its spaces.
+func parseLine(line string) (step, error) {
+	var words []string
+	for _, match := range wordPattern.FindAllStringSubmatch(line, -1) {
+		words = append(words, strings.Join(match[1:], ""))
+	}
+	c, err := lookup(strings.TrimLeft(words[0], "-"))
+	if err != nil {
+		return step{}, err
+	}
+	if len(c.arguments) == 1 && len(words) > 2 {
+		return c.bind([]string{strings.TrimSpace(line[wordPattern.FindStringIndex(line)[1]:])})
+	}
+	return c.bind(words[1:])
+}

@@ -1,0 +1,56 @@
+package shell
+
+import (
+	"context"
+
+	"github.com/waitall/waitall/internal/report"
+	"github.com/waitall/waitall/internal/table"
+	"github.com/waitall/waitall/metrics"
+)
+
+func reportCommands() []command {
+	return []command{
+		{name: "functions", kind: output, prepare: always(printFunctions),
+			help: "List functions with the chosen metrics; in diff, their changes"},
+		{name: "header", kind: output, prepare: always(printHeader),
+			help: "Say what was run, and how it was recorded"},
+		{name: "metric_list", kind: output, prepare: always(printMetricList),
+			help: "List the metrics that the experiments can give"},
+		{name: "events", kind: output, prepare: always(printEvents),
+			help: "Print every record as a line of text"},
+	}
+}
+
+func printFunctions(ctx context.Context, s *session) error {
+	if s.subject.Available() == 0 {
+		return s.subject.Check(metrics.All())
+	}
+	var (
+		t   *table.Table
+		err error
+	)
+	if s.comparing {
+		t, err = report.Diff(ctx, s.subject[0], s.subject[1], s.layout)
+	} else {
+		t, err = report.Functions(ctx, s.subject, s.layout)
+	}
+	if err != nil {
+		return err
+	}
+	return s.print(t)
+}
+
+func printHeader(_ context.Context, s *session) error { return s.print(report.Header(s.subject)) }
+
+func printMetricList(_ context.Context, s *session) error {
+	return s.print(report.MetricList(s.subject, s.layout))
+}
+
+func printEvents(_ context.Context, s *session) error {
+	for _, run := range s.subject {
+		if err := run.WriteText(s.Out); err != nil {
+			return err
+		}
+	}
+	return nil
+}

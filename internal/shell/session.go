@@ -1,0 +1,178 @@
+package shell
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"regexp"
+	"slices"
+	"strconv"
+
+	"go.uber.org/zap"
+
+	"github.com/waitall/waitall/experiment"
+	"github.com/waitall/waitall/internal/report"
+	"github.com/waitall/waitall/internal/table"
+)
+
+// ErrCheckFailed marks a run that worked, and found that a check does not hold.
+var ErrCheckFailed = errors.New("check failed")
+
+// Console is the outside of a session.
+type Console struct {
+	In  io.Reader
+	Out io.Writer
+	Log *zap.Logger
+	// Interactive is set when In is a terminal.
+	Interactive bool
+	// Width is that of the terminal behind Out, or 0 if it is none.
+	Width int
+}
+
+type session struct {
+	Console
+	settings
+	// comparing is set in a diff, whose subject is the base run and then the new one.
+	comparing bool
+	subject   report.Subject
+	warned    map[string]bool
+	printed   bool
+}
+
+// Run does what the arguments of erprint ask.
+func Run(ctx context.Context, console Console, args []string) error {
+	return newSession(console, false).run(ctx, args)
+}
+
+// Diff does what the arguments of erprint diff ask.
+func Diff(ctx context.Context, console Console, args []string) error {
+	return newSession(console, true).run(ctx, args)
+}
+
+func newSession(console Console, comparing bool) *session {
+	return &session{Console: console, comparing: comparing, settings: settings{mode: table.TextMode}, warned: map[string]bool{}}
+}
+
+func (s *session) run(ctx context.Context, args []string) error {
+	steps, paths, err := parseArguments(args, s.In)
+	if err != nil {
+		return err
+	}
+	if len(steps) > 0 && !slices.ContainsFunc(steps, func(t step) bool { return t.kind != general }) {
+		return s.perform(ctx, steps...)
+	}
+	if err := s.open(paths); err != nil {
+		return err
+	}
+	if len(steps) == 0 && !s.comparing {
+		if s.Interactive {
+			return s.converse(ctx)
+		}
+		if steps, err = parseScript("standard input", s.In); err != nil {
+			return err
+		}
+	}
+	if err := s.rehearse(ctx, steps); err != nil {
+		return err
+	}
+	if !slices.ContainsFunc(steps, func(t step) bool { return t.kind != setting }) {
+		steps = append(steps, step{do: printFunctions})
+	} else if last := steps[len(steps)-1]; last.kind == setting && last.name != failAboveName {
+		s.warn(last.name + " changes nothing: commands run in order, so put it before the report")
+	}
+	if err := s.perform(ctx, steps...); err != nil {
+		return err
+	}
+	return s.judge(ctx)
+}
+
+// rehearse tries the settings on a copy of the session, so that a bad one fails before any slow work.
+func (s *session) rehearse(ctx context.Context, steps []step) error {
+	trial := *s
+	return trial.perform(ctx, slices.DeleteFunc(slices.Clone(steps), func(t step) bool { return t.kind != setting })...)
+}
+
+func (s *session) perform(ctx context.Context, steps ...step) error {
+	for _, t := range steps {
+		err := t.do(ctx, s)
+		s.warnOfDamage()
+		if err != nil {
+			return fmt.Errorf("%s%w", t.origin, err)
+		}
+	}
+	return nil
+}
+
+func (s *session) open(paths []string) error {
+	if s.comparing && len(paths) != 2 {
+		return fmt.Errorf("diff takes two experiments, BASE and NEW, and was given %d", len(paths))
+	}
+	if len(paths) == 0 {
+		latest, err := latestExperiment()
+		if err != nil {
+			return err
+		}
+		paths = []string{latest}
+	}
+	for _, path := range paths {
+		e, err := experiment.Open(path)
+		if err != nil {
+			return err
+		}
+		s.subject = append(s.subject, &report.Run{Experiment: e})
+		for _, warning := range e.Warnings {
+			s.warn(e.Path + ": " + warning)
+		}
+	}
+	s.layout.Columns = s.defaultColumns()
+	return nil
+}
+
+var defaultName = regexp.MustCompile(`^test\.(\d+)\.er$`)
+
+func latestExperiment() (string, error) {
+	entries, err := os.ReadDir(".")
+	if err != nil {
+		return "", err
+	}
+	latest, highest := "", -1
+	for _, entry := range entries {
+		if match := defaultName.FindStringSubmatch(entry.Name()); match != nil {
+			if n, err := strconv.Atoi(match[1]); err == nil && n > highest {
+				latest, highest = entry.Name(), n
+			}
+		}
+	}
+	if latest == "" {
+		return "", errors.New("no experiment is named and there is no test.N.er here; record one with collect -- ./app")
+	}
+	return latest, nil
+}
+
+func (s *session) warn(text string) {
+	if !s.warned[text] {
+		s.warned[text] = true
+		s.Log.Warn(table.Printable(text))
+	}
+}
+
+func (s *session) warnOfDamage() {
+	for _, run := range s.subject {
+		for _, damage := range run.Damage() {
+			s.warn(run.Path + ": " + damage.Error())
+		}
+	}
+}
+
+// print writes a table in the chosen mode, with a blank line between tables of text.
+func (s *session) print(t *table.Table) error {
+	if s.printed && s.mode == table.TextMode {
+		if _, err := fmt.Fprintln(s.Out); err != nil {
+			return err
+		}
+	}
+	s.printed = true
+	return t.Write(s.Out, table.Style{Mode: s.mode, Width: s.Width})
+}

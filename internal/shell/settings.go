@@ -1,0 +1,101 @@
+package shell
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/waitall/waitall/internal/report"
+	"github.com/waitall/waitall/internal/table"
+	"github.com/waitall/waitall/metrics"
+)
+
+// settings is copied for rehearsals, so commands replace its slices and never change them in place.
+type settings struct {
+	layout     report.Layout
+	mode       table.Mode
+	thresholds []threshold
+}
+
+func settingCommands() []command {
+	return []command{
+		{name: "metrics", arguments: []string{"SPEC"}, kind: setting, prepare: prepareMetrics,
+			help: "Choose the columns, as in mpisend:i.%mpitime, and sort by the first"},
+		{name: "sort", arguments: []string{"METRIC"}, kind: setting, prepare: prepareSort,
+			help: "Sort by a metric, or by name; a leading - reverses the order"},
+		{name: "limit", arguments: []string{"N"}, kind: setting, prepare: prepareLimit,
+			help: "Show N rows, counting <Total>; 0 shows all"},
+		{name: "printmode", arguments: []string{"MODE"}, kind: setting, prepare: preparePrintMode,
+			help: "Print tables as text, csv or json"},
+	}
+}
+
+func (s *session) defaultColumns() metrics.Spec {
+	if s.comparing {
+		return report.DiffDefault(s.subject.Available())
+	}
+	return metrics.Default(s.subject.Available())
+}
+
+// withSpec checks a specification's spelling now, and later gives use the columns that it
+// stands for, if the experiments have them.
+func withSpec(text string, use func(*session, metrics.Spec)) (action, error) {
+	if _, err := parseSpec(text, metrics.All()); err != nil {
+		return nil, err
+	}
+	return func(_ context.Context, s *session) error {
+		spec, err := parseSpec(text, s.subject.Available())
+		if err == nil {
+			err = s.subject.Check(spec.Metrics())
+		}
+		if err == nil {
+			use(s, spec)
+		}
+		return err
+	}, nil
+}
+
+func prepareMetrics(args []string) (action, error) {
+	return withSpec(args[0], func(s *session, spec metrics.Spec) {
+		if strings.EqualFold(args[0], "default") {
+			spec = s.defaultColumns()
+		}
+		s.layout.Columns, s.layout.Order = spec, report.Order{}
+	})
+}
+
+// prepareSort sorts by the first shown column that the keyword names, and adds one if there is none.
+func prepareSort(args []string) (action, error) {
+	keyword, reverse := strings.CutPrefix(args[0], "-")
+	return withSpec(keyword, func(s *session, spec metrics.Spec) {
+		s.layout.Order = report.Order{ByName: len(spec) == 0, Reverse: reverse}
+		for at, c := range s.layout.Columns {
+			if spec.Index(c) >= 0 {
+				s.layout.Order.Column = at
+				return
+			}
+		}
+		s.layout.Order.Column = len(s.layout.Columns)
+		s.layout.Columns = s.layout.Columns.With(spec...)
+	})
+}
+
+func prepareLimit(args []string) (action, error) {
+	limit, err := strconv.Atoi(args[0])
+	if err != nil || limit < 0 {
+		return nil, fmt.Errorf("limit takes a number of rows, or 0 for all, not %q", args[0])
+	}
+	return func(_ context.Context, s *session) error {
+		s.layout.Limit = limit
+		return nil
+	}, nil
+}
+
+func preparePrintMode(args []string) (action, error) {
+	mode, err := table.ParseMode(args[0])
+	return func(_ context.Context, s *session) error {
+		s.mode = mode
+		return nil
+	}, err
+}
