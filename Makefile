@@ -1,6 +1,6 @@
 GO      ?= go
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
-LDFLAGS := -X github.com/waitall/waitall/internal/version.Version=$(VERSION)
+LDFLAGS := -X github.com/waitall/waitall/internal/version.version=$(VERSION)
 
 # make test PACKAGES=./e2e TESTFLAGS='-run Stack'
 PACKAGES  ?= ./...
@@ -8,24 +8,25 @@ TESTFLAGS ?=
 # make bench BENCHFLAGS='-run callcost -rounds 15'
 BENCHFLAGS ?=
 
-DEMO         := bin/demo
+BIN          := bin
+DEMO         := $(BIN)/demo
 DEMO_METRICS := i.mpisend:i.mpireceive:i.mpibytessent:i.mpitime
 
 .PHONY: build demo test lint bench clean
 
 build:
-	CGO_ENABLED=0 $(GO) build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/collect ./cmd/erprint
-	CGO_ENABLED=0 $(GO) build -o bin/examples/ ./examples/...
+	CGO_ENABLED=0 $(GO) build -ldflags '$(LDFLAGS)' -o $(BIN)/ ./cmd/collect ./cmd/erprint
+	CGO_ENABLED=0 $(GO) build -o $(BIN)/examples/ ./examples/...
 
 demo: build
 	@rm -rf $(DEMO) && mkdir -p $(DEMO)
 	@printf '\n== Record a halo exchange, and a variant that packs its messages\n'
-	bin/collect -o $(DEMO)/halo.er -- bin/examples/halo
-	bin/collect -o $(DEMO)/packed.er -- bin/examples/halo -packed
+	$(BIN)/collect -o $(DEMO)/halo.er -- $(BIN)/examples/halo
+	$(BIN)/collect -o $(DEMO)/packed.er -- $(BIN)/examples/halo -packed
 	@printf '\n== Which functions send and receive?\n'
-	bin/erprint -metrics $(DEMO_METRICS) $(DEMO)/halo.er
+	$(BIN)/erprint -metrics $(DEMO_METRICS) $(DEMO)/halo.er
 	@printf '\n== What did packing change?\n'
-	bin/erprint diff -metrics i.mpisend:i.mpitime $(DEMO)/halo.er $(DEMO)/packed.er
+	$(BIN)/erprint diff -metrics i.mpisend:i.mpitime $(DEMO)/halo.er $(DEMO)/packed.er
 
 # -count=1: Go's test cache cannot see the commands, compilers and MPI libraries that tests run.
 test:
@@ -40,4 +41,4 @@ bench: build
 	$(GO) run ./bench $(BENCHFLAGS)
 
 clean:
-	rm -rf bin
+	rm -rf $(BIN)

@@ -1,0 +1,59 @@
+package e2e
+
+import (
+	"testing"
+
+	"github.com/waitall/waitall/internal/testenv"
+)
+
+func TestCPlusPlusNames(t *testing.T) {
+	eachMPI(t, func(t *testing.T, mpi *library) {
+		mpi.record(t, 1, mpi.compile(t, "names.cpp")).expect(t, table{
+			"mesh::Grid::exchange()":           exchanges(1, 1),
+			"mesh::Grid::flush()":              exchanges(1, 2),
+			"void mesh::share<float>(float)":   exchanges(1, 4),
+			"void mesh::share<double>(double)": exchanges(1, 8),
+			"mesh::Guard::~Guard()":            exchanges(1, 16),
+			"mesh::fail()":                     exchanges(1, 16),
+			"main":                             exchanges(5, 31),
+		})
+	})
+}
+
+func TestFortran(t *testing.T) {
+	eachMPI(t, func(t *testing.T, mpi *library) {
+		mpi.record(t, 2, mpi.compile(t, "bindings.f90")).expect(t, table{
+			"modern::swap": exchanges(1, 12).calls(3),
+			"classic":      exchanges(1, 20).calls(4),
+			"MPI_Isend":    sends(2, 32),
+			"MPI_Waitall":  receives(2, 32),
+		}.times(2))
+	})
+}
+
+// python returns the interpreter that has Debian's mpi4py.
+func python(t *testing.T) string {
+	t.Helper()
+	interpreter := testenv.Program(t, "/usr/bin/python3")
+	if (command{args: []string{interpreter, "-c", "import mpi4py"}}).try(t).status != 0 {
+		testenv.Missing(t, "mpi4py")
+	}
+	return interpreter
+}
+
+func TestPython(t *testing.T) {
+	debianOpenMPI.record(t, 2, python(t), source("buffers.py")).expect(t, table{
+		"MPI_Send":    sends(3, 48),
+		"MPI_Waitall": receives(3, 48).calls(1),
+	}.times(2))
+}
+
+func TestGoOnTheSimulatedRuntime(t *testing.T) {
+	record(t, "-np", "5", "--", compileGo(t, "ring")).expect(t, table{
+		total:         exchanges(3, 24),
+		"MPI_Isend":   sends(3, 24),
+		"MPI_Waitall": receives(3, 24).calls(1),
+		"main.pass":   exchanges(3, 24).calls(7),
+		"main.silent": silent().calls(4),
+	}.times(5))
+}
