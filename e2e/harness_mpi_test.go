@@ -30,10 +30,11 @@ func libraries() []*library {
 		named = append(named, &library{
 			name:   filepath.Base(prefix),
 			prefix: filepath.Join(prefix, "bin") + "/",
-			// A relocated installation's wrappers name compilers that are not here.
+			// A relocated installation's wrappers name compilers that are not here, and may set no run path.
 			env: []string{
 				"OMPI_CC=gcc", "OMPI_CXX=g++", "OMPI_FC=gfortran",
 				"MPICH_CC=gcc", "MPICH_CXX=g++", "MPICH_FC=gfortran",
+				"LD_RUN_PATH=" + filepath.Join(prefix, "lib"),
 			},
 		})
 	}

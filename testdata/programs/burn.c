@@ -28,7 +28,7 @@ FRAME void asleep(void) { CHECK(poll(NULL, 0, 200) == 0); }
 
 int main(void) {
   pthread_t thread;
-  start();
+  start_at(MPI_THREAD_FUNNELED);
   CHECK(pthread_create(&thread, NULL, worker, NULL) == 0);
   heavy();
   light();

@@ -81,7 +81,8 @@ FRAME void truncated(void) {
   CHECK(class_of(MPI_Wait(&receive, MPI_STATUS_IGNORE)) == MPI_ERR_TRUNCATE);
 }
 
-/* One MPI_Waitall retires a good receive of 8 bytes and a truncated one. */
+/* One MPI_Waitall retires a good receive of 8 bytes and a truncated one.
+ * Open MPI 4.1 hangs here at any thread level above MPI_THREAD_SINGLE. */
 FRAME void partly_truncated(void) {
   MPI_Request requests[2];
   MPI_Status statuses[2];

@@ -22,14 +22,16 @@
 /* peer is the next rank: the other one of two, or this one when it is alone. */
 static int rank, size, peer;
 
-static inline void start(void) {
+static inline void start_at(int thread_level) {
   int provided;
-  MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &provided);
-  CHECK(provided >= MPI_THREAD_SERIALIZED);
+  MPI_Init_thread(NULL, NULL, thread_level, &provided);
+  CHECK(provided >= thread_level);
   MPI_Comm_rank(WORLD, &rank);
   MPI_Comm_size(WORLD, &size);
   peer = (rank + 1) % size;
 }
+
+static inline void start(void) { start_at(MPI_THREAD_SINGLE); }
 
 static inline int bytes_in(const MPI_Status *status) {
   int bytes;

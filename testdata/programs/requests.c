@@ -97,7 +97,7 @@ FRAME void posting_thread(void) {
 }
 
 int main(void) {
-  start();
+  start_at(MPI_THREAD_SERIALIZED);
   for (int i = 0; i < OUTSTANDING; i++) out[i] = i;
   empty();
   to_self();
