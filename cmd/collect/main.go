@@ -1,0 +1,108 @@
+// Collect runs a program and records an experiment for erprint: its MPI calls, with their stacks, and clock samples.
+package main
+
+import (
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	"go.uber.org/zap"
+	"go.uber.org/zap/zapcore"
+
+	"github.com/waitall/waitall/internal/launch"
+	"github.com/waitall/waitall/internal/version"
+)
+
+const description = `Collect runs a program and records its MPI calls, with their stacks, and clock
+samples, in an experiment that erprint reads. The program keeps its input,
+output, signals and exit status. Collect's own statuses are 2 (usage),
+125 (failure), 126 (target not executable) and 127 (target not found).`
+
+const examples = `  collect -- mpirun -np 4 ./app    an MPI job, with the launcher untouched
+  collect -np 4 -- ./app           the same, through the library's own launcher
+  collect -np 64 -- ./goapp        a Go program, on the simulated runtime
+  collect -o job.er -- ./job.sh    a script, or any other program`
+
+func main() {
+	// A closed standard error must not cost the experiment or the target's status.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	os.Exit(run(os.Args[1:]))
+}
+
+// run returns collect's exit status.
+func run(arguments []string) (status int) {
+	level := zap.NewAtomicLevel()
+	log := newLogger(level)
+	var o options
+	command := &cobra.Command{
+		Use:                   "collect [options] [--] target [arguments]",
+		Long:                  description,
+		Example:               examples,
+		DisableFlagsInUseLine: true,
+		SilenceErrors:         true,
+		SilenceUsage:          true,
+		CompletionOptions:     cobra.CompletionOptions{DisableDefaultCmd: true},
+		RunE: func(command *cobra.Command, target []string) (err error) {
+			if o.verbose {
+				level.SetLevel(zap.DebugLevel)
+			}
+			status, err = act(command, &o, target, log)
+			return err
+		},
+	}
+	o.declare(command.Flags())
+	command.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError(err) })
+
+	arguments, err := doubleDashes(command.Flags(), arguments)
+	if err != nil {
+		err = usageError(err)
+	} else {
+		command.SetArgs(arguments)
+		err = command.Execute()
+	}
+	if err != nil {
+		log.Error(err)
+		return launch.StatusOf(err)
+	}
+	return status
+}
+
+// act does what the command line asks, and returns the target's status.
+func act(command *cobra.Command, o *options, target []string, log *zap.SugaredLogger) (int, error) {
+	switch {
+	case o.version:
+		_, err := fmt.Println("collect (Waitall)", version.String())
+		return 0, err
+	case o.wrappersFor != "":
+		path, err := launch.BuildWrappers(o.wrappersFor)
+		if err == nil {
+			_, err = fmt.Println(path)
+		}
+		return 0, err
+	}
+	if err := o.complete(command.Flags(), target); err != nil {
+		return 0, usageError(err)
+	}
+	log.Debug("Waitall ", version.String())
+	return launch.Run(o.Options, log)
+}
+
+func usageError(err error) error {
+	return launch.Errorf(launch.StatusUsage, "%w (see collect -h)", err)
+}
+
+// newLogger writes lines such as "collect: warning: text" to standard error.
+func newLogger(level zap.AtomicLevel) *zap.SugaredLogger {
+	encoder := zapcore.NewConsoleEncoder(zapcore.EncoderConfig{
+		LevelKey: "level", MessageKey: "message", ConsoleSeparator: ": ",
+		EncodeLevel: func(level zapcore.Level, line zapcore.PrimitiveArrayEncoder) {
+			line.AppendString("collect")
+			if level == zap.WarnLevel {
+				line.AppendString("warning")
+			}
+		},
+	})
+	return zap.New(zapcore.NewCore(encoder, os.Stderr, level)).Sugar()
+}

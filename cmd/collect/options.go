@@ -1,0 +1,80 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"github.com/waitall/waitall/internal/handoff"
+	"github.com/waitall/waitall/internal/launch"
+)
+
+// options is the command line.
+type options struct {
+	launch.Options
+	version     bool
+	verbose     bool
+	wrappersFor string
+}
+
+// declare sets the defaults, and binds each flag to its field.
+func (o *options) declare(flags *pflag.FlagSet) {
+	o.Interval, o.MPI = handoff.DefaultInterval, true
+	o.Latency, o.Bandwidth = handoff.DefaultLatency, handoff.DefaultBandwidth
+
+	flags.SetInterspersed(false) // whatever follows the target is the target's
+	flags.SortFlags = false
+	flags.Var(value[int]{&o.Ranks, parseRanks}, "np", "run `N` ranks; also written -np (default 4 when simulated)")
+	flags.StringVarP(&o.Output, "output", "o", "", "call the experiment `NAME.er` (default: the next test.N.er)")
+	flags.StringVarP(&o.Directory, "directory", "d", "", "put the experiment in `DIR`")
+	flags.VarP(value[time.Duration]{&o.Interval, parseInterval}, "profile", "p",
+		"clock profiling `RATE`: on (10 ms, default), off, lo, hi, or ms")
+	flags.VarP(value[bool]{&o.MPI, parseSwitch}, "mpi", "m", "MPI tracing, `on|off` (default on)")
+	flags.Var(value[time.Duration]{&o.Latency, parseLatency}, "latency", "simulated network's latency, a `TIME` (default 1us)")
+	flags.Var(value[float64]{&o.Bandwidth, parseBandwidth}, "bandwidth", "simulated network's bandwidth, a `RATE` (default 10GB/s)")
+	flags.BoolVarP(&o.verbose, "verbose", "v", false, "say what is run, and how")
+	flags.BoolVarP(&o.version, "version", "V", false, "print the version and stop")
+	flags.BoolP("help", "h", false, "print this help and stop")
+	flags.StringVar(&o.wrappersFor, "build-wrappers", "", "print the path of the wrappers for an MPI `LIBRARY`")
+	flags.Lookup("build-wrappers").Hidden = true
+}
+
+// complete takes in the target's command, and checks what no single flag can.
+func (o *options) complete(flags *pflag.FlagSet, command []string) error {
+	o.Command = command
+	o.NetworkGiven = flags.Changed("latency") || flags.Changed("bandwidth")
+	switch {
+	case len(command) == 0:
+		return errors.New("no target to run, as in: collect -- mpirun -np 4 ./app")
+	case o.Interval == 0 && !o.MPI:
+		return errors.New("-p off and -m off leave nothing to record")
+	case flags.Changed("output") && o.Output == "":
+		return errors.New("-o needs a name that ends in .er")
+	}
+	return nil
+}
+
+// doubleDashes rewrites long options with one dash, such as -np, as pflag wants them. It stops at the target.
+func doubleDashes(flags *pflag.FlagSet, arguments []string) ([]string, error) {
+	arguments = slices.Clone(arguments)
+	for i := 0; i < len(arguments) && len(arguments[i]) > 1 && arguments[i][0] == '-' && arguments[i] != "--"; i++ {
+		name, _, hasValue := strings.Cut(strings.TrimLeft(arguments[i], "-"), "=")
+		flag := flags.Lookup(name)
+		if flag != nil {
+			arguments[i] = "--" + strings.TrimLeft(arguments[i], "-")
+		} else if name != "" {
+			flag, hasValue = flags.ShorthandLookup(name[:1]), hasValue || len(name) > 1
+		}
+		if flag == nil {
+			return nil, fmt.Errorf("unknown option %s", arguments[i])
+		}
+		if flag.NoOptDefVal == "" && !hasValue {
+			i++
+		}
+	}
+	return arguments, nil
+}

@@ -1,0 +1,112 @@
+package main
+
+import (
+	"errors"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/waitall/waitall/internal/handoff"
+)
+
+// The limits of what can be asked for.
+const (
+	minInterval = 100 * time.Microsecond
+	maxInterval = time.Second
+	maxLatency  = time.Hour
+	maxRanks    = 1 << 20
+)
+
+// value is a flag that parse reads into target.
+type value[T any] struct {
+	target *T
+	parse  func(text string) (T, error)
+}
+
+func (v value[T]) String() string { return "" } // the usage text gives the default
+func (v value[T]) Type() string   { return "value" }
+
+func (v value[T]) Set(text string) (err error) {
+	*v.target, err = v.parse(strings.TrimSpace(text))
+	return err
+}
+
+func parseRanks(text string) (int, error) {
+	ranks, err := strconv.Atoi(text)
+	if err != nil || ranks < 1 || ranks > maxRanks {
+		return 0, errors.New("want a number of ranks from 1 to " + strconv.Itoa(maxRanks))
+	}
+	return ranks, nil
+}
+
+func parseSwitch(text string) (bool, error) {
+	on := strings.EqualFold(text, "on")
+	if !on && !strings.EqualFold(text, "off") {
+		return false, errors.New("want on or off")
+	}
+	return on, nil
+}
+
+// parseInterval reads -p. As in Sun's collect, a bare number or the suffix m is milliseconds, and u microseconds.
+func parseInterval(text string) (time.Duration, error) {
+	text = strings.ToLower(text)
+	switch text {
+	case "on":
+		return handoff.DefaultInterval, nil
+	case "off", "0":
+		return 0, nil
+	case "hi", "high":
+		return time.Millisecond, nil
+	case "lo", "low":
+		return 100 * time.Millisecond, nil
+	}
+	if strings.HasSuffix(text, "m") || strings.HasSuffix(text, "u") {
+		text += "s"
+	} else if !strings.HasSuffix(text, "s") {
+		text += "ms"
+	}
+	interval, err := time.ParseDuration(text)
+	if err != nil || interval < minInterval || interval > maxInterval {
+		return 0, errors.New("want on, off, lo, hi, or milliseconds from 0.1 to 1000")
+	}
+	return interval, nil
+}
+
+func parseLatency(text string) (time.Duration, error) {
+	latency, err := time.ParseDuration(strings.ToLower(strings.ReplaceAll(text, " ", "")))
+	if err != nil || latency < 0 || latency > maxLatency {
+		return 0, errors.New("want a time with its unit, up to 1h, such as 500ns, 2us or 1.5ms")
+	}
+	return latency, nil
+}
+
+// parseBandwidth returns bytes a second. Networks are quoted in bits as often as in bytes, so the one
+// spelling that could mean either, a lone small b, is refused.
+func parseBandwidth(text string) (float64, error) {
+	size := strings.TrimSuffix(strings.TrimSuffix(text, "/s"), "/S")
+	bitsPerUnit := 8.0
+	for _, bits := range []string{"bps", "bits", "bit"} {
+		if prefix, ok := strings.CutSuffix(size, bits); ok {
+			size, bitsPerUnit = prefix, 1
+			break
+		}
+	}
+	size = strings.TrimSuffix(size, "ps")
+	if strings.HasSuffix(size, "b") {
+		return 0, errors.New("write B for bytes or bit for bits, as in 10GB/s or 100Gbit/s")
+	}
+	units, err := strconv.ParseFloat(size, 64)
+	if err != nil {
+		var whole uint64
+		whole, err = humanize.ParseBytes(size)
+		units = float64(whole)
+	}
+	bandwidth := units * bitsPerUnit / 8
+	if err != nil || math.IsNaN(bandwidth) || bandwidth < 1 || bandwidth > 1e18 {
+		return 0, errors.New("want a rate from 1B/s to 1EB/s, such as 10GB/s, 500MiB/s or 100Gbit/s")
+	}
+	return bandwidth, nil
+}

@@ -1,0 +1,40 @@
+package launch
+
+import (
+	"os"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/waitall/waitall/experiment"
+	"github.com/waitall/waitall/internal/version"
+)
+
+// newManifest describes a run that is about to start.
+func newManifest(options Options, p plan) experiment.Manifest {
+	// These two only describe the run, so it goes ahead without them.
+	directory, _ := os.Getwd()
+	host, _ := os.Hostname()
+	settings := experiment.Settings{Interval: options.Interval, MPI: options.MPI}
+	if p.simulated {
+		settings.Inside = options.MPI
+		settings.Simulated = &experiment.Network{Latency: options.Latency, Bandwidth: options.Bandwidth}
+	}
+	return experiment.Manifest{
+		Version:   version.String(),
+		Command:   p.command,
+		Directory: directory,
+		Host:      host,
+		Started:   time.Now(),
+		Settings:  settings,
+	}
+}
+
+// seal records how the run ended, and seals its experiment.
+func seal(path string, end ending) (warnings []string, err error) {
+	err = experiment.Finish(path, experiment.End{Time: time.Now(), ExitStatus: end.status, Signal: unix.SignalName(end.signal)})
+	if err != nil {
+		return nil, err
+	}
+	return experiment.Seal(path)
+}
