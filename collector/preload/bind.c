@@ -1,0 +1,118 @@
+/* Decides, at the first call of each MPI function, where its trampoline leads.
+ *
+ * Both MPI_X and PMPI_X lead to the wrapper, since Fortran bindings call either. MPI libraries share no
+ * ABI, so the wrappers are those built for the library that this process has really loaded. */
+#include <dlfcn.h>
+#include <errno.h>
+#include <link.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "definitions.h"
+#include "files.h"
+#include "process.h"
+#include "wrappers_path.h"
+
+struct slot {
+  void *target;
+  const char *name;
+};
+
+static void *wrappers;
+
+static void *base_of(const void *address) {
+  Dl_info info;
+  return dladdr(address, &info) ? info.dli_fbase : NULL;
+}
+
+struct listing {
+  size_t skip;
+  char name[PATH_MAX];
+};
+
+static int copy_name(struct dl_phdr_info *info, size_t size, void *data) {
+  struct listing *listing = data;
+  (void)size;
+  if (listing->skip-- > 0) return 0;
+  snprintf(listing->name, sizeof listing->name, "%s", info->dlpi_name);
+  return 1;
+}
+
+/* Returns the definition that ours hides. Python loads its library privately, out of RTLD_NEXT's sight. */
+static void *find_hidden(const char *symbol) {
+  void *found = dlsym(RTLD_NEXT, symbol);
+  struct listing listing;
+  for (size_t index = 1; !found && (listing.skip = index, dl_iterate_phdr(copy_name, &listing)); index++) {
+    void *object = dlopen(listing.name, RTLD_LAZY | RTLD_NOLOAD);
+    if (!object) continue;
+    found = dlsym(object, symbol);
+    if (found && base_of(found) == base_of(&wrappers)) found = NULL;
+    if (!found) dlclose(object); /* the one that we use must stay loaded */
+  }
+  return found;
+}
+
+static void give_up(const char *why) {
+  waitall_warn("MPI calls are not recorded: ", why);
+  waitall_note("MPI calls are not recorded: ", why);
+}
+
+static void load_wrappers(void) {
+  char library_path[PATH_MAX], path[PATH_MAX];
+  Dl_info library;
+  process_start();
+  if (!waitall_process.active) return;
+  void *init = find_hidden("PMPI_Init");
+  if (!init || !dladdr(init, &library) || !realpath(library.dli_fname, library_path))
+    return give_up("the MPI library has no profiling interface");
+  if (!wrappers_path(library_path, path)) return give_up("the collector could not be built for the MPI library");
+  void *loaded = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+  if (!loaded) return give_up(dlerror());
+  void (*connect)(void *library) = (void (*)(void *))dlsym(loaded, "waitall_connect");
+  files_hide((const void *)connect);
+  connect(dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD));
+  wrappers = loaded;
+}
+
+static bool is_wanted(const char *function) {
+  if (waitall_process.trace_mpi) return true;
+  for (const char *const *name = dlsym(wrappers, "waitall_untraced"); *name; name++)
+    if (strcmp(*name, function) == 0) return true;
+  return false;
+}
+
+static void *choose_target(const char *name) {
+  char symbol[128];
+  bool is_profiling_name = name[0] == 'P';
+  const char *plain = is_profiling_name ? name + 1 : name;
+  void *hidden = find_hidden(name);
+  if (!wrappers || !hidden || !is_wanted(plain)) return hidden;
+
+  /* Another tool's MPI_X gets the call first; we see it when that tool calls PMPI_X. */
+  snprintf(symbol, sizeof symbol, "P%s", plain);
+  if (!is_profiling_name && base_of(hidden) != base_of(find_hidden(symbol))) return hidden;
+  snprintf(symbol, sizeof symbol, "waitall_%s", plain);
+  void *wrapper = dlsym(wrappers, symbol);
+  return wrapper ? wrapper : hidden;
+}
+
+/* Called by first_call in trampoline.h. */
+void *bind_slot(struct slot *slot);
+
+void *bind_slot(struct slot *slot) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  int saved = errno;
+  pthread_once(&once, load_wrappers);
+  void *target = choose_target(slot->name);
+  if (!target) {
+    waitall_warn("symbol lookup error: no loaded library defines ", slot->name);
+    _exit(127); /* as the dynamic loader would have */
+  }
+  dlerror(); /* our failed lookups are not the program's */
+  PUBLISH(slot->target, target);
+  errno = saved;
+  return target;
+}

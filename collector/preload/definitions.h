@@ -1,0 +1,38 @@
+/* The definitions lane: what the numbers in the other lanes stand for. Safe in a signal handler. */
+#pragma once
+
+#include "base.h"
+
+/* The most that one definition's fields may take. */
+#define DEFINITION_SIZE 16384
+
+void definitions_prepare(void);
+
+/* Builds a definition and writes it; the caller holds the log's lock throughout. */
+void define_begin(uint32_t kind);
+void define_number(uint64_t value);
+void define_bytes(const void *data, size_t size);
+void define_text(const char *text);
+void define_end(void);
+
+/* Needs the lock too. Later readings make the length of a tick more exact. */
+void define_clock(void);
+
+/* These take the lock themselves. */
+void definitions_exit(void);
+EXPORTED void waitall_define_rank(int rank, int size, const char *job, const char *library);
+/* Leaves a warning for whoever reads the experiment. */
+EXPORTED void waitall_note(const char *what, const char *detail);
+
+/* Ranks first, first + stride, and so on. A first of -1 stands for processes outside the world. */
+struct rank_run {
+  int32_t first, stride, count;
+};
+
+struct rank_list {
+  struct rank_run *runs;
+  size_t count;
+};
+
+/* Returns the communicator's number in this log. */
+EXPORTED uint32_t waitall_define_comm(uint64_t key, struct rank_list local, struct rank_list remote);

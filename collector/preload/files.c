@@ -1,0 +1,134 @@
+#include "files.h"
+
+#include <link.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/stat.h>
+
+#include "definitions.h"
+#include "process.h"
+#include "system.h"
+
+/* A direct-mapped cache: a file that falls out of it is merely defined again. */
+static struct {
+  uint64_t key;
+  struct file file;
+} defined[1024];
+static uint32_t last_id;
+static uintptr_t wrappers_bias;
+
+void files_hide(const void *address) {
+  struct object object;
+  objects_refresh();
+  if (object_at((uintptr_t)address, &object)) wrappers_bias = object.bias;
+}
+
+static bool is_ours(const struct object *object) {
+  struct object preload;
+  if (!object->bias) return false;
+  return object->bias == wrappers_bias || (object_at((uintptr_t)files_hide, &preload) && object->bias == preload.bias);
+}
+
+struct bytes {
+  const void *data;
+  size_t size;
+};
+
+static struct bytes build_id_in(const uint8_t *notes, size_t size, size_t alignment) {
+  for (size_t at = 0; at + sizeof(ElfW(Nhdr)) <= size;) {
+    const ElfW(Nhdr) *note = (const void *)(notes + at);
+    size_t value = (at + sizeof *note + note->n_namesz + alignment - 1) & ~(alignment - 1);
+    if (value + note->n_descsz > size) break;
+    if (note->n_type == NT_GNU_BUILD_ID && note->n_namesz == 4 && memcmp(note + 1, "GNU", 4) == 0)
+      return (struct bytes){notes + value, note->n_descsz};
+    at = (value + note->n_descsz + alignment - 1) & ~(alignment - 1);
+  }
+  return (struct bytes){"", 0};
+}
+
+/* Reads the build ID from memory, since the file may have been replaced already. */
+static struct bytes build_id(const struct object *object) {
+  const ElfW(Phdr) *parts = (const void *)getauxval(AT_PHDR);
+  size_t count = getauxval(AT_PHNUM);
+  if (object->name[0]) {
+    const ElfW(Ehdr) *header = (const void *)object->start;
+    bool has_header = memcmp(header->e_ident, ELFMAG, SELFMAG) == 0 && header->e_phoff == sizeof *header;
+    parts = (const void *)(header + 1);
+    count = has_header ? header->e_phnum : 0;
+  }
+  struct bytes id = {"", 0};
+  for (size_t i = 0; i < count && !id.size; i++)
+    if (parts[i].p_type == PT_NOTE)
+      id = build_id_in((const uint8_t *)(object->bias + parts[i].p_vaddr), parts[i].p_memsz,
+                       parts[i].p_align == 8 ? 8 : 4);
+  return id;
+}
+
+static uintptr_t parse_hex(const char **text) {
+  uintptr_t value = 0;
+  for (char digit; (digit = *(*text)++) != '-' && digit != ' ' && digit;)
+    value = value * 16 + (uintptr_t)(digit <= '9' ? digit - '0' : digit - 'a' + 10);
+  return value;
+}
+
+/* Asks the kernel for the path: the loader's name may be relative to a directory long left. */
+static const char *mapped_path(uintptr_t address) {
+  static char buffer[4096], line[PATH_MAX + 128];
+  const char *path = NULL;
+  size_t length = 0;
+  int maps = system_open("/proc/self/maps", O_RDONLY);
+  if (maps < 0) return NULL;
+  for (long size; !path && (size = system_read(maps, buffer, sizeof buffer)) > 0;) {
+    for (long i = 0; !path && i < size; i++) {
+      if (buffer[i] != '\n') {
+        if (length < sizeof line - 1) line[length++] = buffer[i];
+        continue;
+      }
+      line[length] = 0;
+      length = 0;
+      const char *rest = line;
+      uintptr_t start = parse_hex(&rest), end = parse_hex(&rest);
+      if (start <= address && address < end) path = rest + strcspn(rest, "/[");
+    }
+  }
+  system_close(maps);
+  return path;
+}
+
+static bool is_binding(const char *path) {
+  static const char *const prefixes[] = {"libmpi.", "libmpi_", "libmpich", "libmpifort", "libmpicxx", "libfmpich"};
+  const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+  for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+    if (strncmp(name, prefixes[i], strlen(prefixes[i])) == 0) return true;
+  return false;
+}
+
+static struct file define_file(const struct object *object, uintptr_t address, struct bytes id) {
+  if (is_ours(object)) return (struct file){.ours = true};
+  const char *path = mapped_path(address);
+  if (!path || !path[0]) path = object->name;
+  struct stat status;
+  if (stat(path, &status) != 0) memset(&status, 0, sizeof status);
+  define_begin(WIRE_OBJECT);
+  define_number(++last_id);
+  define_number((uint64_t)status.st_size);
+  define_number((uint64_t)status.st_mtim.tv_sec * 1000000000u + (uint64_t)status.st_mtim.tv_nsec);
+  define_text(path);
+  define_bytes(id.data, id.size);
+  define_end();
+  return (struct file){.id = last_id, .is_binding = is_binding(path)};
+}
+
+struct file file_of(const struct object *object, uintptr_t address) {
+  struct bytes id = build_id(object);
+  uint64_t key = hash_mix(hash_text(object->name), object->bias);
+  for (size_t i = 0; i < id.size; i++) key = hash_mix(key, ((const uint8_t *)id.data)[i]);
+  /* With no build ID, a library loaded again under its old name may be another. */
+  if (!id.size) key = hash_mix(key, waitall_process.unloads);
+  size_t slot = key % COUNT_OF(defined);
+  if (defined[slot].key != key) {
+    defined[slot].file = define_file(object, address, id);
+    defined[slot].key = key;
+  }
+  return defined[slot].file;
+}

@@ -1,0 +1,31 @@
+/* The state of recording in this process. */
+#pragma once
+
+#include <limits.h>
+
+#include "base.h"
+
+struct process {
+  /* False outside collect, in a forked child, and once recording has had to stop. */
+  volatile bool active;
+  bool trace_mpi;
+  uint64_t interval_ns; /* between clock samples; 0 for none */
+  /* Counts unloadings of libraries, after which an address may mean other code. */
+  _Atomic uint64_t unloads;
+  char experiment[PATH_MAX];
+};
+
+extern EXPORTED struct process waitall_process;
+
+/* Reads the settings and adopts the calling thread, the first time. Libraries' constructors may
+ * need the collector before its own has run. */
+void process_start(void);
+
+/* Returns an integer of WAITALL_SETTINGS. */
+EXPORTED uint64_t waitall_setting(const char *key, uint64_t otherwise);
+
+/* Stops recording, and marks the log. */
+EXPORTED void waitall_out_of_memory(void);
+
+/* Tells the user on standard error. Safe in a signal handler. */
+EXPORTED void waitall_warn(const char *what, const char *detail);

@@ -1,0 +1,55 @@
+/* What the collector keeps for each thread. */
+#pragma once
+
+#include <time.h>
+
+#include "memo.h"
+#include "stream.h"
+
+/* Memory that the wrappers reuse from call to call. */
+struct scratch {
+  void *data;
+  size_t size;
+};
+
+struct thread {
+  /* Set inside a wrapper, where the library's calls to itself are not the program's. */
+  volatile bool busy;
+  /* The call in progress. Samples that fall within it take its site. */
+  volatile uint32_t site;
+  bool has_operations, is_poll;
+  uint64_t call_start, call_end;
+  struct comm *comm;
+  struct stream calls;
+
+  struct scratch handles, statuses;
+  /* Unused entries of the request table; each starts with a pointer to the next. */
+  void *spare_requests;
+  size_t spare_count;
+  struct memos memos;
+
+  struct stream samples;
+  uint64_t sampled_cpu_ns, unsaved_cpu_ns;
+  timer_t timer;
+  bool has_timer;
+
+  uint32_t number; /* 0 until it has recorded something */
+  struct stack_bounds stack;
+  struct thread *next, **link;
+  /* Two, since a sample may interrupt the walk of a call. */
+  struct walk call_walk, sample_walk;
+};
+
+extern EXPORTED __thread struct thread *waitall_self __attribute__((tls_model("initial-exec")));
+
+/* Adopts the calling thread and, from now on, every thread that the program creates. */
+void threads_start(void);
+/* Returns the calling thread, newly adopted, or NULL if recording is off. */
+EXPORTED struct thread *waitall_adopt_thread(void);
+/* In a forked child, detaches the surviving thread from the parent's log. */
+void thread_disown(void);
+
+/* Gives a stream of the calling thread its next chunk. Safe in a signal handler. */
+EXPORTED void waitall_next_chunk(struct thread *thread, struct stream *stream);
+/* Brings the file up to date where it cannot be mapped. Safe in a signal handler. */
+EXPORTED void waitall_flush(void);

@@ -1,0 +1,51 @@
+/* Walks a stack by its call frame information, taking no lock and never faulting.
+ *
+ * The walk also lists its witnesses: every word of memory on which its result depends, in an order
+ * where each word's address follows from the words before it. If a later call starts from the same
+ * stack pointer and finds the same words, a walk would take the very same steps. That holds for
+ * frames of variable size too, whose saved frame pointers are witnesses like the return addresses. */
+#pragma once
+
+#include "cfi.h"
+
+#define DEEPEST_STACK 1024
+#define MOST_WITNESSES (3 * DEEPEST_STACK)
+
+struct witness {
+  const uintptr_t *slot;
+  uintptr_t value;
+};
+
+struct registers {
+  uintptr_t value[REGISTER_COUNT];
+  /* Where each value was read, or one of the ORIGIN constants. */
+  uintptr_t origin[REGISTER_COUNT];
+};
+
+struct walk {
+  /* The addresses of instructions, innermost first. */
+  uintptr_t frames[DEEPEST_STACK];
+  size_t depth;
+  bool truncated;
+  /* The witnesses prove the walk only if this is set. */
+  bool proven;
+  size_t witness_count;
+  struct witness witnesses[MOST_WITNESSES];
+
+  /* The rest is working space. */
+  uintptr_t readable_from, readable_to;
+  struct registers registers, caller;
+  struct frame_rules rules;
+  ucontext_t context;
+};
+
+struct stack_bounds {
+  uintptr_t low, high;
+};
+
+/* Walks from where a signal interrupted the thread. */
+void unwind_interrupted(struct walk *walk, struct stack_bounds stack, const ucontext_t *context);
+
+/* Walks from the caller of a function further up this stack, given that function's frame pointer
+ * and the stack pointer with which it was called. */
+void unwind_caller(struct walk *walk, struct stack_bounds stack, uintptr_t frame_pointer, uintptr_t caller_sp);

@@ -1,0 +1,34 @@
+/* The beginning and end of a recorded MPI call. A wrapper calls, in order: call_begin, call_enter,
+ * the library, call_returned, whatever notes its operations, and call_end. */
+#pragma once
+
+#include <mpi.h>
+
+#include "clock.h"
+#include "comms.h"
+#include "thread.h"
+
+/* Returns NULL for a call that is not to be recorded. */
+struct thread *call_begin(const struct caller *caller);
+/* Shows the call as in progress. The peer and tag are MPI's, or negative for none. */
+void call_enter(struct thread *thread, MPI_Comm comm, int peer, int tag);
+/* Written as a cleanup function, so that an exception thrown by an error handler also ends the call. */
+void call_end(struct thread **thread);
+
+INLINE void call_returned(struct thread *thread) { thread->call_end = clock_ticks(); }
+
+/* Writes the pending runs of polls, and changes chunks if need be. */
+void call_make_room(struct thread *thread);
+
+/* Returns where the call's next operation goes. The caller stores the end in thread->calls.at. */
+INLINE uint8_t *call_operation(struct thread *thread) {
+  if (UNLIKELY(thread->calls.at >= thread->calls.limit)) call_make_room(thread);
+  thread->has_operations = true;
+  return thread->calls.at;
+}
+
+/* The call's communicator, or NULL if it cannot be known. Only for a call that the library accepted. */
+INLINE struct comm *call_comm(struct thread *thread, MPI_Comm comm) {
+  if (UNLIKELY(!thread->comm)) thread->comm = comm_discover(comm);
+  return thread->comm;
+}

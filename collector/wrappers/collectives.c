@@ -1,0 +1,42 @@
+#include "collectives.h"
+
+void note_collective(struct thread *thread, enum manner manner, uint32_t pattern, int root, uint64_t bytes,
+                     const MPI_Request *request) {
+  struct comm *comm = thread->comm;
+  if (!comm) return;
+  if (comm->is_inter && root == MPI_PROC_NULL) pattern = WIRE_PATTERN_BYSTANDER;
+  if (comm->is_inter && root == MPI_ROOT)
+    pattern = pattern == WIRE_PATTERN_ROOT_TO_ALL ? WIRE_PATTERN_INTER_ROOT_SENDS : WIRE_PATTERN_INTER_ROOT_RECEIVES;
+  struct operation collective = {
+      .kind = WIRE_START_COLLECTIVE, .comm = comm->id, .pattern = pattern, .root = plus_one(root), .bytes = bytes};
+  if (manner == PERSISTENT) note_persistent(thread, collective, *request);
+  else if (manner == BLOCKING || *request == finished_request) note_whole(thread, WIRE_COLLECTIVE, collective);
+  else note_started(thread, collective, (uintptr_t)*request);
+}
+
+int out_degree(MPI_Comm comm) {
+  int topology = MPI_UNDEFINED, degree = 0, unused;
+  PMPI_Topo_test(comm, &topology);
+  if (topology == MPI_CART) {
+    PMPI_Cartdim_get(comm, &degree);
+    degree *= 2;
+  } else if (topology == MPI_GRAPH) {
+    int rank;
+    PMPI_Comm_rank(comm, &rank);
+    PMPI_Graph_neighbors_count(comm, rank, &degree);
+  } else if (topology == MPI_DIST_GRAPH) {
+    PMPI_Dist_graph_neighbors_count(comm, &unused, &degree, &unused);
+  }
+  return degree;
+}
+
+uint64_t sum_bytes(int length, const void *counts, size_t count_size, const MPI_Datatype *types, int type_stride) {
+  uint64_t bytes = 0;
+  MPI_Count total = 0;
+  for (int i = 0; i < length; i++) {
+    MPI_Count count = count_size == sizeof(int) ? ((const int *)counts)[i] : ((const MPI_Count *)counts)[i];
+    if (type_stride) bytes += bytes_of(count, types[i]);
+    else total += count;
+  }
+  return type_stride ? bytes : bytes_of(total, *types);
+}

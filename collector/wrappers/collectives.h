@@ -1,0 +1,23 @@
+/* Notes the collective operations of calls that the library accepted. */
+#pragma once
+
+#include "messages.h"
+
+/* The root of a collective that has none. */
+#define NO_ROOT MPI_UNDEFINED
+
+/* The request is NULL for a blocking call. */
+void note_collective(struct thread *thread, enum manner manner, uint32_t pattern, int root, uint64_t bytes,
+                     const MPI_Request *request);
+
+/* On an intercommunicator, the root's group holds no share of the data, and its arguments mean nothing. */
+INLINE bool has_share(const struct comm *comm, int root) { return !comm->is_inter || root >= 0 || root == NO_ROOT; }
+
+/* How many entries a call's arrays of counts have. */
+INLINE int peer_count(const struct comm *comm) { return comm->is_inter ? comm->remote_size : comm->size; }
+int out_degree(MPI_Comm comm);
+
+/* Sums over an array of int or of MPI_Count, with one type for all or one for each. */
+#define SUM_BYTES(length, counts, type) sum_bytes(length, counts, sizeof *(counts), &(type), 0)
+#define SUM_TYPED_BYTES(length, counts, types) sum_bytes(length, counts, sizeof *(counts), types, 1)
+uint64_t sum_bytes(int length, const void *counts, size_t count_size, const MPI_Datatype *types, int type_stride);

@@ -1,0 +1,40 @@
+/* Communicators. Their members agree on a key for each without a message: it follows from the parent's
+ * key, the members, and how many were made that way before. */
+#pragma once
+
+#include <mpi.h>
+
+#include "definitions.h"
+#include "handles.h"
+
+struct comm {
+  struct entry entry;
+  uint32_t id;
+  uint64_t key;
+  uint64_t children; /* made by calls that are collective over this one, so in one order everywhere */
+  bool is_inter;
+  int rank, size, remote_size;
+  struct rank_list local, remote;
+};
+
+extern struct handles comms;
+/* NULL until MPI has started. */
+extern struct comm *world;
+
+/* Asks the library nothing, so the handle may be invalid. */
+INLINE struct comm *comm_find(MPI_Comm handle) {
+  if (LIKELY(handle == MPI_COMM_WORLD)) return world;
+  return handle == MPI_COMM_NULL ? NULL : (struct comm *)handles_find(&comms, (uintptr_t)handle, UINT64_MAX);
+}
+
+void comms_start(void);
+void comms_stop(void);
+
+/* Defines a communicator whose making we did not see, or that has no parent common to its members. */
+struct comm *comm_discover(MPI_Comm handle);
+/* Defines the result of a call that is collective over the parent; the handle may be null. */
+struct comm *comm_derive(struct comm *parent, MPI_Comm handle);
+/* Likewise for a duplicate, which a non-blocking call may not have finished. */
+void comm_duplicate(struct comm *parent, MPI_Comm handle);
+/* Drops a handle that a call begun at this time has freed. */
+void comm_forget(MPI_Comm handle, uint64_t time);

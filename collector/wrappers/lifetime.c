@@ -1,0 +1,33 @@
+/* Nothing here communicates: a rank that runs without the collector must not leave the others hanging. */
+#include "lifetime.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "requests.h"
+
+/* Names the launch, as far as the launcher tells; the ranks of one agree on it. */
+static void name_job(char *name, size_t size) {
+  static const char *const variables[] = {"PMIX_NAMESPACE", "OMPI_MCA_ess_base_jobid", "PMI_JOBID", "PMI_KVSNAME"};
+  name[0] = 0;
+  for (size_t i = 0; i < COUNT_OF(variables) && !name[0]; i++)
+    if (getenv(variables[i])) snprintf(name, size, "%s", getenv(variables[i]));
+}
+
+void mpi_started(void) {
+  char job[256], library[MPI_MAX_LIBRARY_VERSION_STRING] = "";
+  int level, length;
+  PMPI_Query_thread(&level);
+  handles_are_shared = level == MPI_THREAD_MULTIPLE;
+  comms_start();
+  requests_start();
+  if (!world) return;
+  name_job(job, sizeof job);
+  PMPI_Get_library_version(library, &length);
+  library[strcspn(library, ",\n")] = 0;
+  for (char *tab; (tab = strchr(library, '\t'));) *tab = ' ';
+  waitall_define_rank(world->rank, world->size, job, library);
+}
+
+void mpi_ending(void) { comms_stop(); }

@@ -1,0 +1,149 @@
+#include "requests.h"
+
+#include "memory.h"
+#include "real.h"
+
+/* Bounds what a thread hoards when it completes what others start. */
+#define MOST_SPARE_REQUESTS 4096
+
+static struct handles requests;
+MPI_Request finished_request;
+
+/* Two requests that are live together and equal can be nothing but the library's shared one. */
+void requests_start(void) {
+  MPI_Request probes[2];
+  MPI_Status statuses[2];
+  for (int i = 0; i < 2; i++) real.MPI_Isend(NULL, 0, MPI_BYTE, MPI_PROC_NULL, 0, MPI_COMM_SELF, &probes[i]);
+  finished_request = probes[0] == probes[1] ? probes[0] : MPI_REQUEST_NULL;
+  real.MPI_Waitall(2, probes, statuses);
+}
+
+INLINE struct request *new_request(struct thread *thread, struct operation operation, uintptr_t handle) {
+  struct request *request = thread->spare_requests;
+  if (LIKELY(request)) {
+    thread->spare_requests = request->entry.next;
+    thread->spare_count--;
+  } else if (!(request = allocate(sizeof *request))) {
+    return NULL;
+  }
+  *request = (struct request){.entry = {.handle = handle, .created = thread->call_end}, .operation = operation};
+  return request;
+}
+
+INLINE void release(struct thread *thread, struct request *request) {
+  if (UNLIKELY(thread->spare_count == MOST_SPARE_REQUESTS)) return free(request);
+  request->entry.next = thread->spare_requests;
+  thread->spare_requests = request;
+  thread->spare_count++;
+}
+
+INLINE void write_operation(struct thread *thread, uint8_t kind, struct operation operation) {
+  uint8_t *at = put(put(put(put(call_operation(thread), kind), operation.comm), operation.peer), operation.tag);
+  bool has_bytes = kind != WIRE_POST && kind != WIRE_MATCH && kind != WIRE_PROBE;
+  thread->calls.at = has_bytes ? put(at, operation.bytes) : at;
+}
+
+void note_whole(struct thread *thread, uint8_t kind, struct operation operation) {
+  write_operation(thread, kind, operation);
+}
+
+INLINE void activate(struct thread *thread, struct request *request) {
+  write_operation(thread, request->operation.kind, request->operation);
+  request->number = thread->calls.request++;
+  request->thread = thread->number;
+  request->is_active = true;
+  request->is_cancelling = false;
+}
+
+void note_started(struct thread *thread, struct operation operation, uintptr_t handle) {
+  struct request *request = new_request(thread, operation, handle);
+  if (!request) return;
+  activate(thread, request);
+  handles_add(&requests, &request->entry);
+}
+
+void note_persistent(struct thread *thread, struct operation operation, MPI_Request handle) {
+  struct request *request = new_request(thread, operation, (uintptr_t)handle);
+  if (!request) return;
+  request->is_persistent = true;
+  handles_add(&requests, &request->entry);
+}
+
+void note_starts(struct thread *thread, int count, const MPI_Request *before, const MPI_Request *after) {
+  for (int i = 0; before && i < count; i++) {
+    struct request *request = (struct request *)handles_find(&requests, (uintptr_t)before[i], thread->call_start);
+    if (!request || !request->is_persistent) continue;
+    activate(thread, request);
+    if (UNLIKELY(after[i] != before[i])) request_rename(thread, (uintptr_t)before[i], (uintptr_t)after[i]);
+  }
+}
+
+/* Starts a record whose first field is a request. */
+INLINE uint8_t *refer(struct thread *thread, uint8_t kind, const struct request *request) {
+  uint8_t *at = call_operation(thread);
+  if (LIKELY(request->thread == thread->number)) return put(put(at, kind), thread->calls.request - request->number);
+  return put(put(put(put(put(at, WIRE_FOREIGN), request->thread), request->number), kind), 0);
+}
+
+INLINE bool was_cancelled(const struct request *request, const MPI_Status *status) {
+  int cancelled = 0;
+  /* Otherwise the status of a send may be unfilled. */
+  if (UNLIKELY(request->is_cancelling)) PMPI_Test_cancelled(status, &cancelled);
+  return cancelled;
+}
+
+INLINE void write_end(struct thread *thread, const struct request *request, const MPI_Status *status, int error) {
+  struct operation operation = request->operation;
+  bool receives = operation.kind == WIRE_POST || operation.kind == WIRE_MATCH;
+  uint8_t *at;
+  if (UNLIKELY(error != MPI_SUCCESS)) {
+    bool consumed = receives && error_class(error) == MPI_ERR_TRUNCATE;
+    uint32_t peer = operation.peer ? operation.peer : plus_one(status->MPI_SOURCE);
+    uint32_t tag = operation.tag ? operation.tag : plus_one(status->MPI_TAG);
+    at = put(refer(thread, WIRE_FAILED, request), operation.comm);
+    at = put(put(at, consumed ? peer : 0), consumed ? tag : 0);
+  } else if (was_cancelled(request, status)) {
+    at = refer(thread, WIRE_CANCELLED, request);
+  } else if (receives) {
+    uint64_t bytes = bytes_received(status);
+    at = put(refer(thread, WIRE_RECEIVED, request), operation.comm);
+    at = put(put(put(at, plus_one(status->MPI_SOURCE)), plus_one(status->MPI_TAG)), bytes);
+  } else {
+    at = refer(thread, WIRE_DONE, request);
+  }
+  thread->calls.at = at;
+}
+
+void note_completed(struct thread *thread, uintptr_t handle, const MPI_Status *status, int error) {
+  struct bucket *bucket = bucket_lock(&requests, handle);
+  struct entry **link = bucket_find(bucket, handle, thread->call_start);
+  struct request *request = link ? (struct request *)*link : NULL;
+  if (request && !request->is_persistent) *link = request->entry.next;
+  bucket_unlock(bucket);
+  if (!request) return;
+  if (request->is_active) write_end(thread, request, status, error);
+  request->is_active = false;
+  if (!request->is_persistent) release(thread, request);
+}
+
+void note_freed(struct thread *thread, MPI_Request handle) {
+  struct request *request = (struct request *)handles_take(&requests, (uintptr_t)handle, thread->call_start);
+  if (!request) return;
+  if (request->is_active) thread->calls.at = refer(thread, WIRE_FREED, request);
+  release(thread, request);
+}
+
+void note_cancelling(const MPI_Request *handle) {
+  if (!handle) return;
+  struct bucket *bucket = bucket_lock(&requests, (uintptr_t)*handle);
+  struct entry **link = bucket_find(bucket, (uintptr_t)*handle, UINT64_MAX);
+  if (link) ((struct request *)*link)->is_cancelling = true;
+  bucket_unlock(bucket);
+}
+
+void request_rename(struct thread *thread, uintptr_t from, uintptr_t to) {
+  struct entry *entry = handles_take(&requests, from, thread->call_start);
+  if (!entry) return;
+  *entry = (struct entry){.handle = to, .created = thread->call_end};
+  handles_add(&requests, entry);
+}

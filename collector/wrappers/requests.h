@@ -1,0 +1,73 @@
+/* Operations, and the requests that stand for those in progress. */
+#pragma once
+
+#include "call.h"
+
+/* An operation as its record has it. */
+struct operation {
+  uint8_t kind; /* the record that starts it: WIRE_START_SEND, WIRE_POST, WIRE_MATCH or WIRE_START_COLLECTIVE */
+  uint32_t comm;
+  union {
+    struct { uint32_t peer, tag; };     /* plus one */
+    struct { uint32_t pattern, root; }; /* the root plus one */
+  };
+  uint64_t bytes;
+};
+
+struct request {
+  struct entry entry;
+  struct operation operation;
+  uint64_t number;
+  uint32_t thread;
+  bool is_persistent, is_active, is_cancelling;
+};
+
+/* The handle that the library gives to every send that finished at once; else the null request. */
+extern MPI_Request finished_request;
+
+void requests_start(void);
+
+/* Writes an operation that the call both starts and completes, as this kind of record. */
+void note_whole(struct thread *thread, uint8_t kind, struct operation operation);
+/* Writes the start of an operation, and follows its handle. */
+void note_started(struct thread *thread, struct operation operation, uintptr_t handle);
+/* Follows a persistent request, which starts nothing yet. */
+void note_persistent(struct thread *thread, struct operation operation, MPI_Request handle);
+/* Takes the handles before and after the call: Open MPI replaces a request that it is still using. */
+void note_starts(struct thread *thread, int count, const MPI_Request *before, const MPI_Request *after);
+/* Writes how the operation of a handle ended, given the library's status and error for it. */
+void note_completed(struct thread *thread, uintptr_t handle, const MPI_Status *status, int error);
+void note_freed(struct thread *thread, MPI_Request handle);
+/* Called before MPI_Cancel, since another thread may complete the request at once. */
+void note_cancelling(const MPI_Request *handle);
+/* Lets a new handle stand for the operation of an old one. */
+void request_rename(struct thread *thread, uintptr_t from, uintptr_t to);
+
+/* Stores MPI's wildcards, which are negative, as 0. */
+INLINE uint32_t plus_one(int value) { return value < 0 ? 0 : (uint32_t)value + 1; }
+
+/* The library must have accepted the type, unless the count is 0. */
+INLINE uint64_t bytes_of(MPI_Count count, MPI_Datatype type) {
+  MPI_Count size = 0;
+  if (count > 0) PMPI_Type_size_x(type, &size);
+  return size > 0 ? (uint64_t)count * (uint64_t)size : 0;
+}
+
+INLINE uint64_t bytes_received(const MPI_Status *status) {
+#if defined(OPEN_MPI)
+  return status->_ucount;
+#else
+  int count = 0;
+  MPI_Count large = 0;
+  PMPI_Get_count(status, MPI_BYTE, &count);
+  if (LIKELY(count >= 0)) return (uint64_t)count;
+  PMPI_Get_elements_x(status, MPI_BYTE, &large);
+  return large > 0 ? (uint64_t)large : 0;
+#endif
+}
+
+INLINE int error_class(int error) {
+  int class = error;
+  if (error != MPI_SUCCESS) PMPI_Error_class(error, &class);
+  return class;
+}
