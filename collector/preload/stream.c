@@ -4,11 +4,6 @@
 #define FIRST_CHUNK (4u << 10)
 #define LARGEST_CHUNK (256u << 10)
 
-void stream_restore_limit(struct stream *stream) {
-  size_t size = stream->chunk.header ? stream->chunk.size : sizeof stream->spill;
-  stream->limit = (uint8_t *)stream->header + size - STREAM_SLACK;
-}
-
 static void write_into(struct stream *stream, struct wire_chunk_header *header) {
   stream->header = header;
   stream->at = (uint8_t *)(header + 1);

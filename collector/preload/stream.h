@@ -38,9 +38,13 @@ INLINE uint64_t stream_gap(const struct stream *stream, uint64_t time) {
   return LIKELY(time >= stream->time) ? time - stream->time : 0;
 }
 
+INLINE void stream_restore_limit(struct stream *stream) {
+  size_t size = stream->chunk.header ? stream->chunk.size : sizeof stream->spill;
+  stream->limit = (uint8_t *)stream->header + size - STREAM_SLACK;
+}
+
 /* Prepares a stream that has no chunk yet. */
 void stream_init(struct stream *stream, uint32_t lane);
-void stream_restore_limit(struct stream *stream);
 /* Sends all further records nowhere. */
 void stream_discard(struct stream *stream);
 
