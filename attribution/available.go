@@ -2,6 +2,8 @@ package attribution
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/waitall/waitall/experiment"
 	"github.com/waitall/waitall/metrics"
@@ -46,10 +48,34 @@ func obstacle(e *experiment.Experiment, m metrics.Metric) string {
 	switch settings := e.Manifest.Settings; {
 	case sampled.Has(m) && settings.Interval == 0:
 		return "clock profiling was off; record it with collect -p on"
+	case sampled.Has(m):
+		return samplingFailure(e)
 	case traced.Has(m) && !settings.MPI:
 		return "MPI tracing was off; record it with collect -m on"
 	case traced.Has(m) && !e.UsedMPI:
 		return "no process was seen to start MPI; record an MPI job, as in collect -- mpirun -np 4 ./app"
 	}
 	return ""
+}
+
+// samplingNotes are how the recorders begin a note that they could not sample.
+var samplingNotes = []string{"no clock samples were taken", "CPU time is missing", "some clock samples name no rank"}
+
+// samplingFailure returns the recorder's reason for having no samples at all, or "". Without
+// such a note, a run that has none was merely short, and zero is its true value.
+func samplingFailure(e *experiment.Experiment) string {
+	at := slices.IndexFunc(e.Warnings, func(warning string) bool {
+		return slices.ContainsFunc(samplingNotes, func(start string) bool { return strings.HasPrefix(warning, start) })
+	})
+	if at < 0 {
+		return ""
+	}
+	for _, process := range e.Processes {
+		for _, stream := range process.Streams {
+			if stream.Samples && stream.Events().Next() {
+				return ""
+			}
+		}
+	}
+	return e.Warnings[at]
 }
