@@ -52,7 +52,8 @@ func prepareFailAbove(args []string) (action, error) {
 	}, err
 }
 
-// judge returns ErrCheckFailed, with the figures, if any threshold is passed.
+// judge returns ErrCheckFailed, with the figures, if any threshold is passed. It gives
+// no verdict on a run that has lost data, since the loss could hide growth or feign it.
 func (s *session) judge(ctx context.Context) error {
 	defer s.warnOfDamage()
 	var failures []string
@@ -61,6 +62,9 @@ func (s *session) judge(ctx context.Context) error {
 		for i := range values {
 			total, err := s.subject[i:i+1].Total(ctx, metrics.SetOf(t.metric))
 			if err != nil {
+				return err
+			}
+			if err := checkWhole(s.subject[i]); err != nil {
 				return err
 			}
 			values[i] = total.Get(t.metric)
@@ -74,6 +78,19 @@ func (s *session) judge(ctx context.Context) error {
 	}
 	if len(failures) > 0 {
 		return fmt.Errorf("%w: %s", ErrCheckFailed, strings.Join(failures, "; "))
+	}
+	return nil
+}
+
+// checkWhole must follow the reading of the run's totals, which may find more damage.
+func checkWhole(run *report.Run) error {
+	if len(run.Damage()) > 0 {
+		return fmt.Errorf("%s cannot judge %s: it is damaged, so its totals may be too low", failAboveName, run.Path)
+	}
+	for _, process := range run.Processes {
+		if process.Stopped != "" {
+			return fmt.Errorf("%s cannot judge %s: recording stopped early (%s)", failAboveName, run.Path, process.Stopped)
+		}
 	}
 	return nil
 }
