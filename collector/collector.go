@@ -48,7 +48,8 @@ func Preload(exports func(symbol string) bool) Source {
 func Wrappers(exports func(symbol string) bool) Source {
 	files := read("preload/*.h", "wrappers/*")
 	generate(files, exports, "wrappers.c", "real.h")
-	return source(files, "-fexceptions", "-fno-plt", "-ldl")
+	// Vector loads of freshly stored fields stall, and cost more than they save.
+	return source(files, "-fexceptions", "-fno-tree-vectorize", "-fno-tree-slp-vectorize", "-fno-plt", "-ldl")
 }
 
 func source(files map[string][]byte, more ...string) Source {

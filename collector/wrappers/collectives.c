@@ -9,9 +9,9 @@ void note_collective(struct thread *thread, enum manner manner, uint32_t pattern
     pattern = pattern == WIRE_PATTERN_ROOT_TO_ALL ? WIRE_PATTERN_INTER_ROOT_SENDS : WIRE_PATTERN_INTER_ROOT_RECEIVES;
   struct operation collective = {
       .kind = WIRE_START_COLLECTIVE, .comm = comm->id, .pattern = pattern, .root = plus_one(root), .bytes = bytes};
-  if (manner == PERSISTENT) note_persistent(thread, collective, *request);
-  else if (manner == BLOCKING || *request == finished_request) note_whole(thread, WIRE_COLLECTIVE, collective);
-  else note_started(thread, collective, (uintptr_t)*request);
+  if (manner == PERSISTENT) note_persistent(thread, &collective, *request);
+  else if (manner == BLOCKING || *request == finished_request) note_whole(thread, WIRE_COLLECTIVE, &collective);
+  else note_started(thread, &collective, (uintptr_t)*request);
 }
 
 int out_degree(MPI_Comm comm) {

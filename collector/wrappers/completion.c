@@ -1,7 +1,5 @@
 #include "completion.h"
 
-#include <string.h>
-
 #include "memory.h"
 
 INLINE void *reserve(struct scratch *scratch, size_t size) {
@@ -14,7 +12,8 @@ INLINE void *reserve(struct scratch *scratch, size_t size) {
 
 const MPI_Request *keep_handles(struct thread *thread, int count, const MPI_Request *handles) {
   MPI_Request *copy = count > 0 && handles ? reserve(&thread->handles, (size_t)count * sizeof *copy) : NULL;
-  return copy ? memcpy(copy, handles, (size_t)count * sizeof *copy) : NULL;
+  for (int i = 0; copy && i < count; i++) copy[i] = handles[i];
+  return copy;
 }
 
 MPI_Status *ensure_statuses(struct thread *thread, int count, MPI_Status *statuses) {

@@ -15,16 +15,16 @@ void note_send(struct thread *thread, enum manner manner, MPI_Count count, MPI_D
   struct operation send = {.kind = WIRE_START_SEND};
   if (!address(thread, &send, dest, tag, comm)) return;
   send.bytes = bytes_of(count, type);
-  if (manner == PERSISTENT) note_persistent(thread, send, *request);
-  else if (manner == BLOCKING || *request == finished_request) note_whole(thread, WIRE_SEND, send);
-  else note_started(thread, send, (uintptr_t)*request);
+  if (manner == PERSISTENT) note_persistent(thread, &send, *request);
+  else if (manner == BLOCKING || *request == finished_request) note_whole(thread, WIRE_SEND, &send);
+  else note_started(thread, &send, (uintptr_t)*request);
 }
 
 void note_post(struct thread *thread, enum manner manner, int source, int tag, MPI_Comm comm, MPI_Request request) {
   struct operation post = {.kind = WIRE_POST};
   if (!address(thread, &post, source, tag, comm)) return;
-  if (manner == PERSISTENT) note_persistent(thread, post, request);
-  else note_started(thread, post, (uintptr_t)request);
+  if (manner == PERSISTENT) note_persistent(thread, &post, request);
+  else note_started(thread, &post, (uintptr_t)request);
 }
 
 void note_receive(struct thread *thread, int error, int source, int tag, MPI_Comm comm, const MPI_Status *status) {
@@ -33,10 +33,10 @@ void note_receive(struct thread *thread, int error, int source, int tag, MPI_Com
   if (LIKELY(error == MPI_SUCCESS)) {
     if (!address(thread, &receive, status->MPI_SOURCE, status->MPI_TAG, comm)) return;
     receive.bytes = bytes_received(status);
-    note_whole(thread, WIRE_RECEIVE, receive);
+    note_whole(thread, WIRE_RECEIVE, &receive);
   } else if (took_place(error) && address(thread, &receive, source, tag, comm)) {
     /* Our own address is a handle that no request has. */
-    note_started(thread, receive, (uintptr_t)thread);
+    note_started(thread, &receive, (uintptr_t)thread);
     note_completed(thread, (uintptr_t)thread, status, error);
   }
 }
@@ -44,6 +44,6 @@ void note_receive(struct thread *thread, int error, int source, int tag, MPI_Com
 void note_probe(struct thread *thread, int source, MPI_Comm comm, const MPI_Status *status, const MPI_Message *message) {
   struct operation probe = {.kind = WIRE_MATCH};
   if (source == MPI_PROC_NULL || !address(thread, &probe, status->MPI_SOURCE, status->MPI_TAG, comm)) return;
-  if (message) note_started(thread, probe, (uintptr_t)*message);
-  else note_whole(thread, WIRE_PROBE, probe);
+  if (message) note_started(thread, &probe, (uintptr_t)*message);
+  else note_whole(thread, WIRE_PROBE, &probe);
 }

@@ -18,7 +18,7 @@ void requests_start(void) {
   real.MPI_Waitall(2, probes, statuses);
 }
 
-INLINE struct request *new_request(struct thread *thread, struct operation operation, uintptr_t handle) {
+INLINE struct request *new_request(struct thread *thread, const struct operation *operation, uintptr_t handle) {
   struct request *request = thread->spare_requests;
   if (LIKELY(request)) {
     thread->spare_requests = request->entry.next;
@@ -26,7 +26,15 @@ INLINE struct request *new_request(struct thread *thread, struct operation opera
   } else if (!(request = allocate(sizeof *request))) {
     return NULL;
   }
-  *request = (struct request){.entry = {.handle = handle, .created = thread->call_end}, .operation = operation};
+  /* Field by field: a wide copy would stall on the narrow stores that have just made the operation. */
+  request->entry.handle = handle;
+  request->entry.created = thread->call_end;
+  request->operation.kind = operation->kind;
+  request->operation.comm = operation->comm;
+  request->operation.peer = operation->peer;
+  request->operation.tag = operation->tag;
+  request->operation.bytes = operation->bytes;
+  request->is_persistent = request->is_active = false;
   return request;
 }
 
@@ -37,32 +45,32 @@ INLINE void release(struct thread *thread, struct request *request) {
   thread->spare_count++;
 }
 
-INLINE void write_operation(struct thread *thread, uint8_t kind, struct operation operation) {
-  uint8_t *at = put(put(put(put(call_operation(thread), kind), operation.comm), operation.peer), operation.tag);
+INLINE void write_operation(struct thread *thread, uint8_t kind, const struct operation *operation) {
+  uint8_t *at = put(put(put(put(call_operation(thread), kind), operation->comm), operation->peer), operation->tag);
   bool has_bytes = kind != WIRE_POST && kind != WIRE_MATCH && kind != WIRE_PROBE;
-  thread->calls.at = has_bytes ? put(at, operation.bytes) : at;
+  thread->calls.at = has_bytes ? put(at, operation->bytes) : at;
 }
 
-void note_whole(struct thread *thread, uint8_t kind, struct operation operation) {
+void note_whole(struct thread *thread, uint8_t kind, const struct operation *operation) {
   write_operation(thread, kind, operation);
 }
 
 INLINE void activate(struct thread *thread, struct request *request) {
-  write_operation(thread, request->operation.kind, request->operation);
+  write_operation(thread, request->operation.kind, &request->operation);
   request->number = thread->calls.request++;
   request->thread = thread->number;
   request->is_active = true;
   request->is_cancelling = false;
 }
 
-void note_started(struct thread *thread, struct operation operation, uintptr_t handle) {
+void note_started(struct thread *thread, const struct operation *operation, uintptr_t handle) {
   struct request *request = new_request(thread, operation, handle);
   if (!request) return;
   activate(thread, request);
   handles_add(&requests, &request->entry);
 }
 
-void note_persistent(struct thread *thread, struct operation operation, MPI_Request handle) {
+void note_persistent(struct thread *thread, const struct operation *operation, MPI_Request handle) {
   struct request *request = new_request(thread, operation, (uintptr_t)handle);
   if (!request) return;
   request->is_persistent = true;
@@ -93,20 +101,20 @@ INLINE bool was_cancelled(const struct request *request, const MPI_Status *statu
 }
 
 INLINE void write_end(struct thread *thread, const struct request *request, const MPI_Status *status, int error) {
-  struct operation operation = request->operation;
-  bool receives = operation.kind == WIRE_POST || operation.kind == WIRE_MATCH;
+  const struct operation *operation = &request->operation;
+  bool receives = operation->kind == WIRE_POST || operation->kind == WIRE_MATCH;
   uint8_t *at;
   if (UNLIKELY(error != MPI_SUCCESS)) {
     bool consumed = receives && error_class(error) == MPI_ERR_TRUNCATE;
-    uint32_t peer = operation.peer ? operation.peer : plus_one(status->MPI_SOURCE);
-    uint32_t tag = operation.tag ? operation.tag : plus_one(status->MPI_TAG);
-    at = put(refer(thread, WIRE_FAILED, request), operation.comm);
+    uint32_t peer = operation->peer ? operation->peer : plus_one(status->MPI_SOURCE);
+    uint32_t tag = operation->tag ? operation->tag : plus_one(status->MPI_TAG);
+    at = put(refer(thread, WIRE_FAILED, request), operation->comm);
     at = put(put(at, consumed ? peer : 0), consumed ? tag : 0);
   } else if (was_cancelled(request, status)) {
     at = refer(thread, WIRE_CANCELLED, request);
   } else if (receives) {
     uint64_t bytes = bytes_received(status);
-    at = put(refer(thread, WIRE_RECEIVED, request), operation.comm);
+    at = put(refer(thread, WIRE_RECEIVED, request), operation->comm);
     at = put(put(put(at, plus_one(status->MPI_SOURCE)), plus_one(status->MPI_TAG)), bytes);
   } else {
     at = refer(thread, WIRE_DONE, request);

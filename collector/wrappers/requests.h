@@ -16,7 +16,7 @@ struct operation {
 
 struct request {
   struct entry entry;
-  struct operation operation;
+  const struct operation *operation;
   uint64_t number;
   uint32_t thread;
   bool is_persistent, is_active, is_cancelling;
@@ -28,11 +28,11 @@ extern MPI_Request finished_request;
 void requests_start(void);
 
 /* Writes an operation that the call both starts and completes, as this kind of record. */
-void note_whole(struct thread *thread, uint8_t kind, struct operation operation);
+void note_whole(struct thread *thread, uint8_t kind, const struct operation *operation);
 /* Writes the start of an operation, and follows its handle. */
-void note_started(struct thread *thread, struct operation operation, uintptr_t handle);
+void note_started(struct thread *thread, const struct operation *operation, uintptr_t handle);
 /* Follows a persistent request, which starts nothing yet. */
-void note_persistent(struct thread *thread, struct operation operation, MPI_Request handle);
+void note_persistent(struct thread *thread, const struct operation *operation, MPI_Request handle);
 /* Takes the handles before and after the call: Open MPI replaces a request that it is still using. */
 void note_starts(struct thread *thread, int count, const MPI_Request *before, const MPI_Request *after);
 /* Writes how the operation of a handle ended, given the library's status and error for it. */
