@@ -114,10 +114,10 @@ static bool place(int file, struct log_chunk *chunk) {
   if (!may_grow_to(chunk->offset + chunk->size)) return false;
   if (!must_buffer) {
     if (syscall(SYS_fallocate, file, 0, chunk->offset, (uint64_t)chunk->size) == 0) {
-      void *memory = mmap(NULL, chunk->size, PROT_READ | PROT_WRITE, MAP_SHARED, file, (off_t)chunk->offset);
-      if (memory != MAP_FAILED) {
+      void *memory = system_map(chunk->size, MAP_SHARED, file, chunk->offset);
+      if (memory) {
 #ifdef MADV_POPULATE_WRITE
-        madvise(memory, chunk->size, MADV_POPULATE_WRITE); /* cheaper than a fault for each page */
+        syscall(SYS_madvise, memory, (size_t)chunk->size, MADV_POPULATE_WRITE); /* cheaper than a fault for each page */
 #endif
         chunk->header = memory;
         return true;
@@ -161,6 +161,6 @@ void log_save(const struct log_chunk *chunk) {
 void log_release(struct log_chunk *chunk) {
   if (!chunk->header) return;
   log_save(chunk);
-  munmap(chunk->header, chunk->size);
+  system_unmap(chunk->header, chunk->size);
   *chunk = (struct log_chunk){0};
 }

@@ -16,7 +16,7 @@ void waitall_forget_stacks(struct memos *memos) {
 }
 
 void memos_release(struct memos *memos) {
-  if (memos->arena) munmap(memos->arena, ARENA_SIZE);
+  if (memos->arena) system_unmap(memos->arena, ARENA_SIZE);
 }
 
 static void remember(struct memos *memos, struct memo_key key, uint32_t site, const struct witness *witnesses,

@@ -2,6 +2,7 @@
  * A CPU-time timer fires only in a running thread, so it cuts no sleep short. */
 #include "sampler.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <pthread.h>
 
@@ -17,7 +18,13 @@
 #define SAVE_EVERY_NS 250000000u
 #define SUSPICIOUS_SILENCE_NS 200000000u
 
-static bool installed;
+static volatile bool installed;
+
+static int next_sigaction(int signal, const struct sigaction *action, struct sigaction *old) {
+  static __typeof__(sigaction) *_Atomic next;
+  if (!next) next = (__typeof__(sigaction) *)dlsym(RTLD_NEXT, "sigaction");
+  return next(signal, action, old);
+}
 
 static void record_sample(struct thread *thread, uint64_t cpu_ns, const ucontext_t *context) {
   uint64_t now = clock_ticks();
@@ -55,14 +62,15 @@ static void on_signal(int signal, siginfo_t *info, void *context) {
   errno = saved;
 }
 
+static bool is_function(sighandler_t handler) { return handler != SIG_DFL && handler != SIG_IGN; }
+
 void sampler_install(void) {
   struct sigaction action;
-  if (!waitall_process.interval_ns) return;
-  sigaction(SAMPLE_SIGNAL, NULL, &action);
-  if (action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN) return;
+  next_sigaction(SAMPLE_SIGNAL, NULL, &action);
+  if (!waitall_process.interval_ns || is_function(action.sa_handler)) return;
   action = (struct sigaction){.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_RESTART};
   sigfillset(&action.sa_mask);
-  installed = sigaction(SAMPLE_SIGNAL, &action, NULL) == 0;
+  installed = next_sigaction(SAMPLE_SIGNAL, &action, NULL) == 0;
 }
 
 static struct timespec timespec_of(uint64_t ns) {
@@ -101,6 +109,31 @@ void sampler_check(const struct thread *thread) {
 
 void sampler_stop(struct thread *thread) {
   sampler_check(thread);
-  if (thread->has_timer) timer_delete(thread->timer);
+  if (!thread->has_timer) return;
   thread->has_timer = false;
+  timer_delete(thread->timer);
+}
+
+static void disarm(struct thread *thread) {
+  if (thread->has_timer) timer_settime(thread->timer, 0, &(struct itimerspec){0}, NULL);
+}
+
+/* A program that handles our signal itself must not get our ticks. sampler_check reports the loss. */
+static void yield_signal(int signal, sighandler_t handler) {
+  bool is_ours = (void (*)(void))handler == (void (*)(void))on_signal;
+  if (signal != SAMPLE_SIGNAL || !installed || !waitall_process.active || !is_function(handler) || is_ours) return;
+  installed = false;
+  threads_visit(disarm);
+}
+
+EXPORTED int sigaction(int signal, const struct sigaction *action, struct sigaction *old) {
+  if (action) yield_signal(signal, action->sa_handler);
+  return next_sigaction(signal, action, old);
+}
+
+EXPORTED sighandler_t signal(int number, sighandler_t handler) {
+  static __typeof__(signal) *_Atomic next;
+  if (!next) next = (__typeof__(signal) *)dlsym(RTLD_NEXT, "signal");
+  yield_signal(number, handler);
+  return next(number, handler);
 }

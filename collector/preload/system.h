@@ -17,11 +17,16 @@ INLINE void system_close(int file) { syscall(SYS_close, file); }
 
 INLINE long system_read(int file, void *data, size_t size) { return syscall(SYS_read, file, data, size); }
 
-/* Returns zeroed memory that costs nothing until it is touched, or NULL. */
-INLINE void *system_allocate(size_t size) {
-  void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  return memory == MAP_FAILED ? NULL : memory;
+/* Returns NULL on failure. MPI libraries hook the usual mapping functions, and take locks in them. */
+INLINE void *system_map(size_t size, long flags, long file, uint64_t offset) {
+  long memory = syscall(SYS_mmap, NULL, size, (long)(PROT_READ | PROT_WRITE), flags, file, offset);
+  return memory == -1 ? NULL : (void *)memory;
 }
+
+INLINE void system_unmap(void *memory, size_t size) { syscall(SYS_munmap, memory, size); }
+
+/* Returns zeroed memory that costs nothing until it is touched, or NULL. */
+INLINE void *system_allocate(size_t size) { return system_map(size, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0); }
 
 /* Reads the first line of a small file; the line is empty if there is no such file. */
 INLINE void system_read_line(const char *path, char *line, size_t size) {

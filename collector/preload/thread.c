@@ -76,7 +76,7 @@ static void retire(void *value) {
   free(thread->handles.data);
   free(thread->statuses.data);
   memos_release(&thread->memos);
-  munmap(thread, sizeof *thread);
+  system_unmap(thread, sizeof *thread);
 }
 
 void threads_start(void) {
@@ -113,15 +113,19 @@ void waitall_next_chunk(struct thread *thread, struct stream *stream) {
   log_unlock(&lock);
 }
 
-void waitall_flush(void) {
+void threads_visit(void (*visit)(struct thread *)) {
   struct log_lock lock;
   log_lock(&lock);
-  for (struct thread *thread = threads; thread; thread = thread->next) {
-    log_save(&thread->calls.chunk);
-    log_save(&thread->samples.chunk);
-  }
+  for (struct thread *thread = threads; thread; thread = thread->next) visit(thread);
   log_unlock(&lock);
 }
+
+static void save(struct thread *thread) {
+  log_save(&thread->calls.chunk);
+  log_save(&thread->samples.chunk);
+}
+
+void waitall_flush(void) { threads_visit(save); }
 
 struct start {
   void *(*function)(void *);

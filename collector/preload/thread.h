@@ -19,7 +19,9 @@ struct thread {
   volatile uint32_t site;
   bool has_operations, is_poll;
   uint64_t call_start, call_end;
+  uintptr_t caller_sp;
   struct comm *comm;
+  uint32_t comm_id; /* kept apart, since another thread may free the communicator during a blocking call */
   struct stream calls;
 
   struct scratch handles, statuses;
@@ -46,6 +48,8 @@ extern EXPORTED __thread struct thread *waitall_self __attribute__((tls_model("i
 void threads_start(void);
 /* Returns the calling thread, newly adopted, or NULL if recording is off. */
 EXPORTED struct thread *waitall_adopt_thread(void);
+/* Calls a function for every thread, holding the log's lock. */
+void threads_visit(void (*visit)(struct thread *));
 /* In a forked child, detaches the surviving thread from the parent's log. */
 void thread_disown(void);
 

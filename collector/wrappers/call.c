@@ -3,7 +3,14 @@
 struct thread *call_begin(const struct caller *caller) {
   struct thread *thread = waitall_self;
   if (UNLIKELY(!thread) && !(thread = waitall_adopt_thread())) return NULL;
-  if (thread->busy || UNLIKELY(!waitall_process.active)) return NULL;
+  if (UNLIKELY(!waitall_process.active)) return NULL;
+  if (UNLIKELY(thread->busy)) {
+    /* A call that is not below the last one means that an error handler left that by longjmp. */
+    if (caller->sp < thread->caller_sp || caller->sp >= thread->stack.high || thread->caller_sp < thread->stack.low)
+      return NULL;
+    call_end(&thread);
+  }
+  thread->caller_sp = caller->sp;
   thread->busy = true;
   thread->has_operations = thread->is_poll = false;
   thread->call_end = 0;
@@ -18,7 +25,7 @@ void call_enter(struct thread *thread, MPI_Comm comm, int peer, int tag) {
   struct wire_chunk_header *header = thread->calls.header;
   thread->comm = comm_find(comm);
   header->call_site = thread->site;
-  header->call_comm = thread->comm ? thread->comm->id : 0;
+  header->call_comm = thread->comm_id = thread->comm ? thread->comm->id : 0;
   header->call_peer = peer < 0 ? -1 : peer;
   header->call_tag = tag < 0 ? -1 : tag;
   header->call_start = thread->call_start = clock_ticks();

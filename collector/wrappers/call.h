@@ -29,6 +29,6 @@ INLINE uint8_t *call_operation(struct thread *thread) {
 
 /* The call's communicator, or NULL if it cannot be known. Only for a call that the library accepted. */
 INLINE struct comm *call_comm(struct thread *thread, MPI_Comm comm) {
-  if (UNLIKELY(!thread->comm)) thread->comm = comm_discover(comm);
+  if (UNLIKELY(!thread->comm)) thread->comm = comm_find_or_discover(comm);
   return thread->comm;
 }

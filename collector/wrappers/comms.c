@@ -124,6 +124,15 @@ struct comm *comm_discover(MPI_Comm handle) {
   return comm ? define(comm, handle, hash_mix(hash_members(comm), count_orphan(hash_members(comm)))) : NULL;
 }
 
+struct comm *comm_find_or_discover(MPI_Comm handle) {
+  static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+  pthread_mutex_lock(&lock);
+  struct comm *comm = comm_find(handle);
+  if (!comm) comm = comm_discover(handle);
+  pthread_mutex_unlock(&lock);
+  return comm;
+}
+
 static uint64_t next_child(struct comm *parent) { return hash_mix(hash_mix(0, parent->key), ++parent->children); }
 
 struct comm *comm_derive(struct comm *parent, MPI_Comm handle) {

@@ -32,6 +32,8 @@ void comms_stop(void);
 
 /* Defines a communicator whose making we did not see, or that has no parent common to its members. */
 struct comm *comm_discover(MPI_Comm handle);
+/* Defines it only once, however many threads meet it together. */
+struct comm *comm_find_or_discover(MPI_Comm handle);
 /* Defines the result of a call that is collective over the parent; the handle may be null. */
 struct comm *comm_derive(struct comm *parent, MPI_Comm handle);
 /* Likewise for a duplicate, which a non-blocking call may not have finished. */

@@ -39,13 +39,9 @@ INLINE void bucket_unlock(struct bucket *bucket) { atomic_flag_clear_explicit(&b
 
 /* Returns the link to the entry that a call begun at this time means, or NULL. */
 INLINE struct entry **bucket_find(struct bucket *bucket, uintptr_t handle, uint64_t time) {
-  struct entry **found = NULL;
-  for (struct entry **link = &bucket->first; *link; link = &(*link)->next) {
-    if ((*link)->handle != handle) continue;
-    found = link;
-    if (LIKELY((*link)->created <= time)) break;
-  }
-  return found;
+  for (struct entry **link = &bucket->first; *link; link = &(*link)->next)
+    if ((*link)->handle == handle && (!handles_are_shared || (*link)->created <= time)) return link;
+  return NULL;
 }
 
 INLINE void handles_add(struct handles *table, struct entry *entry) {

@@ -2,9 +2,8 @@
 
 /* Returns false where there is no message to note. */
 INLINE bool address(struct thread *thread, struct operation *operation, int peer, int tag, MPI_Comm handle) {
-  struct comm *comm = peer == MPI_PROC_NULL ? NULL : call_comm(thread, handle);
-  if (!comm) return false;
-  operation->comm = comm->id;
+  if (peer == MPI_PROC_NULL || !call_comm(thread, handle)) return false;
+  operation->comm = LIKELY(thread->comm_id) ? thread->comm_id : thread->comm->id;
   operation->peer = plus_one(peer);
   operation->tag = plus_one(tag);
   return true;
@@ -35,9 +34,7 @@ void note_receive(struct thread *thread, int error, int source, int tag, MPI_Com
     receive.bytes = bytes_received(status);
     note_whole(thread, WIRE_RECEIVE, &receive);
   } else if (took_place(error) && address(thread, &receive, source, tag, comm)) {
-    /* Our own address is a handle that no request has. */
-    note_started(thread, &receive, (uintptr_t)thread);
-    note_completed(thread, (uintptr_t)thread, status, error);
+    note_failed(thread, &receive, status, error);
   }
 }
 

@@ -134,6 +134,12 @@ void note_completed(struct thread *thread, uintptr_t handle, const MPI_Status *s
   if (!request->is_persistent) release(thread, request);
 }
 
+void note_failed(struct thread *thread, const struct operation *operation, const MPI_Status *status, int error) {
+  struct request request = {.operation = *operation};
+  activate(thread, &request);
+  write_end(thread, &request, status, error);
+}
+
 void note_freed(struct thread *thread, MPI_Request handle) {
   struct request *request = (struct request *)handles_take(&requests, (uintptr_t)handle, thread->call_start);
   if (!request) return;

@@ -16,7 +16,7 @@ struct operation {
 
 struct request {
   struct entry entry;
-  const struct operation *operation;
+  struct operation operation;
   uint64_t number;
   uint32_t thread;
   bool is_persistent, is_active, is_cancelling;
@@ -37,6 +37,8 @@ void note_persistent(struct thread *thread, const struct operation *operation, M
 void note_starts(struct thread *thread, int count, const MPI_Request *before, const MPI_Request *after);
 /* Writes how the operation of a handle ended, given the library's status and error for it. */
 void note_completed(struct thread *thread, uintptr_t handle, const MPI_Status *status, int error);
+/* Writes an operation that started and failed within the call. */
+void note_failed(struct thread *thread, const struct operation *operation, const MPI_Status *status, int error);
 void note_freed(struct thread *thread, MPI_Request handle);
 /* Called before MPI_Cancel, since another thread may complete the request at once. */
 void note_cancelling(const MPI_Request *handle);
