@@ -115,3 +115,19 @@ func (c *commInterner) group(key groupKey) ([]Rank, bool) {
 	c.groups[key] = ranks
 	return ranks, true
 }
+
+func neighboursOf(records []neighboursRecord, comms []localComm) map[CommID][]Rank {
+	neighbours := map[CommID][]Rank{}
+	for _, record := range records {
+		if record.comm >= uint64(len(comms)) {
+			continue
+		}
+		comm := comms[record.comm]
+		for r := (fieldReader{data: []byte(record.sources)}); len(r.data) > 0; {
+			if source := r.number(); source < uint64(len(comm.peers)) {
+				neighbours[comm.id] = append(neighbours[comm.id], comm.peers[source])
+			}
+		}
+	}
+	return neighbours
+}

@@ -178,6 +178,17 @@ func (c *Cursor) addOperation(kind wire.Kind, f *recordFields) bool {
 	case wire.KindInnerSend, wire.KindInnerReceive:
 		back, comm, peer, bytes = f[0], f[2], f[3], f[4]
 		op.Time = c.source.timeline.at(c.clock + f[1])
+	case wire.KindTransfer:
+		if f[0] > uint64(OpRead-OpPut) {
+			return false
+		}
+		op.Kind, bytes = OpPut+OpKind(f[0]), f[1]
+	case wire.KindSkipped:
+		if f[0] > uint64(OpSkippedCollectives-OpSkippedSends) {
+			return false
+		}
+		op.Kind, op.Count = OpSkippedSends+OpKind(f[0]), int64(f[4])
+		comm, peer, tag = f[1], f[2], f[3]
 	default:
 		back = f[0]
 	}

@@ -20,12 +20,31 @@ type definitions struct {
 	sites                []siteRecord
 	comms                []commRecord
 	symbols              map[code]symbol
+	marks                []mark
+	offsets              []offsetReading
+	neighbours           []neighboursRecord
 	notes                []string
 	exited               bool
 	exitTime             uint64
 }
 
 type clockReading struct{ ticks, monotonic, real uint64 }
+
+type offsetReading struct {
+	monotonic, reference, roundTrip uint64
+	clock                           string
+}
+
+type mark struct {
+	what wire.Mark
+	time uint64
+}
+
+// neighboursRecord keeps its list as it was encoded, less its count.
+type neighboursRecord struct {
+	comm    uint64
+	sources string
+}
 
 type rankRecord struct {
 	rank, size   uint64
@@ -174,6 +193,15 @@ func (d *definitions) parseRecord(kind wire.Kind, r *fieldReader) (keep func()) 
 	case wire.KindExit:
 		time := r.number()
 		return func() { d.exited, d.exitTime = true, time }
+	case wire.KindMark:
+		turn := mark{wire.Mark(r.number()), r.number()}
+		return func() { d.marks = append(d.marks, turn) }
+	case wire.KindOffset:
+		offset := offsetReading{r.number(), r.number(), r.number(), r.string()}
+		return func() { d.offsets = append(d.offsets, offset) }
+	case wire.KindNeighbours:
+		neighbours := neighboursRecord{r.number(), r.list()}
+		return func() { d.neighbours = append(d.neighbours, neighbours) }
 	default:
 		return nil
 	}

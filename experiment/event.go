@@ -80,6 +80,20 @@ const (
 	OpInnerSend
 	// OpInnerReceive is a message received likewise.
 	OpInnerReceive
+	// OpPut is data that a one-sided call sent.
+	OpPut
+	// OpGet is data that a one-sided call fetched.
+	OpGet
+	// OpWrite is data written to a file.
+	OpWrite
+	// OpRead is data read from a file.
+	OpRead
+	// OpSkippedSends stands for Count sends that passed while recording was paused.
+	OpSkippedSends
+	// OpSkippedReceives stands likewise for receives.
+	OpSkippedReceives
+	// OpSkippedCollectives stands likewise for collectives.
+	OpSkippedCollectives
 )
 
 // Pattern says which ranks a member of a collective needs before it can finish.
@@ -107,4 +121,6 @@ type Op struct {
 	Request RequestID
 	// Time is when a message inside a collective was seen.
 	Time time.Duration
+	// Count is how many operations were skipped.
+	Count int64
 }

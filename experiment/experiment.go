@@ -66,7 +66,16 @@ type Process struct {
 	// Stopped says why recording stopped early, at StoppedAt, or is empty.
 	Stopped   string
 	StoppedAt time.Duration
+	// Pauses are the times for which the user had recording off, in order.
+	Pauses []Span
+	// Finalized is set if a real MPI's MPI_Finalize returned, whether or not that call was recorded.
+	Finalized bool
+	// Neighbours lists the ranks from which the process receives in a communicator's neighbourhood collectives.
+	Neighbours map[CommID][]Rank
 }
+
+// Span is a stretch of time. An End of zero means that it lasted to the end of the run.
+type Span struct{ Start, End time.Duration }
 
 // Stream is the calls, or the clock samples, of one thread of one rank.
 type Stream struct {

@@ -106,6 +106,8 @@ func (e *Experiment) addProcesses(all []*logFile) {
 			e.Warnings = append(e.Warnings, fmt.Sprintf("%s: recording stopped after %v (%s), so later events are missing",
 				l.path, process.StoppedAt.Round(time.Millisecond), process.Stopped))
 		}
+		process.addMarks(l.marks, &from.timeline)
+		process.Neighbours = neighboursOf(l.neighbours, from.comms)
 		e.addStreams(l, process, from)
 		e.Processes = append(e.Processes, process)
 	}
@@ -131,6 +133,20 @@ func (l *logFile) process(place placement) *Process {
 		process.Stopped = fmt.Sprintf("reason %d", l.header.Stop)
 	}
 	return process
+}
+
+func (p *Process) addMarks(marks []mark, t *timeline) {
+	paused := false
+	for _, m := range marks {
+		switch {
+		case m.what == wire.MarkFinalized:
+			p.Finalized = true
+		case m.what == wire.MarkPause && !paused:
+			p.Pauses, paused = append(p.Pauses, Span{Start: t.at(m.time)}), true
+		case m.what == wire.MarkResume && paused:
+			p.Pauses[len(p.Pauses)-1].End, paused = t.at(m.time), false
+		}
+	}
 }
 
 func (e *Experiment) addStreams(l *logFile, process *Process, from *source) {

@@ -17,6 +17,8 @@ var (
 		OpSend: "send", OpPost: "post", OpMatch: "match", OpProbe: "probe", OpReceive: "receive", OpDone: "done",
 		OpCancelled: "cancelled", OpFreed: "freed", OpFailed: "failed", OpCollective: "collective",
 		OpInnerSend: "inner-send", OpInnerReceive: "inner-receive",
+		OpPut: "put", OpGet: "get", OpWrite: "write", OpRead: "read",
+		OpSkippedSends: "skipped-sends", OpSkippedReceives: "skipped-receives", OpSkippedCollectives: "skipped-collectives",
 	}
 	patternNames = [...]string{
 		AllToAll: "all-to-all", RootToAll: "root-to-all", AllToRoot: "all-to-root",
@@ -129,6 +131,11 @@ func (t *textWriter) operation(op Op) {
 	case OpInnerSend, OpInnerReceive:
 		t.comm(op.Comm)
 		t.printf(" peer=%s bytes=%d at=%s", orAny(int32(op.Peer)), op.Bytes, seconds(op.Time))
+	case OpPut, OpGet, OpWrite, OpRead:
+		t.printf(" bytes=%d", op.Bytes)
+	case OpSkippedSends, OpSkippedReceives, OpSkippedCollectives:
+		t.comm(op.Comm)
+		t.printf(" peer=%s tag=%s count=%d", orAny(int32(op.Peer)), orAny(op.Tag), op.Count)
 	case OpDone, OpCancelled, OpFreed:
 	}
 	if op.Request != 0 {

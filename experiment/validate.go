@@ -87,7 +87,7 @@ func (c *rankCheck) operation(op Op) {
 			c.fault("request %s ends twice", requestName(op.Request))
 		}
 		c.ended[op.Request] = op.Kind
-	case OpProbe, OpInnerSend, OpInnerReceive:
+	default:
 	}
 	start, end := c.started[op.Request], c.ended[op.Request]
 	if start == 0 || end == 0 {

@@ -154,3 +154,20 @@ uint32_t waitall_define_comm(uint64_t key, struct rank_list local, struct rank_l
   log_unlock(&lock);
   return id;
 }
+
+void waitall_define_neighbours(uint32_t comm, const int *sources, int count) {
+  struct log_lock lock;
+  log_lock(&lock);
+  for (int first = 0; first < count; first += RUNS_PER_RECORD) {
+    int end = count - first < RUNS_PER_RECORD ? count : first + RUNS_PER_RECORD;
+    uint64_t real = 0;
+    for (int i = first; i < end; i++) real += sources[i] >= 0;
+    define_begin(WIRE_NEIGHBOURS);
+    define_number(comm);
+    define_number(real);
+    for (int i = first; i < end; i++)
+      if (sources[i] >= 0) define_number((uint64_t)sources[i]);
+    define_end();
+  }
+  log_unlock(&lock);
+}

@@ -34,5 +34,8 @@ struct rank_list {
   size_t count;
 };
 
+/* Negative sources, which stand for MPI_PROC_NULL, are left out. */
+EXPORTED void waitall_define_neighbours(uint32_t comm, const int *sources, int count);
+
 /* Returns the communicator's number in this log. */
 EXPORTED uint32_t waitall_define_comm(uint64_t key, struct rank_list local, struct rank_list remote);

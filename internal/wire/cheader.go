@@ -27,6 +27,8 @@ func CHeader() string {
 	writeEnum(&c, "STOP", int(StopLimit), "LIMIT", "WRITE", "MEMORY")
 	writeEnum(&c, "PATTERN", int(PatternAllToAll), "ALL_TO_ALL", "ROOT_TO_ALL", "ALL_TO_ROOT", "PREFIX",
 		"NEIGHBOURS", "INTER_ROOT_SENDS", "INTER_ROOT_RECEIVES", "BYSTANDER")
+	writeEnum(&c, "MARK", int(MarkPause), "PAUSE", "RESUME", "FINALIZED")
+	writeEnum(&c, "SKIPPED", 0, "SENDS", "RECEIVES", "COLLECTIVES")
 	writeStruct(&c, reflect.TypeFor[LogHeader](), LogHeaderSize)
 	writeStruct(&c, reflect.TypeFor[PollRun](), 0)
 	writeStruct(&c, reflect.TypeFor[ChunkHeader](), ChunkHeaderSize)

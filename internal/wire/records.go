@@ -28,6 +28,8 @@ const (
 	KindInnerSend
 	KindInnerReceive
 	KindSample
+	KindTransfer
+	KindSkipped
 )
 
 // The kinds from FirstSized up to KindCall carry their length, so that readers can skip them.
@@ -43,6 +45,9 @@ const (
 	KindSymbol
 	KindNote
 	KindExit
+	KindMark
+	KindOffset
+	KindNeighbours
 
 	FirstSized Kind = 32
 	KindCall   Kind = 64
@@ -75,6 +80,8 @@ var Records = [KindCall + 1]Record{
 	KindInnerSend:       {"InnerSend", LaneCalls, []string{"request", "at", "comm", "peer", "bytes"}},
 	KindInnerReceive:    {"InnerReceive", LaneCalls, []string{"request", "at", "comm", "peer", "bytes"}},
 	KindSample:          {"Sample", LaneSamples, []string{"gap", "cpu_ns", "site", "frame"}},
+	KindTransfer:        {"Transfer", LaneCalls, []string{"direction", "bytes"}},
+	KindSkipped:         {"Skipped", LaneCalls, []string{"what", "comm", "peer", "tag", "count"}},
 	KindProcess:         {"Process", LaneDefinitions, []string{"pid", "parent", "host", "clock", "program"}},
 	KindClock:           {"Clock", LaneDefinitions, []string{"ticks", "monotonic_ns", "real_ns"}},
 	KindRank:            {"Rank", LaneDefinitions, []string{"rank", "size", "job", "library"}},
@@ -86,6 +93,9 @@ var Records = [KindCall + 1]Record{
 	KindSymbol:          {"Symbol", LaneDefinitions, []string{"object", "address", "entry", "size", "depth"}},
 	KindNote:            {"Note", LaneDefinitions, []string{"text"}},
 	KindExit:            {"Exit", LaneDefinitions, []string{"time"}},
+	KindMark:            {"Mark", LaneDefinitions, []string{"what", "time"}},
+	KindOffset:          {"Offset", LaneDefinitions, []string{"monotonic_ns", "reference_ns", "round_trip_ns", "clock"}},
+	KindNeighbours:      {"Neighbours", LaneDefinitions, []string{"comm", "sources"}},
 	KindCall:            {"Call", LaneCalls, []string{"gap", "duration"}},
 }
 
@@ -122,6 +132,16 @@ const (
 	PatternInterRootSends
 	PatternInterRootReceives
 	PatternBystander
+)
+
+// Mark is a turn in a process's life.
+type Mark uint64
+
+// The marks.
+const (
+	MarkPause Mark = iota
+	MarkResume
+	MarkFinalized
 )
 
 // Values with a fixed meaning.
