@@ -46,6 +46,15 @@ type Settings struct {
 	// MPI is set when MPI calls were recorded, and Inside when the messages in collectives were.
 	MPI    bool `json:"mpi"`
 	Inside bool `json:"inside"`
+	// ToggleSignal is the number of the signal that paused and resumed recording, or zero.
+	// StartPaused is set when recording waited for the first such signal.
+	ToggleSignal int  `json:"toggle_signal,omitempty"`
+	StartPaused  bool `json:"paused,omitempty"`
+	// WindowStart and WindowEnd bound the time recorded, from each process's start. Zero is no bound.
+	WindowStart time.Duration `json:"start_ns,omitempty"`
+	WindowEnd   time.Duration `json:"end_ns,omitempty"`
+	// Limit is the most bytes that a job could record, or zero for no limit.
+	Limit int64 `json:"limit_bytes,omitempty"`
 	// Simulated is nil unless the job ran on the simulated runtime.
 	Simulated *Network `json:"simulated,omitempty"`
 }

@@ -18,6 +18,7 @@ type options struct {
 	launch.Options
 	version     bool
 	verbose     bool
+	mpiNamed    bool
 	wrappersFor string
 }
 
@@ -34,6 +35,13 @@ func (o *options) declare(flags *pflag.FlagSet) {
 	flags.VarP(value[time.Duration]{&o.Interval, parseInterval}, "profile", "p",
 		"clock profiling `RATE`: on (10 ms, default), off, lo, hi, or ms")
 	flags.VarP(value[bool]{&o.MPI, parseSwitch}, "mpi", "m", "MPI tracing, `on|off` (default on)")
+	flags.VarP(value[handoff.Toggle]{&o.Toggle, parseToggle}, "toggle", "y", "`SIGNAL[,r]` pauses and resumes recording; without r, start paused")
+	flags.VarP(value[handoff.Window]{&o.Window, parseWindow}, "time", "t", "record only `[START-]END`, in seconds, or minutes with m")
+	flags.VarP(value[int64]{&o.Limit, parseLimit}, "limit", "L", "stop recording at `MB` megabytes (default unlimited)")
+	flags.StringArrayVarP(&o.Notes, "comment", "C", nil, "keep `TEXT` in the experiment; may be repeated")
+	flags.StringVarP(&o.Group, "group", "g", "", "add the experiment to the group `NAME.erg`")
+	flags.VarP(value[bool]{&o.mpiNamed, parseMPIName}, "mpi-version", "M", "the target launches an MPI of this `NAME`, such as OMPT; optional")
+	flags.BoolVarP(&o.DryRun, "dry-run", "n", false, "say what would be run, and stop")
 	flags.Var(value[time.Duration]{&o.Latency, parseLatency}, "latency", "simulated network's latency, a `TIME` (default 1us)")
 	flags.Var(value[float64]{&o.Bandwidth, parseBandwidth}, "bandwidth", "simulated network's bandwidth, a `RATE` (default 10GB/s)")
 	flags.BoolVarP(&o.verbose, "verbose", "v", false, "say what is run, and how")
@@ -46,6 +54,10 @@ func (o *options) declare(flags *pflag.FlagSet) {
 // complete takes in the target's command, and checks what no single flag can.
 func (o *options) complete(flags *pflag.FlagSet, command []string) error {
 	o.Command = command
+	// Sun's spelling has -- between the launcher's options and the program, which MPICH's launcher refuses.
+	if dashes := slices.Index(command, "--"); o.mpiNamed && dashes > 0 {
+		o.Command = slices.Concat(command[:dashes], command[dashes+1:])
+	}
 	o.NetworkGiven = flags.Changed("latency") || flags.Changed("bandwidth")
 	switch {
 	case len(command) == 0:
@@ -68,6 +80,10 @@ func doubleDashes(flags *pflag.FlagSet, arguments []string) ([]string, error) {
 			arguments[i] = "--" + strings.TrimLeft(arguments[i], "-")
 		} else if name != "" {
 			flag, hasValue = flags.ShorthandLookup(name[:1]), hasValue || len(name) > 1
+		}
+		// A lone -h asks for help. With a counter and a target after it, it is Sun's.
+		if lackedOptions[arguments[i]] != "" && (flag == nil || i+2 < len(arguments)) {
+			return nil, lacked(arguments[i])
 		}
 		if flag == nil {
 			return nil, fmt.Errorf("unknown option %s", arguments[i])

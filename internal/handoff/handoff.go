@@ -9,6 +9,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 )
 
@@ -49,6 +50,20 @@ type Settings struct {
 	Ranks      int           // of the simulated job
 	Latency    time.Duration // of the simulated network; may be 0
 	Bandwidth  float64       // of the simulated network, in bytes a second
+	Limit      int64         // on the bytes recorded by the whole job; 0 for none
+	Toggle     Toggle
+	Window     Window
+}
+
+// Toggle is a signal that pauses and resumes recording. The zero value is none.
+type Toggle struct {
+	Signal syscall.Signal
+	Paused bool // at the start
+}
+
+// Window is the time to record, from each process's start. An End of 0 is the process's end.
+type Window struct {
+	Start, End time.Duration
 }
 
 // Environment returns the settings as NAME=value entries. A zero Ranks or Bandwidth asks for the default.
@@ -63,6 +78,18 @@ func (s Settings) Environment() []string {
 	}
 	if s.Bandwidth != 0 {
 		pairs += fmt.Sprintf(",bytes_per_s=%.0f", math.Ceil(s.Bandwidth))
+	}
+	if s.Limit != 0 {
+		pairs += fmt.Sprintf(",limit_bytes=%d", s.Limit)
+	}
+	if s.Toggle.Signal != 0 {
+		pairs += fmt.Sprintf(",toggle_signal=%d", int(s.Toggle.Signal))
+	}
+	if s.Toggle.Paused {
+		pairs += ",paused=1"
+	}
+	if s.Window != (Window{}) {
+		pairs += fmt.Sprintf(",start_ns=%d,end_ns=%d", s.Window.Start.Nanoseconds(), s.Window.End.Nanoseconds())
 	}
 	return []string{ExperimentVariable + "=" + s.Experiment, SettingsVariable + "=" + pairs}
 }
@@ -94,6 +121,8 @@ func FromEnvironment() (Settings, error) {
 			s.Ranks = int(value)
 		case "latency_ns":
 			s.Latency = time.Duration(value)
+		case "limit_bytes":
+			s.Limit = value
 		case "bytes_per_s":
 			s.Bandwidth = float64(value)
 		}

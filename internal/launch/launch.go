@@ -5,6 +5,7 @@ package launch
 import (
 	"errors"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"go.uber.org/zap"
@@ -20,6 +21,9 @@ type Options struct {
 	Output           string   // the experiment's name; empty for the next test.N.er
 	Directory        string   // that holds the experiment; empty for the current one
 	NetworkGiven     bool     // whether the user chose Latency or Bandwidth
+	Group            string   // the group to add the experiment to, if any
+	Notes            []string // the user's comments
+	DryRun           bool     // whether only to say what would be done
 }
 
 // Run records one run of the target, and returns the status to exit with. After an error the target
@@ -29,9 +33,16 @@ func Run(options Options, log *zap.SugaredLogger) (int, error) {
 	if err != nil {
 		return 0, err
 	}
+	if err := destination.joinGroup(options.Group, options.Directory); err != nil {
+		return 0, err
+	}
 	p, err := makePlan(options)
 	if err != nil {
 		return 0, err
+	}
+	if options.DryRun {
+		describe(options.Settings, p, destination, log)
+		return 0, nil
 	}
 	var variables []string
 	if !p.simulated {
@@ -40,7 +51,7 @@ func Run(options Options, log *zap.SugaredLogger) (int, error) {
 		}
 	}
 
-	signals, release := catchSignals()
+	signals, release := catchSignals(p.toggle)
 	defer release()
 	manifest := newManifest(options, p)
 	path, err := destination.claim(func(path string) error { return experiment.Create(path, manifest) })
@@ -60,7 +71,22 @@ func Run(options Options, log *zap.SugaredLogger) (int, error) {
 	if err != nil {
 		return 0, errors.Join(err, os.RemoveAll(path))
 	}
+	if err := destination.addToGroup(path); err != nil {
+		log.Warnf("%s is not in its group: %v", path, err)
+	}
 	return conclude(path, end, log), nil
+}
+
+// describe says what a run would do.
+func describe(settings handoff.Settings, p plan, d destination, log *zap.SugaredLogger) {
+	settings.Experiment = filepath.Join(d.directory, d.nameFor(d.highestNumber()+1))
+	log.Info("would run ", ShellWords(p.command...))
+	for _, library := range p.libraries {
+		log.Info("with the MPI library ", library.Path)
+	}
+	for _, variable := range settings.Environment() {
+		log.Info("with ", ShellWords(variable))
+	}
 }
 
 // conclude seals the experiment, tells the user of it, and returns the status to exit with.

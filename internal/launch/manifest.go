@@ -15,7 +15,11 @@ func newManifest(options Options, p plan) experiment.Manifest {
 	// These two only describe the run, so it goes ahead without them.
 	directory, _ := os.Getwd()
 	host, _ := os.Hostname()
-	settings := experiment.Settings{Interval: options.Interval, MPI: options.MPI}
+	settings := experiment.Settings{
+		Interval: options.Interval, MPI: options.MPI, Limit: options.Limit,
+		ToggleSignal: int(options.Toggle.Signal), StartPaused: options.Toggle.Paused,
+		WindowStart: options.Window.Start, WindowEnd: options.Window.End,
+	}
 	if p.simulated {
 		settings.Inside = options.MPI
 		settings.Simulated = &experiment.Network{Latency: options.Latency, Bandwidth: options.Bandwidth}
@@ -27,6 +31,7 @@ func newManifest(options Options, p plan) experiment.Manifest {
 		Host:      host,
 		Started:   time.Now(),
 		Settings:  settings,
+		Notes:     options.Notes,
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -16,7 +17,9 @@ import (
 // destination is where an experiment will go.
 type destination struct {
 	directory string
-	name      string // empty for the next test.N.er
+	name      string // empty for the next STEM.N.er
+	stem      string // empty for "test"
+	group     string // the path of the group to add the experiment to, if any
 }
 
 // chooseDestination reads -o and -d, and finds their faults before the collector is built.
@@ -47,7 +50,7 @@ func (d destination) claim(create func(path string) error) (string, error) {
 	number := d.highestNumber()
 	for {
 		number++
-		path := filepath.Join(d.directory, cmp.Or(d.name, fmt.Sprintf("test.%d.er", number)))
+		path := filepath.Join(d.directory, d.nameFor(number))
 		switch err := create(path); {
 		case err == nil:
 			return path, nil
@@ -59,20 +62,29 @@ func (d destination) claim(create func(path string) error) (string, error) {
 	}
 }
 
-var defaultName = regexp.MustCompile(`^test\.(\d{1,15})\.er$`)
+// nameFor returns the name that the user chose, or else the default name with a number.
+func (d destination) nameFor(number int) string {
+	return cmp.Or(d.name, fmt.Sprintf("%s.%d.er", cmp.Or(d.stem, "test"), number))
+}
 
 // highestNumber returns the highest N of any test.N.er. Gaps stay unfilled, since erprint takes the
 // highest number for the latest run.
 func (d destination) highestNumber() int {
+	return slices.Max(append(d.numbersInUse(), 0))
+}
+
+func (d destination) numbersInUse() []int {
+	defaultName := regexp.MustCompile(`^(.*)\.(\d{1,15})\.er$`)
 	entries, _ := os.ReadDir(d.directory) // if it cannot be listed, claim counts up from 1
-	highest := 0
+	var numbers []int
 	for _, entry := range entries {
-		if match := defaultName.FindStringSubmatch(entry.Name()); match != nil {
-			number, _ := strconv.Atoi(match[1])
-			highest = max(highest, number)
+		if match := defaultName.FindStringSubmatch(entry.Name()); match != nil && match[1] == cmp.Or(d.stem, "test") {
+			number, _ := strconv.Atoi(match[2])
+			numbers = append(numbers, number)
 		}
 	}
-	return highest
+	slices.Sort(numbers)
+	return numbers
 }
 
 func (d destination) unusable(err error) error {

@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"syscall"
 
+	"github.com/waitall/waitall/internal/handoff"
 	"github.com/waitall/waitall/internal/mpilib"
 )
 
@@ -13,6 +15,8 @@ type plan struct {
 	path      string   // of the program to start
 	command   []string // its arguments, from its name on
 	simulated bool
+	launches  bool              // whether the program to start is a launcher
+	toggle    syscall.Signal    // of -y, or 0
 	libraries []*mpilib.Library // that the ranks are known to load
 }
 
@@ -25,8 +29,12 @@ func makePlan(options Options) (plan, error) {
 	if err := target.checkPreloadable(); err != nil && !target.isLauncher() {
 		return plan{}, err
 	}
-	p := plan{path: target.path, command: options.Command}
+	p := plan{path: target.path, command: options.Command, launches: target.isLauncher(), toggle: options.Toggle.Signal}
 	switch {
+	case target.kind == simulated && p.toggle != 0:
+		return plan{}, Errorf(StatusUsage, "-y is not available on the simulated runtime, which %s uses", target.name)
+	case target.kind == simulated && options.Window != handoff.Window{}:
+		return plan{}, Errorf(StatusUsage, "-t is not available on the simulated runtime, which %s uses", target.name)
 	case target.kind == simulated:
 		p.simulated = true
 	case target.isLauncher() && options.Ranks != 0:
@@ -69,6 +77,7 @@ func (p *plan) planProgram(target program, ranks int) error {
 	if err != nil {
 		return fmt.Errorf("%w; %s", err, advice)
 	}
+	p.launches = true
 	p.path, p.command = launcher[0], slices.Concat(launcher, []string{target.path}, p.command[1:])
 	return nil
 }

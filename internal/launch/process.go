@@ -18,12 +18,15 @@ var forwarded = []os.Signal{
 }
 
 // catchSignals keeps collect alive until release is called, so that it can seal what the target leaves.
-func catchSignals() (signals <-chan os.Signal, release func()) {
+func catchSignals(toggle syscall.Signal) (signals <-chan os.Signal, release func()) {
 	caught := make(chan os.Signal, len(forwarded))
 	for _, s := range forwarded {
 		if !signal.Ignored(s) { // under nohup, the target must inherit the ignoring
 			signal.Notify(caught, s)
 		}
+	}
+	if toggle != 0 {
+		signal.Notify(caught, toggle)
 	}
 	return caught, func() { signal.Stop(caught) }
 }
@@ -52,7 +55,9 @@ func execute(p plan, variables []string, signals <-chan os.Signal) (ending, erro
 	for {
 		select {
 		case s := <-signals:
-			if !typedAtTerminal(s) {
+			if s == p.toggle {
+				passToggle(p, command.Process, p.toggle)
+			} else if !typedAtTerminal(s) {
 				_ = command.Process.Signal(s) // fails only if the target has just ended
 			}
 		case <-ended:

@@ -39,7 +39,7 @@ func Start(settings handoff.Settings, declared bool) (*Recorder, error) {
 	}
 	unique := rand.Text()[:8]
 	name := fmt.Sprintf("%s.%d.%s.log", host, os.Getpid(), unique)
-	log, err := wire.Create(filepath.Join(settings.Experiment, "logs", name), wire.Options{})
+	log, err := wire.Create(filepath.Join(settings.Experiment, "logs", name), wire.Options{Limit: settings.Limit})
 	if err != nil {
 		return nil, err
 	}
