@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "clock.h"
+#include "process.h"
 #include "stream.h"
 #include "system.h"
 
@@ -46,6 +47,13 @@ static void define_reading(struct clock_reading reading) {
 
 void define_clock(void) { define_reading(clock_read()); }
 
+void define_mark(uint32_t what, uint64_t time) {
+  define_begin(WIRE_MARK);
+  define_number(what);
+  define_number(time);
+  define_end();
+}
+
 static void introduce(void) {
   introduced = true;
   define_begin(WIRE_PROCESS);
@@ -57,6 +65,8 @@ static void introduce(void) {
   define_end();
   define_reading(identity.started);
   define_clock();
+  if (waitall_process.started_paused || waitall_process.paused) define_mark(WIRE_MARK_PAUSE, identity.started.ticks);
+  if (waitall_process.started_paused && !waitall_process.paused) define_mark(WIRE_MARK_RESUME, clock_ticks());
   if (!stream.chunk.buffered) return;
   define_begin(WIRE_NOTE);
   define_text("the file system cannot reserve or map the log, so a process that is killed loses its last calls");
@@ -101,9 +111,17 @@ void definitions_exit(void) {
   log_unlock(&lock);
 }
 
+void waitall_mark_finalized(void) {
+  struct log_lock lock;
+  log_lock(&lock);
+  define_mark(WIRE_MARK_FINALIZED, clock_ticks());
+  log_unlock(&lock);
+}
+
 void waitall_define_rank(int rank, int size, const char *job, const char *library) {
   struct log_lock lock;
   log_lock(&lock);
+  log_share_limit(size);
   define_begin(WIRE_RANK);
   define_number((uint64_t)rank);
   define_number((uint64_t)size);

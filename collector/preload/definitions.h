@@ -18,7 +18,10 @@ void define_end(void);
 /* Needs the lock too. Later readings make the length of a tick more exact. */
 void define_clock(void);
 
+void define_mark(uint32_t what, uint64_t time);
+
 /* These take the lock themselves. */
+EXPORTED void waitall_mark_finalized(void);
 void definitions_exit(void);
 EXPORTED void waitall_define_rank(int rank, int size, const char *job, const char *library);
 /* Leaves a warning for whoever reads the experiment. */

@@ -15,7 +15,7 @@
 static atomic_flag locked = ATOMIC_FLAG_INIT;
 static char path[PATH_MAX + 128];
 static bool created, stopped, must_buffer;
-static uint64_t page_size, file_size;
+static uint64_t page_size, file_size, size_limit;
 
 void log_lock(struct log_lock *lock) {
   sigset_t all;
@@ -40,6 +40,11 @@ void log_prepare(void) {
            (unsigned long long)clock_ns(CLOCK_REALTIME));
   page_size = (uint64_t)sysconf(_SC_PAGESIZE);
   must_buffer = waitall_setting("buffered", 0);
+  size_limit = waitall_setting("limit_bytes", 0);
+}
+
+void log_share_limit(int ranks) {
+  if (size_limit) size_limit = size_limit / (uint64_t)ranks + 1;
 }
 
 void log_disown(void) {
@@ -136,7 +141,10 @@ struct log_chunk log_claim(uint32_t size) {
   if (stopped) return (struct log_chunk){0};
   int file = open_log();
   struct log_chunk chunk = {.offset = file_size, .size = (uint32_t)((size + page_size - 1) & ~(page_size - 1))};
-  if (file >= 0 && place(file, &chunk)) {
+  if (size_limit && file_size > page_size && file_size + chunk.size > size_limit) {
+    log_stop(WIRE_STOP_LIMIT, 0);
+    chunk = (struct log_chunk){0};
+  } else if (file >= 0 && place(file, &chunk)) {
     file_size += chunk.size;
   } else {
     log_stop(WIRE_STOP_WRITE, errno);

@@ -33,5 +33,7 @@ bool log_is_open(void);
 struct log_chunk log_claim(uint32_t size);
 void log_save(const struct log_chunk *chunk);
 void log_release(struct log_chunk *chunk);
+/* Lowers the size limit to one rank's share of it. */
+void log_share_limit(int ranks);
 /* Ends recording for good, marks the log, and says so once. */
 void log_stop(uint32_t reason, int error);

@@ -11,6 +11,7 @@
 #include "definitions.h"
 #include "log.h"
 #include "objects.h"
+#include "pause.h"
 #include "sampler.h"
 #include "system.h"
 #include "thread.h"
@@ -75,6 +76,7 @@ static void start_once(void) {
   objects_start();
   pthread_atfork(NULL, NULL, leave_log_to_parent);
   waitall_process.active = true;
+  pause_start();
   sampler_install();
   threads_start();
 }

@@ -9,6 +9,8 @@ struct process {
   /* False outside collect, in a forked child, and once recording has had to stop. */
   volatile bool active;
   bool trace_mpi;
+  volatile bool paused; /* see pause.h */
+  bool started_paused, has_window;
   uint64_t interval_ns; /* between clock samples; 0 for none */
   /* Counts unloadings of libraries, after which an address may mean other code. */
   _Atomic uint64_t unloads;

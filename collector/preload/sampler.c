@@ -9,6 +9,7 @@
 #include "clock.h"
 #include "definitions.h"
 #include "frames.h"
+#include "pause.h"
 #include "system.h"
 
 /* Ignored by default, so it cannot kill a program that resets its handlers or calls exec; and it
@@ -58,7 +59,7 @@ static void on_signal(int signal, siginfo_t *info, void *context) {
   /* The kernel fires only on its own ticks, so a sample weighs the time that really passed. */
   uint64_t cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID), since_last = cpu_ns - thread->sampled_cpu_ns;
   thread->sampled_cpu_ns = cpu_ns;
-  record_sample(thread, since_last, context);
+  if (!is_paused()) record_sample(thread, since_last, context);
   errno = saved;
 }
 

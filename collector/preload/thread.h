@@ -28,6 +28,8 @@ struct thread {
   /* Unused entries of the request table; each starts with a pointer to the next. */
   void *spare_requests;
   size_t spare_count;
+  struct tally *tallies;
+  bool was_paused; /* at its last call */
   struct memos memos;
 
   struct stream samples;

@@ -1,5 +1,18 @@
 #include "call.h"
 
+#include "pause.h"
+#include "requests.h"
+#include "skipped.h"
+
+/* Writes what matching needs to know of a pause, as a call that is not recorded. */
+static void catch_up(struct thread *thread) {
+  thread->was_paused = thread->has_operations = false;
+  thread->call_start = thread->call_end = clock_ticks();
+  write_skipped(thread);
+  write_deferred_posts(thread);
+  call_end(&thread);
+}
+
 struct thread *call_begin(const struct caller *caller) {
   struct thread *thread = waitall_self;
   if (UNLIKELY(!thread) && !(thread = waitall_adopt_thread())) return NULL;
@@ -10,13 +23,16 @@ struct thread *call_begin(const struct caller *caller) {
       return NULL;
     call_end(&thread);
   }
+  bool paused = is_paused();
+  if (UNLIKELY(thread->was_paused) && !paused) catch_up(thread);
+  thread->was_paused = paused;
   thread->caller_sp = caller->sp;
   thread->busy = true;
   thread->has_operations = thread->is_poll = false;
   thread->call_end = 0;
   if (LIKELY(waitall_process.trace_mpi)) {
     if (UNLIKELY(!thread->calls.sequence)) waitall_next_chunk(thread, &thread->calls);
-    thread->site = memo_site(&thread->memos, thread, caller);
+    if (LIKELY(!paused)) thread->site = memo_site(&thread->memos, thread, caller);
   }
   return thread;
 }

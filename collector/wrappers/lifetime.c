@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "pause.h"
 #include "requests.h"
 
 /* Names the launch, as far as the launcher tells; the ranks of one agree on it. */
@@ -13,6 +14,12 @@ static void name_job(char *name, size_t size) {
   name[0] = 0;
   for (size_t i = 0; i < COUNT_OF(variables) && !name[0]; i++)
     if (getenv(variables[i])) snprintf(name, size, "%s", getenv(variables[i]));
+}
+
+void mpi_control(struct thread *thread, int level) {
+  thread->site = 0;
+  if (level == 0 || level == 1) waitall_set_paused(level == 0);
+  if (level == 2) waitall_flush();
 }
 
 void mpi_started(void) {

@@ -5,3 +5,5 @@
 
 void mpi_started(void);
 void mpi_ending(void);
+/* MPI_Pcontrol: 0 pauses, 1 resumes, 2 flushes. The call itself is not recorded. */
+void mpi_control(struct thread *thread, int level);

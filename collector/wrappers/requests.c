@@ -1,13 +1,19 @@
 #include "requests.h"
 
+#include <pthread.h>
+
 #include "memory.h"
 #include "real.h"
+#include "skipped.h"
 
 /* Bounds what a thread hoards when it completes what others start. */
 #define MOST_SPARE_REQUESTS 4096
 
 static struct handles requests;
 MPI_Request finished_request;
+
+static struct request deferred = {.later = &deferred, .earlier = &deferred};
+static pthread_mutex_t deferred_lock = PTHREAD_MUTEX_INITIALIZER;
 
 /* Two requests that are live together and equal can be nothing but the library's shared one. */
 void requests_start(void) {
@@ -51,16 +57,68 @@ INLINE void write_operation(struct thread *thread, uint8_t kind, const struct op
   thread->calls.at = has_bytes ? put(at, operation->bytes) : at;
 }
 
+INLINE bool is_receive(const struct operation *operation) {
+  return operation->kind == WIRE_POST || operation->kind == WIRE_MATCH;
+}
+
+static void skip_operation(struct thread *thread, uint8_t kind, const struct operation *operation) {
+  if (kind == WIRE_SEND || kind == WIRE_START_SEND)
+    skip(thread, WIRE_SKIPPED_SENDS, operation->comm, operation->peer, operation->tag);
+  else if (kind == WIRE_RECEIVE)
+    skip(thread, WIRE_SKIPPED_RECEIVES, operation->comm, operation->peer, operation->tag);
+  else if (kind == WIRE_COLLECTIVE || kind == WIRE_START_COLLECTIVE)
+    skip(thread, WIRE_SKIPPED_COLLECTIVES, operation->comm, 0, 0);
+}
+
 void note_whole(struct thread *thread, uint8_t kind, const struct operation *operation) {
-  write_operation(thread, kind, operation);
+  if (LIKELY(thread->site)) write_operation(thread, kind, operation);
+  else skip_operation(thread, kind, operation);
+}
+
+INLINE void write_start(struct thread *thread, struct request *request) {
+  write_operation(thread, request->operation.kind, &request->operation);
+  request->thread = thread->number;
+  PUBLISH(request->number, thread->calls.request++);
+}
+
+static void start_paused(struct thread *thread, struct request *request) {
+  request->number = 0;
+  if (!is_receive(&request->operation)) return skip_operation(thread, request->operation.kind, &request->operation);
+  pthread_mutex_lock(&deferred_lock);
+  request->earlier = deferred.earlier;
+  request->later = &deferred;
+  deferred.earlier = request->earlier->later = request;
+  pthread_mutex_unlock(&deferred_lock);
+}
+
+void write_deferred_posts(struct thread *thread) {
+  pthread_mutex_lock(&deferred_lock);
+  for (struct request *request = deferred.later, *later; request != &deferred; request = later) {
+    later = request->later; /* once it has a number, another thread may end it */
+    write_start(thread, request);
+  }
+  deferred.later = deferred.earlier = &deferred;
+  pthread_mutex_unlock(&deferred_lock);
+}
+
+/* Tells whether the log has the start of a request that is ending. If not, it never will. */
+INLINE bool start_is_written(struct request *request) {
+  if (LIKELY(__atomic_load_n(&request->number, __ATOMIC_ACQUIRE))) return true;
+  if (!is_receive(&request->operation)) return false;
+  pthread_mutex_lock(&deferred_lock);
+  if (!request->number) {
+    request->earlier->later = request->later;
+    request->later->earlier = request->earlier;
+  }
+  pthread_mutex_unlock(&deferred_lock);
+  return request->number;
 }
 
 INLINE void activate(struct thread *thread, struct request *request) {
-  write_operation(thread, request->operation.kind, &request->operation);
-  request->number = thread->calls.request++;
-  request->thread = thread->number;
   request->is_active = true;
   request->is_cancelling = false;
+  if (LIKELY(thread->site)) write_start(thread, request);
+  else start_paused(thread, request);
 }
 
 void note_started(struct thread *thread, const struct operation *operation, uintptr_t handle) {
@@ -100,9 +158,20 @@ INLINE bool was_cancelled(const struct request *request, const MPI_Status *statu
   return cancelled;
 }
 
-INLINE void write_end(struct thread *thread, const struct request *request, const MPI_Status *status, int error) {
+static void end_unwritten(struct thread *thread, const struct request *request, const MPI_Status *status, int error) {
+  bool truncated = error_class(error) == MPI_ERR_TRUNCATE;
+  if (!is_receive(&request->operation) || (error != MPI_SUCCESS && !truncated) || was_cancelled(request, status)) return;
+  struct operation receive = {.comm = request->operation.comm, .bytes = bytes_received(status)};
+  receive.peer = plus_one(status->MPI_SOURCE);
+  receive.tag = plus_one(status->MPI_TAG);
+  if (truncated) skip_operation(thread, WIRE_RECEIVE, &receive);
+  else note_whole(thread, WIRE_RECEIVE, &receive);
+}
+
+INLINE void write_end(struct thread *thread, struct request *request, const MPI_Status *status, int error) {
+  if (!start_is_written(request)) return end_unwritten(thread, request, status, error);
   const struct operation *operation = &request->operation;
-  bool receives = operation->kind == WIRE_POST || operation->kind == WIRE_MATCH;
+  bool receives = is_receive(operation);
   uint8_t *at;
   if (UNLIKELY(error != MPI_SUCCESS)) {
     bool consumed = receives && error_class(error) == MPI_ERR_TRUNCATE;
@@ -143,7 +212,7 @@ void note_failed(struct thread *thread, const struct operation *operation, const
 void note_freed(struct thread *thread, MPI_Request handle) {
   struct request *request = (struct request *)handles_take(&requests, (uintptr_t)handle, thread->call_start);
   if (!request) return;
-  if (request->is_active) thread->calls.at = refer(thread, WIRE_FREED, request);
+  if (request->is_active && start_is_written(request)) thread->calls.at = refer(thread, WIRE_FREED, request);
   release(thread, request);
 }
 

@@ -17,9 +17,11 @@ struct operation {
 struct request {
   struct entry entry;
   struct operation operation;
-  uint64_t number;
+  uint64_t number; /* 0 if it started during a pause */
   uint32_t thread;
   bool is_persistent, is_active, is_cancelling;
+  /* A receive posted during a pause waits in a list, to be written if it outlasts the pause. */
+  struct request *later, *earlier;
 };
 
 /* The handle that the library gives to every send that finished at once; else the null request. */
@@ -42,6 +44,8 @@ void note_failed(struct thread *thread, const struct operation *operation, const
 void note_freed(struct thread *thread, MPI_Request handle);
 /* Called before MPI_Cancel, since another thread may complete the request at once. */
 void note_cancelling(const MPI_Request *handle);
+/* Writes the receives that were posted during a pause and are still open, in their order. */
+void write_deferred_posts(struct thread *thread);
 /* Lets a new handle stand for the operation of an old one. */
 void request_rename(struct thread *thread, uintptr_t from, uintptr_t to);
 

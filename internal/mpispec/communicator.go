@@ -40,7 +40,9 @@ func lifetime() []Function {
 	return in(Lifetime,
 		Function{Name: "Init", Parameters: "argc argv", Untraced: true, Accepted: "mpi_started();"},
 		Function{Name: "Init_thread", Parameters: "argc argv required provided", Untraced: true, Accepted: "mpi_started();"},
-		Function{Name: "Finalize", Before: "mpi_ending();", Accepted: "thread->comm = world;\n" + synchronise},
+		Function{Name: "Finalize", Untraced: true, Before: "mpi_ending();",
+			Accepted: "thread->comm = world;\n" + synchronise + "\nwaitall_mark_finalized();"},
+		Function{Name: "Pcontrol", Parameters: "n", Variadic: true, Untraced: true, Before: "mpi_control(thread, n);"},
 		Function{Name: "Abort", Parameters: "comm errorcode", Before: "waitall_flush();"},
 	)
 }

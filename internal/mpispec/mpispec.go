@@ -30,6 +30,8 @@ type Function struct {
 	Parameters string
 	// Large marks a large-count form, whose counts are MPI_Count.
 	Large bool
+	// Variadic marks a function with further arguments, which libraries ignore.
+	Variadic bool
 	// Poll marks a function whose unsuccessful calls fold into runs.
 	Poll bool
 	// Untraced marks a function that is wrapped even when MPI tracing is off.

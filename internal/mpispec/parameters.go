@@ -51,6 +51,9 @@ func (f Function) Declarations() string {
 		}
 		declarations = append(declarations, strings.Replace(cType+" "+name, "* ", "*", 1))
 	}
+	if f.Variadic {
+		declarations = append(declarations, "...")
+	}
 	if len(declarations) == 0 {
 		return "void"
 	}

@@ -1,0 +1,38 @@
+#include "skipped.h"
+
+#include "memory.h"
+
+#define TALLIES 1024
+
+struct tally {
+  uint64_t count;
+  uint32_t comm, peer, tag;
+  uint8_t what;
+};
+
+static void write_tally(struct thread *thread, struct tally *tally) {
+  if (!tally->count) return;
+  uint8_t *at = put(put(put(call_operation(thread), WIRE_SKIPPED), tally->what), tally->comm);
+  thread->calls.at = put(put(put(at, tally->peer), tally->tag), tally->count);
+  tally->count = 0;
+}
+
+void skip(struct thread *thread, uint8_t what, uint32_t comm, uint32_t peer, uint32_t tag) {
+  if (!thread->tallies && !(thread->tallies = allocate(TALLIES * sizeof(struct tally)))) return;
+  uint64_t hash = hash_mix(hash_mix(hash_mix(what, comm), peer), tag);
+  struct tally *tally = NULL;
+  for (int probe = 0; probe < 8; probe++) {
+    tally = &thread->tallies[(hash + (uint64_t)probe) % TALLIES];
+    if (!tally->count) break;
+    if (tally->what == what && tally->comm == comm && tally->peer == peer && tally->tag == tag) {
+      tally->count++;
+      return;
+    }
+  }
+  write_tally(thread, tally);
+  *tally = (struct tally){1, comm, peer, tag, what};
+}
+
+void write_skipped(struct thread *thread) {
+  for (int i = 0; thread->tallies && i < TALLIES; i++) write_tally(thread, &thread->tallies[i]);
+}
