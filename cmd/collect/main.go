@@ -2,6 +2,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"os/signal"
@@ -22,6 +23,7 @@ output, signals and exit status. Collect's own statuses are 2 (usage),
 
 const examples = `  collect -- mpirun -np 4 ./app    an MPI job, with the launcher untouched
   collect -np 4 -- ./app           the same, through the library's own launcher
+  mpirun -np 4 collect -- ./app    the same, with one collect for each rank
   collect -np 64 -- ./goapp        a Go program, on the simulated runtime
   collect -o job.er -- ./job.sh    a script, or any other program`
 
@@ -63,7 +65,9 @@ func run(arguments []string) (status int) {
 		err = command.Execute()
 	}
 	if err != nil {
-		log.Error(err)
+		if !errors.Is(err, launch.ErrSaid) {
+			log.Error(err)
+		}
 		return launch.StatusOf(err)
 	}
 	return status

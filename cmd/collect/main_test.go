@@ -80,6 +80,12 @@ func TestBadInput(t *testing.T) {
 	}{
 		{"collect", 2, "no target"},
 		{"collect -z simulated", 2, "unknown option -z"},
+		{"collect -H on simulated", 2, "-H (heap tracing)"},
+		{"collect -h cycles simulated", 2, "-h (hardware counters)"},
+		{"collect -M LAM simulated", 2, "OMPT"},
+		{"collect -g runs simulated", 2, "must end in .erg"},
+		{"collect -y USR1 simulated", 2, "-y is not available"},
+		{"collect -t 5 simulated", 2, "-t is not available"},
 		{"collect -np 0 simulated", 2, "number of ranks"},
 		{"collect -p off -m off simulated", 2, "nothing to record"},
 		{"collect -o run simulated", 2, "must end in .er"},
@@ -122,7 +128,7 @@ func TestTargetKeepsItsInputOutputAndStatus(t *testing.T) {
 	expect(t, dir, `collect sh -c 'kill -KILL $$'`, 128+9, "")
 	expect(t, dir, `collect sh -c 'echo third >&3' 3>&1`, 0, "third\n")
 	expect(t, dir, `trap '' HUP; collect sh -c 'kill -HUP $$; echo alive'`, 0, "alive\n")
-	expect(t, dir, `LD_PRELOAD=libm.so.6 collect sh -c 'echo ${LD_PRELOAD#*:}'`, 0, "libm.so.6\n")
+	expect(t, dir, `LD_PRELOAD=libm.so.6 collect sh -c 'echo ${LD_PRELOAD%:*}'`, 0, "libm.so.6\n")
 
 	expect(t, dir, `echo '#!/absent' >orphan; chmod +x orphan`, 0, "")
 	refused(t, dir, "collect ./orphan", 127, "interpreter")

@@ -2,10 +2,13 @@ package main
 
 import (
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
 	"github.com/spf13/pflag"
+
+	"github.com/waitall/waitall/internal/handoff"
 )
 
 func checkParser[T comparable](t *testing.T, parse func(string) (T, error), good map[string]T, bad ...string) {
@@ -31,6 +34,13 @@ func TestValues(t *testing.T) {
 	checkParser(t, parseBandwidth, map[string]float64{
 		"10GB/s": 1e10, "12.5 GB": 12.5e9, "1MiB/s": 1 << 20, "100Gbit/s": 12.5e9, "8Gbps": 1e9, "8GBps": 8e9, "1e9": 1e9,
 	}, "", "0", "-1", "10Gb/s", "NaN", "Inf", "quick")
+	checkParser(t, parseToggle, map[string]handoff.Toggle{
+		"USR1": {Signal: syscall.SIGUSR1, Paused: true}, "sigusr2,r": {Signal: syscall.SIGUSR2}, "40": {Signal: 40, Paused: true},
+	}, "", "KILL", "PROF", "USR1,x", "65", "NOPE")
+	checkParser(t, parseWindow, map[string]handoff.Window{
+		"30": {End: 30 * time.Second}, "0.5-2m": {Start: 500 * ms, End: 2 * time.Minute}, "10s-0": {Start: 10 * time.Second},
+	}, "", "5-5", "9-3", "-3", "1--2", "soon")
+	checkParser(t, parseLimit, map[string]int64{"2": 2 << 20, "0.5": 1 << 19, "Unlimited": 0, "none": 0}, "", "0", "-1", "NaN", "1e30")
 	checkParser(t, parseRanks, map[string]int{"1": 1, "010": 10}, "0", "-2", "two", "99999999")
 }
 

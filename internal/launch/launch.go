@@ -40,21 +40,28 @@ func Run(options Options, log *zap.SugaredLogger) (int, error) {
 	if err != nil {
 		return 0, err
 	}
+	if err := destination.checkFree(); err != nil && p.rank == nil {
+		return 0, err
+	}
 	if options.DryRun {
-		describe(options.Settings, p, destination, log)
+		if p.speaks() {
+			describe(options.Settings, p, destination, log)
+		}
 		return 0, nil
 	}
 	var variables []string
 	if !p.simulated {
-		if variables, err = buildCollector(p.libraries); err != nil {
+		if variables, err = collectorFor(p, options.MPI, log); err != nil {
 			return 0, err
+		}
+		if p.launches {
+			p.command = keepCollector(p.command, variables)
 		}
 	}
 
 	signals, release := catchSignals(p.toggle)
 	defer release()
-	manifest := newManifest(options, p)
-	path, err := destination.claim(func(path string) error { return experiment.Create(path, manifest) })
+	path, err := destination.open(p.rank, newManifest(options, p), log)
 	if err != nil {
 		return 0, err
 	}
@@ -66,15 +73,19 @@ func Run(options Options, log *zap.SugaredLogger) (int, error) {
 			log.Debug("setting ", ShellWords(variable))
 		}
 		log.Debug("running ", ShellWords(p.command...))
-		end, err = execute(p, variables, signals)
+		end, err = executeOnHosts(p, variables, signals, log)
+	}
+	if p.rank != nil {
+		if err != nil {
+			log.Error(err)
+			end.status = StatusOf(err)
+		}
+		return p.rank.leave(path, end, func(end ending) int { return conclude(path, p, end, log) }, log), nil
 	}
 	if err != nil {
 		return 0, errors.Join(err, os.RemoveAll(path))
 	}
-	if err := destination.addToGroup(path); err != nil {
-		log.Warnf("%s is not in its group: %v", path, err)
-	}
-	return conclude(path, end, log), nil
+	return conclude(path, p, end, log), nil
 }
 
 // describe says what a run would do.
@@ -90,7 +101,7 @@ func describe(settings handoff.Settings, p plan, d destination, log *zap.Sugared
 }
 
 // conclude seals the experiment, tells the user of it, and returns the status to exit with.
-func conclude(path string, end ending, log *zap.SugaredLogger) int {
+func conclude(path string, p plan, end ending, log *zap.SugaredLogger) int {
 	if end.signal != 0 {
 		log.Warnf("the target was killed by signal %d (%v)", end.signal, end.signal)
 	}
@@ -105,9 +116,28 @@ func conclude(path string, end ending, log *zap.SugaredLogger) int {
 		}
 		return end.status
 	}
+	explainMissingRanks(path, p, log)
 	if strings.HasPrefix(path, "-") {
 		path = "./" + path
 	}
 	log.Infof("recorded %s; read it with: erprint %s", path, ShellWords(path))
 	return end.status
+}
+
+// explainMissingRanks says what was kept of a run in which no rank was recorded.
+func explainMissingRanks(path string, p plan, log *zap.SugaredLogger) {
+	e, err := experiment.Open(path)
+	if err != nil || e.UsedMPI || p.simulated {
+		return
+	}
+	kept := "the experiment holds a clock profile only"
+	if len(e.Processes) == 0 || e.Manifest.Settings.Interval == 0 {
+		kept = "the experiment holds no calls and no clock samples"
+	}
+	if p.launches || p.rank != nil {
+		log.Warnf("no MPI rank was recorded: either none called MPI_Init, or the collector did not reach them "+
+			"(a statically linked program, a replaced LD_PRELOAD, a host that cannot see %s); %s", path, kept)
+	} else {
+		log.Infof("no process was seen to initialise MPI; %s", kept)
+	}
 }

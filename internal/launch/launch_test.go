@@ -51,7 +51,7 @@ func TestSimultaneousRunsGetTheirOwnNumbers(t *testing.T) {
 
 func TestPreloadListKeepsTheUsersEntries(t *testing.T) {
 	got := preloadList("/c/waitall-preload-2.so", "/c/waitall-preload-1.so:liba.so /x/libb.so:")
-	if want := "/c/waitall-preload-2.so:liba.so:/x/libb.so"; got != want {
+	if want := "liba.so:/x/libb.so:/c/waitall-preload-2.so"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

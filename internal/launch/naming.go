@@ -12,6 +12,10 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+
+	"go.uber.org/zap"
+
+	"github.com/waitall/waitall/experiment"
 )
 
 // destination is where an experiment will go.
@@ -34,14 +38,20 @@ func chooseDestination(output, directory string) (destination, error) {
 		if !strings.HasSuffix(d.name, ".er") {
 			return d, Errorf(StatusUsage, "-o %s: an experiment's name must end in .er", output)
 		}
-		if _, err := os.Lstat(output); err == nil {
-			return d, nameTaken(output)
-		}
 	}
 	if _, err := os.Stat(d.directory + "/."); err != nil {
 		return d, d.unusable(err)
 	}
 	return d, nil
+}
+
+// checkFree fails if the user chose a name that is taken.
+func (d destination) checkFree() error {
+	path := filepath.Join(d.directory, d.name)
+	if _, err := os.Lstat(path); err == nil && d.name != "" {
+		return nameTaken(path)
+	}
+	return nil
 }
 
 // claim calls create, which must fail with fs.ErrExist on a path that is taken, and returns the path that
@@ -85,6 +95,23 @@ func (d destination) numbersInUse() []int {
 	}
 	slices.Sort(numbers)
 	return numbers
+}
+
+// open creates the run's experiment, or joins that of the other ranks, and lists it in its group.
+func (d destination) open(r *rank, manifest experiment.Manifest, log *zap.SugaredLogger) (path string, err error) {
+	create := func(path string) error { return experiment.Create(path, manifest) }
+	created := true
+	if r == nil {
+		path, err = d.claim(create)
+	} else {
+		path, created, err = r.join(d, create)
+	}
+	if err == nil && created {
+		if err := d.addToGroup(path); err != nil {
+			log.Warnf("%s is not in its group: %v", path, err)
+		}
+	}
+	return path, err
 }
 
 func (d destination) unusable(err error) error {

@@ -17,6 +17,7 @@ type plan struct {
 	simulated bool
 	launches  bool              // whether the program to start is a launcher
 	toggle    syscall.Signal    // of -y, or 0
+	rank      *rank             // nil unless a launcher started collect for each rank
 	libraries []*mpilib.Library // that the ranks are known to load
 }
 
@@ -44,11 +45,17 @@ func makePlan(options Options) (plan, error) {
 	default:
 		err = p.planProgram(target, options.Ranks)
 	}
+	if !p.simulated && !p.launches {
+		p.rank = ownRank()
+	}
 	if err == nil && len(p.libraries) > 0 && options.NetworkGiven {
 		err = Errorf(StatusUsage, "--latency and --bandwidth set the simulated network, but this command uses a real MPI library")
 	}
 	return p, err
 }
+
+// speaks reports whether this collect is the one to say what every rank's would.
+func (p plan) speaks() bool { return p.rank == nil || p.rank.number == 0 }
 
 // planProgram plans for a target that is no launcher, and puts one before it if ranks were asked for.
 func (p *plan) planProgram(target program, ranks int) error {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"go.uber.org/zap"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/waitall/waitall/collector"
@@ -55,6 +56,19 @@ func preloadRecipe(libraries []*mpilib.Library) buildcache.Recipe {
 	return buildcache.Recipe{Name: preloadName, Files: source.Files, Arguments: source.Arguments}
 }
 
+// collectorFor is buildCollector, except that a clock profile goes ahead without the wrappers.
+func collectorFor(p plan, traceMPI bool, log *zap.SugaredLogger) ([]string, error) {
+	variables, err := buildCollector(p.libraries)
+	if err == nil || traceMPI || len(p.libraries) == 0 {
+		return variables, err
+	}
+	if p.speaks() {
+		log.Warnf("processes will be profiled without their ranks: %v", err)
+	}
+	variables, err = buildCollector(nil)
+	return slices.DeleteFunc(variables, func(v string) bool { return strings.HasPrefix(v, handoff.BuilderVariable+"=") }), err
+}
+
 // buildCollector builds the preload and each library's wrappers, and returns the variables that load them.
 func buildCollector(libraries []*mpilib.Library) ([]string, error) {
 	cache, err := buildcache.Open()
@@ -91,19 +105,54 @@ func buildCollector(libraries []*mpilib.Library) ([]string, error) {
 	}
 	return []string{
 		"LD_PRELOAD=" + preloadList(preload, os.Getenv("LD_PRELOAD")),
+		"ASAN_OPTIONS=" + sanitizerOptions(os.Getenv("ASAN_OPTIONS")),
 		handoff.WrappersVariable + "=" + strings.Join(pairs, ":"),
 		handoff.BuilderVariable + "=" + self,
 		buildcache.Variable + "=" + cache.Directory,
 	}, nil
 }
 
-// preloadList puts our library before the user's, and in place of that of an enclosing collect.
+// preloadList puts our library after the user's, and in place of that of an enclosing collect.
+// Another tool's wrappers then run first, and reach ours whether they call PMPI_X or the next MPI_X.
 func preloadList(ours, inherited string) string {
-	list := []string{ours}
+	var list []string
 	for entry := range strings.FieldsFuncSeq(inherited, func(r rune) bool { return r == ' ' || r == ':' }) {
 		if !strings.HasPrefix(filepath.Base(entry), preloadName) {
 			list = append(list, entry)
 		}
 	}
-	return strings.Join(list, ":")
+	return strings.Join(append(list, ours), ":")
+}
+
+// sanitizerOptions lets AddressSanitizer start though a preloaded library comes before it.
+func sanitizerOptions(inherited string) string {
+	return strings.TrimPrefix(inherited+":verify_asan_link_order=0", ":")
+}
+
+// keepCollector returns a launcher's command with the collector added wherever the user sets a variable
+// that loads it, as in -x LD_PRELOAD=tool.so and -genv LD_PRELOAD tool.so.
+func keepCollector(command, variables []string) []string {
+	ours := ""
+	for _, variable := range variables {
+		if list, ok := strings.CutPrefix(variable, "LD_PRELOAD="); ok {
+			ours = list[strings.LastIndex(list, ":")+1:]
+		}
+	}
+	amend := map[string]func(string) string{
+		"LD_PRELOAD":   func(list string) string { return preloadList(ours, list) },
+		"ASAN_OPTIONS": sanitizerOptions,
+	}
+	command = slices.Clone(command)
+	for i := 2; i < len(command); i++ {
+		name, value, joined := strings.Cut(command[i], "=")
+		option := strings.TrimLeft(filepath.Base(command[i-1]), "-")
+		switch {
+		case amend[name] == nil || !slices.Contains([]string{"x", "env", "genv"}, option):
+		case joined:
+			command[i] = name + "=" + amend[name](value)
+		case option != "x" && i+1 < len(command):
+			command[i+1] = amend[name](command[i+1])
+		}
+	}
+	return command
 }

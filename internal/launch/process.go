@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"runtime"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -43,6 +44,12 @@ func execute(p plan, variables []string, signals <-chan os.Signal) (ending, erro
 	command := &exec.Cmd{
 		Path: p.path, Args: p.command, Env: append(os.Environ(), variables...),
 		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
+	}
+	if p.rank != nil && p.toggle != 0 {
+		// Launchers signal a rank's whole process group, where the target would get the toggle twice.
+		command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
+		runtime.LockOSThread() // Pdeathsig is sent when this thread ends
+		defer runtime.UnlockOSThread()
 	}
 	if err := command.Start(); err != nil {
 		return ending{}, startError(p.command[0], err)

@@ -12,6 +12,9 @@ import (
 // passToggle delivers the signal of -y once to each recording process. All launchers pass on USR1, to other
 // hosts too. Some die of other signals, and a script passes on none, so those go to the processes directly.
 func passToggle(p plan, target *os.Process, signal syscall.Signal) {
+	if p.rank != nil && p.rank.signalled {
+		return
+	}
 	if p.launches && signal == syscall.SIGUSR1 {
 		_ = target.Signal(signal) // fails only if the target has just ended
 		return

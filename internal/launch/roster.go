@@ -1,0 +1,135 @@
+package launch
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"syscall"
+	"time"
+
+	"go.uber.org/zap"
+)
+
+// Ranks that each run collect share an experiment through its roster: a folder in it, named after the launch,
+// where each signs in and out. It needs only renames and exclusive creation, which shared file systems have,
+// and no rank waits for another.
+const (
+	joinedFolder = "joined"
+	endedFolder  = "ended"
+	failureFile  = "failure" // how the first rank to fail ended
+	sealerFile   = "sealer"
+)
+
+// patience is how long a rank leaves rank 0 to explain a failure. Launchers end a job when any rank fails.
+const patience = 2 * time.Second
+
+func (r *rank) roster(path string, names ...string) string {
+	return filepath.Join(path, "launch-"+r.job, filepath.Join(names...))
+}
+
+// join returns the launch's experiment, and whether this rank created it. A rank signs a roster once only,
+// so a second collect in the same launch gets an experiment of its own.
+func (r *rank) join(d destination, create func(path string) error) (path string, created bool, err error) {
+	for {
+		numbers := []int{0}
+		if d.name == "" {
+			numbers = append(numbers, d.numbersInUse()...)
+		}
+		path = filepath.Join(d.directory, d.nameFor(numbers[len(numbers)-1]+1))
+		_, err := os.Lstat(path)
+		taken := err == nil
+		for _, number := range numbers {
+			existing := filepath.Join(d.directory, d.nameFor(number))
+			if r.signIn(existing) == nil {
+				return existing, false, nil
+			}
+		}
+		if taken && d.name != "" {
+			return "", false, r.failTogether(nameTaken(path))
+		}
+		if !taken {
+			if err = r.found(path, create); err == nil {
+				return path, true, nil
+			} else if !errors.Is(err, fs.ErrExist) {
+				return "", false, d.unusable(err)
+			}
+		} else if err := r.signIn(path); err == nil {
+			return path, false, nil
+		} else if _, err := os.ReadDir(d.directory); err != nil {
+			return "", false, d.unusable(err)
+		}
+	}
+}
+
+func (r *rank) signIn(path string) error {
+	return createOnce(r.roster(path, joinedFolder, strconv.Itoa(r.number)), "")
+}
+
+// found makes the experiment appear at once, roster and all. If path is taken, the error is fs.ErrExist.
+func (r *rank) found(path string, create func(path string) error) error {
+	draft := filepath.Join(filepath.Dir(path), ".waitall-"+rand.Text())
+	if err := create(draft); err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(draft) }() // gone already, if all went well
+	err := errors.Join(os.MkdirAll(r.roster(draft, joinedFolder), 0o777), os.MkdirAll(r.roster(draft, endedFolder), 0o777), r.signIn(draft))
+	if err != nil {
+		return err
+	}
+	return os.Rename(draft, path)
+}
+
+// ErrSaid is a failure that another rank explains.
+var ErrSaid = errors.New("rank 0 gives the reason")
+
+// failTogether keeps an error that every rank meets from being printed by each.
+func (r *rank) failTogether(err error) error {
+	if r.number == 0 {
+		return err
+	}
+	time.Sleep(patience)
+	return ErrSaid
+}
+
+// leave signs out. The last rank to do so concludes the run. Each exits with its own target's status.
+func (r *rank) leave(path string, end ending, conclude func(ending) int, log *zap.SugaredLogger) int {
+	if end.status != 0 && createOnce(r.roster(path, failureFile), fmt.Sprint(end.status, int(end.signal))) == nil {
+		// The launcher may now kill the ranks before the last one can speak.
+		log.Warnf("rank %d ended with status %d; what was recorded is in %s", r.number, end.status, path)
+	}
+	if err := createOnce(r.roster(path, endedFolder, strconv.Itoa(r.number)), ""); err != nil {
+		log.Warnf("%s is left unsealed: %v", path, err)
+		return end.status
+	}
+	// The roster is gone if another rank has found itself the last.
+	if ended, _ := os.ReadDir(r.roster(path, endedFolder)); len(ended) < r.size || createOnce(r.roster(path, sealerFile), "") != nil {
+		return end.status
+	}
+	var status, signal int
+	if text, err := os.ReadFile(r.roster(path, failureFile)); err == nil {
+		_, _ = fmt.Sscan(string(text), &status, &signal) // written whole before its rank signed out
+	}
+	concluded := conclude(ending{status: status, signal: syscall.Signal(signal)})
+	// With the ended ranks removed first, no straggler can take itself for the last.
+	if err := errors.Join(os.RemoveAll(r.roster(path, endedFolder)), os.RemoveAll(r.roster(path))); err != nil {
+		log.Debug(err)
+	}
+	if status == 0 {
+		return concluded
+	}
+	return end.status
+}
+
+// createOnce writes a file that must not exist yet.
+func createOnce(path, text string) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(text)
+	return errors.Join(err, file.Close())
+}
