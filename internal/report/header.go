@@ -35,6 +35,8 @@ func Header(subject Subject) *table.Table {
 		add("Recorded", recorded(m.Settings))
 		add("Started", m.Started.Format(time.RFC3339))
 		add("Ended", ending(m))
+		add("Incomplete", strings.Join(run.Incomplete(), "; "))
+		add("Paused", pauses(run.Experiment))
 		add("Collector", m.Version)
 	}
 	return t
@@ -97,6 +99,28 @@ func ending(m experiment.Manifest) string {
 		return fmt.Sprintf("after %v, by signal %s", after, m.End.Signal)
 	}
 	return fmt.Sprintf("after %v, with status %d", after, m.End.ExitStatus)
+}
+
+// pauses gives the pauses of the first rank that has any, since those of the others are seldom far off.
+func pauses(e *experiment.Experiment) string {
+	const mostListed = 4
+	paused := slices.DeleteFunc(slices.Clone(e.Processes), func(p *experiment.Process) bool { return len(p.Pauses) == 0 })
+	if len(paused) == 0 {
+		return ""
+	}
+	var spans []string
+	first := paused[0]
+	for _, pause := range first.Pauses[:min(len(first.Pauses), mostListed)] {
+		end := "the end"
+		if pause.End != 0 {
+			end = pause.End.Round(time.Millisecond).String()
+		}
+		spans = append(spans, fmt.Sprintf("from %v to %s", pause.Start.Round(time.Millisecond), end))
+	}
+	if more := len(first.Pauses) - mostListed; more > 0 {
+		spans = append(spans, fmt.Sprintf("and %d more times", more))
+	}
+	return fmt.Sprintf("%d of %d processes; rank %d %s", len(paused), len(e.Processes), first.Rank, strings.Join(spans, ", "))
 }
 
 // MetricList says which metrics are chosen, and defines those that the subject can give.

@@ -2,6 +2,7 @@ package shell
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/waitall/waitall/internal/report"
 	"github.com/waitall/waitall/internal/table"
@@ -14,6 +15,8 @@ func reportCommands() []command {
 			help: "List functions with the chosen metrics; in diff, their changes"},
 		{name: "header", kind: output, prepare: always(printHeader),
 			help: "Say what was run, and how it was recorded"},
+		{name: "status", kind: output, prepare: always(printStatus),
+			help: "Say where each rank is, or was when it died; works on a running job"},
 		{name: "metric_list", kind: output, prepare: always(printMetricList),
 			help: "List the metrics that the experiments can give"},
 		{name: "events", kind: output, prepare: always(printEvents),
@@ -41,6 +44,23 @@ func printFunctions(ctx context.Context, s *session) error {
 }
 
 func printHeader(_ context.Context, s *session) error { return s.print(report.Header(s.subject)) }
+
+func printStatus(_ context.Context, s *session) error {
+	grouped := s.mode == table.TextMode
+	if len(s.subject) > 1 && !grouped {
+		return fmt.Errorf("status takes one experiment in print mode %s", s.mode)
+	}
+	for _, run := range s.subject {
+		t, err := report.Status(run, grouped)
+		if err == nil {
+			err = s.print(t)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
 
 func printMetricList(_ context.Context, s *session) error {
 	return s.print(report.MetricList(s.subject, s.layout))

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"go.uber.org/zap"
 
@@ -122,6 +123,9 @@ func (s *session) open(paths []string) error {
 			return err
 		}
 		s.subject = append(s.subject, &report.Run{Experiment: e})
+		if reasons := e.Incomplete(); reasons != nil {
+			s.warn(fmt.Sprintf("%s: the run is incomplete (%s); -status shows where each rank got to", e.Path, strings.Join(reasons, "; ")))
+		}
 		for _, warning := range e.Warnings {
 			s.warn(e.Path + ": " + warning)
 		}

@@ -87,10 +87,8 @@ func checkWhole(run *report.Run) error {
 	if len(run.Damage()) > 0 {
 		return fmt.Errorf("%s cannot judge %s: it is damaged, so its totals may be too low", failAboveName, run.Path)
 	}
-	for _, process := range run.Processes {
-		if process.Stopped != "" {
-			return fmt.Errorf("%s cannot judge %s: recording stopped early (%s)", failAboveName, run.Path, process.Stopped)
-		}
+	if reasons := run.Incomplete(); reasons != nil {
+		return fmt.Errorf("%s cannot judge %s: it is incomplete (%s)", failAboveName, run.Path, strings.Join(reasons, "; "))
 	}
 	return nil
 }
