@@ -100,7 +100,7 @@ func (g stateGroup) headline(e *experiment.Experiment) string {
 	if s.timed() && s.fate != experiment.Aborted {
 		text += g.lengths()
 	}
-	if s.state != stateStopped {
+	if s.state != stateStopped && call != "MPI_Abort" {
 		text += "; " + s.fate.String()
 	}
 	return text
