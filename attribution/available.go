@@ -13,7 +13,8 @@ import (
 var (
 	sampled = metrics.SetOf(metrics.TotalCPU)
 	traced  = metrics.SetOf(metrics.MPITime, metrics.MPISend, metrics.MPIReceive, metrics.MPIBytesSent,
-		metrics.MPIBytesReceived, metrics.MPICalls, metrics.MPIOther)
+		metrics.MPIBytesReceived, metrics.MPICalls, metrics.MPIOther,
+		metrics.MPIBytesPut, metrics.MPIBytesGet, metrics.MPIBytesWritten, metrics.MPIBytesRead)
 )
 
 func suppliedBy(stream *experiment.Stream) metrics.Set {

@@ -87,6 +87,14 @@ func (c *counter) charge(t *tally, call *experiment.Event, values *metrics.Vecto
 			values.Add(metrics.MPIReceive, 1)
 			values.Add(metrics.MPIBytesReceived, op.Bytes)
 			moved = true
+		case experiment.OpPut:
+			values.Add(metrics.MPIBytesPut, op.Bytes)
+		case experiment.OpGet:
+			values.Add(metrics.MPIBytesGet, op.Bytes)
+		case experiment.OpWrite:
+			values.Add(metrics.MPIBytesWritten, op.Bytes)
+		case experiment.OpRead:
+			values.Add(metrics.MPIBytesRead, op.Bytes)
 		case experiment.OpPost, experiment.OpMatch:
 			c.receives[op.Request%recentReceives] = op.Request
 		case experiment.OpCancelled, experiment.OpFailed:

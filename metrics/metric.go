@@ -21,6 +21,10 @@ const (
 	MPIBytesReceived
 	MPICalls
 	MPIOther
+	MPIBytesPut
+	MPIBytesGet
+	MPIBytesWritten
+	MPIBytesRead
 	count
 )
 
@@ -58,6 +62,14 @@ var definitions = [count]struct {
 		"Calls of recorded MPI functions"},
 	MPIOther: {"mpiother", nil, Calls, "Other Calls",
 		"MPI calls that sent and received no point-to-point message"},
+	MPIBytesPut: {"mpibytesput", nil, Bytes, "Bytes Put",
+		"Bytes that one-sided calls put or accumulated into windows"},
+	MPIBytesGet: {"mpibytesget", nil, Bytes, "Bytes Got",
+		"Bytes that one-sided calls fetched from windows"},
+	MPIBytesWritten: {"mpibyteswritten", nil, Bytes, "Bytes Written",
+		"Bytes written to files through MPI"},
+	MPIBytesRead: {"mpibytesread", nil, Bytes, "Bytes Read",
+		"Bytes read from files through MPI, whatever the size of the buffer"},
 }
 
 // String returns the metric's keyword, such as "mpisend".

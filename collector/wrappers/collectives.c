@@ -1,5 +1,37 @@
 #include "collectives.h"
 
+#include "memory.h"
+
+/* Defines, under this identity, the ranks from which a neighbourhood collective receives. */
+static void define_neighbours(const struct comm *comm, uint32_t id) {
+  MPI_Comm handle = (MPI_Comm)comm->entry.handle;
+  int topology = MPI_UNDEFINED, out = out_degree(handle), in = out, weighted, count = 0;
+  PMPI_Topo_test(handle, &topology);
+  if (topology == MPI_DIST_GRAPH) PMPI_Dist_graph_neighbors_count(handle, &in, &out, &weighted);
+  /* The sources, then room for their weights, the destinations and theirs. */
+  int *sources = allocate((2 * ((size_t)in + (size_t)out) + 1) * sizeof *sources);
+  if (!sources) return;
+  if (topology == MPI_CART)
+    for (int i = 0; i < in; i += 2) PMPI_Cart_shift(handle, i / 2, 1, &sources[i], &sources[i + 1]);
+  else if (topology == MPI_GRAPH) PMPI_Graph_neighbors(handle, comm->rank, in, sources);
+  else if (topology == MPI_DIST_GRAPH)
+    PMPI_Dist_graph_neighbors(handle, in, sources, sources + in, out, sources + 2 * in, sources + 2 * in + out);
+  for (int i = 0; i < in; i++)
+    if (sources[i] != MPI_PROC_NULL) sources[count++] = sources[i];
+  waitall_define_neighbours(id, sources, count);
+  free(sources);
+}
+
+/* Ranks may start persistent collectives in different orders, so each is a series of its own. */
+static uint32_t identity(struct comm *comm, enum manner manner, uint32_t pattern) {
+  uint32_t id = manner == PERSISTENT ? comm_child_id(comm) : comm->id;
+  if (pattern == WIRE_PATTERN_NEIGHBOURS && (manner == PERSISTENT || !comm->has_neighbours_defined)) {
+    define_neighbours(comm, id);
+    if (manner != PERSISTENT) comm->has_neighbours_defined = true;
+  }
+  return id;
+}
+
 void note_collective(struct thread *thread, enum manner manner, uint32_t pattern, int root, uint64_t bytes,
                      const MPI_Request *request) {
   struct comm *comm = thread->comm;
@@ -7,8 +39,9 @@ void note_collective(struct thread *thread, enum manner manner, uint32_t pattern
   if (comm->is_inter && root == MPI_PROC_NULL) pattern = WIRE_PATTERN_BYSTANDER;
   if (comm->is_inter && root == MPI_ROOT)
     pattern = pattern == WIRE_PATTERN_ROOT_TO_ALL ? WIRE_PATTERN_INTER_ROOT_SENDS : WIRE_PATTERN_INTER_ROOT_RECEIVES;
+  uint32_t id = identity(comm, manner, pattern);
   struct operation collective = {
-      .kind = WIRE_START_COLLECTIVE, .comm = comm->id, .pattern = pattern, .root = plus_one(root), .bytes = bytes};
+      .kind = WIRE_START_COLLECTIVE, .comm = id, .pattern = pattern, .root = plus_one(root), .bytes = bytes};
   if (manner == PERSISTENT) note_persistent(thread, &collective, *request);
   else if (manner == BLOCKING || *request == finished_request) note_whole(thread, WIRE_COLLECTIVE, &collective);
   else note_started(thread, &collective, (uintptr_t)*request);

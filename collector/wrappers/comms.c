@@ -146,11 +146,24 @@ void comm_duplicate(struct comm *parent, MPI_Comm handle) {
   struct comm *comm = parent ? allocate(sizeof *comm) : NULL;
   if (!comm) return;
   *comm = *parent;
-  comm->children = 0;
+  comm->children = comm->partitioned_id = 0;
+  comm->has_neighbours_defined = false;
   comm->local = copy_of(parent->local);
   comm->remote = copy_of(parent->remote);
   define(comm, handle, next_child(parent));
 }
+
+uint32_t comm_partitioned_id(struct comm *comm) {
+  static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+  pthread_mutex_lock(&lock);
+  /* Children are numbered from 1, which leaves this key free. */
+  if (!comm->partitioned_id)
+    comm->partitioned_id = waitall_define_comm(hash_mix(hash_mix(0, comm->key), 0), comm->local, comm->remote);
+  pthread_mutex_unlock(&lock);
+  return comm->partitioned_id;
+}
+
+uint32_t comm_child_id(struct comm *comm) { return waitall_define_comm(next_child(comm), comm->local, comm->remote); }
 
 void comm_forget(MPI_Comm handle, uint64_t time) {
   struct comm *comm = (struct comm *)handles_take(&comms, (uintptr_t)handle, time);

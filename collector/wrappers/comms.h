@@ -12,7 +12,8 @@ struct comm {
   uint32_t id;
   uint64_t key;
   uint64_t children; /* made by calls that are collective over this one, so in one order everywhere */
-  bool is_inter;
+  uint32_t partitioned_id; /* 0 until needed */
+  bool is_inter, has_neighbours_defined;
   int rank, size, remote_size;
   struct rank_list local, remote;
 };
@@ -38,5 +39,9 @@ struct comm *comm_find_or_discover(MPI_Comm handle);
 struct comm *comm_derive(struct comm *parent, MPI_Comm handle);
 /* Likewise for a duplicate, which a non-blocking call may not have finished. */
 void comm_duplicate(struct comm *parent, MPI_Comm handle);
+/* Returns the identity under which the communicator's partitioned messages travel. */
+uint32_t comm_partitioned_id(struct comm *comm);
+/* Returns a new identity with the same members, for a call that is collective over them. */
+uint32_t comm_child_id(struct comm *comm);
 /* Drops a handle that a call begun at this time has freed. */
 void comm_forget(MPI_Comm handle, uint64_t time);

@@ -74,5 +74,13 @@ func collectives() []Function {
 			form(immediate(c.name), " request", "IMMEDIATE", "request"),
 			form(c.name+"_init", " info request", "PERSISTENT", "request"))
 	}
-	return in(Collective, withLarge(functions...)...)
+	functions = in(Collective, withLarge(functions...)...)
+	// Open MPI 4 has the persistent forms as an extension.
+	for _, f := range functions {
+		if strings.HasSuffix(f.Name, "_init") {
+			f.Name = "MPIX_" + strings.TrimPrefix(f.Name, "MPI_")
+			functions = append(functions, f)
+		}
+	}
+	return functions
 }

@@ -18,7 +18,15 @@ func completing(name, parameters, note, arguments string) Function {
 		statuses, f.Before = "statuses", "statuses = ensure_statuses(thread, n, statuses);"
 	}
 	f.Before += fmt.Sprintf("\nconst MPI_Request *before = keep_handles(thread, %s, %s);", count, requests)
-	f.After = fmt.Sprintf("%s(thread, &(struct completion){error, %s, before, %s, %s}, %s);", note, count, requests, statuses, arguments)
+	completion := fmt.Sprintf("&(struct completion){error, %s, before, %s, %s}", count, requests, statuses)
+	layout := "false, NULL, NULL"
+	if f.Has("indices") {
+		layout = "true, outcount, indices"
+	} else if f.Has("statuses") {
+		layout = "true, NULL, NULL"
+	}
+	f.After = fmt.Sprintf("%s(thread, %s, %s);\nif (any_followed()) finish_followed(thread, %[2]s, %[4]s);",
+		note, completion, arguments, layout)
 	return f
 }
 
@@ -33,8 +41,11 @@ func completions() []Function {
 		completing("Waitsome", "n requests outcount indices statuses", "note_some", "outcount, indices"),
 		completing("Testsome", "n requests outcount indices statuses", "note_some", "outcount, indices"),
 		Function{Name: "Request_get_status", Parameters: "handle flag status", Poll: true},
+		Function{Name: "Request_get_status_any", Parameters: "n handles index flag status", Poll: true, ConstVaries: true},
+		Function{Name: "Request_get_status_all", Parameters: "n handles flag statuses", Poll: true, ConstVaries: true},
+		Function{Name: "Request_get_status_some", Parameters: "n handles outcount indices statuses", Poll: true, ConstVaries: true},
 		Function{Name: "Cancel", Parameters: "request", Before: "note_cancelling(request);"},
 		Function{Name: "Request_free", Parameters: "request", Before: "MPI_Request freed = request ? *request : MPI_REQUEST_NULL;",
-			Accepted: "note_freed(thread, freed);"},
+			Accepted: "note_freed(thread, freed);\nif (any_followed()) drop_followed(thread, freed);"},
 	)
 }

@@ -18,6 +18,8 @@ const (
 	Probe        Class = "probe"
 	Collective   Class = "collective"
 	Communicator Class = "communicator"
+	OneSided     Class = "one-sided"
+	File         Class = "file"
 	Lifetime     Class = "lifetime"
 )
 
@@ -36,6 +38,8 @@ type Function struct {
 	Poll bool
 	// Untraced marks a function that is wrapped even when MPI tracing is off.
 	Untraced bool
+	// ConstVaries marks a function whose pointers are const in some libraries' headers only.
+	ConstVaries bool
 	// Before runs ahead of the library's function.
 	Before string
 	// Accepted runs if the library returned success, and After whatever it returned.
@@ -44,7 +48,8 @@ type Function struct {
 
 // Functions returns every recorded function, in a fixed order.
 var Functions = sync.OnceValue(func() []Function {
-	return slices.Concat(lifetime(), pointToPoint(), probes(), completions(), collectives(), communicators())
+	return slices.Concat(lifetime(), pointToPoint(), partitioned(), buffers(), probes(), completions(),
+		collectives(), communicators(), dynamicProcesses(), sessions(), oneSided(), files())
 })
 
 // Has reports whether the function has a parameter of this name.

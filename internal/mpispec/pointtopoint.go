@@ -1,5 +1,7 @@
 package mpispec
 
+import "fmt"
+
 const ensureStatus = "MPI_Status ours;\nif (status == MPI_STATUS_IGNORE) status = &ours;"
 
 func pointToPoint() []Function {
@@ -34,12 +36,49 @@ func pointToPoint() []Function {
 		Function{Name: "Sendrecv_replace", Before: ensureStatus,
 			Parameters: "buf count type dest sendtag source recvtag comm status",
 			After:      "if (took_place(error)) note_send(thread, BLOCKING, count, type, dest, sendtag, comm, NULL);" + receiveHalf},
+		Function{Name: "Isendrecv",
+			Parameters: "sendbuf sendcount sendtype dest sendtag recvbuf recvcount recvtype source recvtag comm request",
+			Accepted: "note_send(thread, BLOCKING, sendcount, sendtype, dest, sendtag, comm, NULL);\n" +
+				"note_exchange_post(thread, recvcount, recvtype, source, recvtag, comm, *request);"},
+		Function{Name: "Isendrecv_replace", Parameters: "buf count type dest sendtag source recvtag comm request",
+			Accepted: "note_send(thread, BLOCKING, count, type, dest, sendtag, comm, NULL);\n" +
+				"note_exchange_post(thread, count, type, source, recvtag, comm, *request);"},
 		Function{Name: "Start", Parameters: "request", Before: "const MPI_Request *before = keep_handles(thread, 1, request);",
 			Accepted: "note_starts(thread, 1, before, request);"},
 		Function{Name: "Startall", Parameters: "n requests", Before: "const MPI_Request *before = keep_handles(thread, n, requests);",
 			Accepted: "note_starts(thread, n, before, requests);"},
 	)
 	return in(PointToPoint, withLarge(functions...)...)
+}
+
+// partitioned transfers are persistent requests: each start is one message of all the partitions.
+func partitioned() []Function {
+	const note = "note_partitioned(thread, %s, bytes_of(partitions * partition_count, type), %s, tag, comm, *request);"
+	return in(PointToPoint,
+		Function{Name: "Psend_init", Parameters: "sendbuf partitions partition_count type dest tag comm info request",
+			ConstVaries: true, Accepted: fmt.Sprintf(note, "WIRE_START_SEND", "dest")},
+		Function{Name: "Precv_init", Parameters: "buf partitions partition_count type source tag comm info request",
+			Accepted: fmt.Sprintf(note, "WIRE_POST", "source")},
+		Function{Name: "Pready", Parameters: "partition handle"},
+		Function{Name: "Pready_range", Parameters: "partition last_partition handle"},
+		Function{Name: "Pready_list", Parameters: "n partition_list handle", ConstVaries: true},
+		Function{Name: "Parrived", Parameters: "handle partition flag", Poll: true},
+	)
+}
+
+// buffers has the functions that wait for buffered sends to leave.
+func buffers() []Function {
+	return in(PointToPoint, withLarge(
+		Function{Name: "Buffer_detach", Parameters: "buf detached_size"},
+		Function{Name: "Buffer_flush"},
+		Function{Name: "Buffer_iflush", Parameters: "request"},
+		Function{Name: "Comm_detach_buffer", Parameters: "comm buf detached_size"},
+		Function{Name: "Comm_flush_buffer", Parameters: "comm"},
+		Function{Name: "Comm_iflush_buffer", Parameters: "comm request"},
+		Function{Name: "Session_detach_buffer", Parameters: "session buf detached_size"},
+		Function{Name: "Session_flush_buffer", Parameters: "session"},
+		Function{Name: "Session_iflush_buffer", Parameters: "session request"},
+	)...)
 }
 
 func probes() []Function {

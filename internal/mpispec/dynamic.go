@@ -1,0 +1,25 @@
+package mpispec
+
+// dynamicProcesses has the functions that reach processes which may be outside the world.
+func dynamicProcesses() []Function {
+	const joined = "comm_discover(*newcomm);\n"
+	const together = joined + "call_comm(thread, comm);\n" + synchronise
+	return in(Communicator,
+		Function{Name: "Comm_spawn", Parameters: "name arguments maxprocs info root comm newcomm errcodes", Accepted: together},
+		Function{Name: "Comm_spawn_multiple", Accepted: together,
+			Parameters: "n commands argv maxprocs_list infos root comm newcomm errcodes"},
+		Function{Name: "Comm_accept", Parameters: "port info root comm newcomm", Accepted: together},
+		Function{Name: "Comm_connect", Parameters: "port info root comm newcomm", Accepted: together},
+		Function{Name: "Comm_join", Parameters: "fd newcomm", Accepted: joined},
+	)
+}
+
+func sessions() []Function {
+	return in(Communicator,
+		Function{Name: "Session_init", Parameters: "info errhandler session_pointer"},
+		Function{Name: "Session_finalize", Parameters: "session_pointer"},
+		Function{Name: "Comm_create_from_group", Parameters: "group stringtag info errhandler newcomm", Accepted: discover},
+		Function{Name: "Intercomm_create_from_groups", Accepted: discover,
+			Parameters: "group local_leader remote_group remote_leader stringtag info errhandler newcomm"},
+	)
+}
