@@ -84,7 +84,7 @@ func (e *Experiment) addProcesses(all []*logFile) {
 		e.Warnings = append(e.Warnings, l.notes...)
 	}
 	resolveSymbols(logs)
-	starts := startTimes(logs)
+	starts := alignClocks(logs)
 	slices.SortStableFunc(logs, func(a, b *logFile) int { return cmp.Compare(starts[a], starts[b]) })
 	places := e.placeInJobs(logs)
 	slices.SortStableFunc(logs, func(a, b *logFile) int {

@@ -37,6 +37,8 @@ void definitions_prepare(void) {
   if (readlink("/proc/self/exe", identity.program, sizeof identity.program - 1) < 0) identity.program[0] = 0;
 }
 
+const char *definitions_clock(void) { return identity.clock; }
+
 static void define_reading(struct clock_reading reading) {
   define_begin(WIRE_CLOCK);
   define_number(reading.ticks);

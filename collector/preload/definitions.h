@@ -7,6 +7,8 @@
 #define DEFINITION_SIZE 16384
 
 void definitions_prepare(void);
+/* Names the monotonic clock of this process. */
+const char *definitions_clock(void);
 
 /* Builds a definition and writes it; the caller holds the log's lock throughout. */
 void define_begin(uint32_t kind);

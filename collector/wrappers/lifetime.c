@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "offset.h"
 #include "pause.h"
 #include "requests.h"
 
@@ -35,6 +36,10 @@ void mpi_started(void) {
   library[strcspn(library, ",\n")] = 0;
   for (char *tab; (tab = strchr(library, '\t'));) *tab = ' ';
   waitall_define_rank(world->rank, world->size, job, library);
+  waitall_measure_offset();
 }
 
-void mpi_ending(void) { comms_stop(); }
+void mpi_ending(void) {
+  waitall_measure_offset();
+  comms_stop();
+}

@@ -13,6 +13,11 @@ func (l *Log) Clock(ticks, monotonic, timeOfDay uint64) {
 	l.define(fields{}.numbers(ticks, monotonic, timeOfDay).record(KindClock))
 }
 
+// Offset relates the monotonic clock to a reference clock, by one exchange with its owner.
+func (l *Log) Offset(monotonic, reference, roundTrip uint64, clock string) {
+	l.define(fields{}.numbers(monotonic, reference, roundTrip).strings(clock).record(KindOffset))
+}
+
 // Rank places the process in a job. A simulated job has rank 0.
 func (l *Log) Rank(rank, size int, job, library string) {
 	l.define(fields{}.numbers(uint64(rank), uint64(size)).strings(job, library).record(KindRank))
