@@ -32,7 +32,8 @@ CASE neighbours(void) {
   MPI_Comm line, graph;
   MPI_Cart_create(MPI_COMM_WORLD, 1, (int[]){2}, (int[]){0}, 0, &line);
   MPI_Neighbor_allgather(data, 2, MPI_INT, result, 2, MPI_INT, line);
-  MPI_Dist_graph_create_adjacent(line, 1, &other, (int[]){1}, 1, &other, (int[]){1}, MPI_INFO_NULL, 0, &graph);
+  MPI_Dist_graph_create_adjacent(MPI_COMM_WORLD, 1, &other, (int[]){1}, 1, &other, (int[]){1}, MPI_INFO_NULL, 0,
+                                 &graph);
   MPI_Neighbor_alltoall(data, 2, MPI_INT, result, 2, MPI_INT, graph);
 }
 
