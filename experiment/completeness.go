@@ -42,7 +42,7 @@ var fatePhrases = [...]string{
 // String returns the fate as a short phrase.
 func (f Fate) String() string { return fatePhrases[f] }
 
-// Fate says what became of one of the experiment's processes. It reads no events.
+// Fate says what became of one of the experiment's processes.
 func (e *Experiment) Fate(p *Process) Fate {
 	switch {
 	case p.Stopped != "":
@@ -62,7 +62,7 @@ func (e *Experiment) Fate(p *Process) Fate {
 		}
 	}
 	// Some programs leave by _exit or exec, which loses no call once MPI has ended.
-	if e.began(p, "MPI_Finalize") && !e.endsIn(p, "MPI_Finalize") && e.Manifest.Settings.Simulated == nil {
+	if e.Manifest.Settings.Simulated == nil && e.began(p, "MPI_Finalize") && slices.ContainsFunc(p.Streams, e.finalized) {
 		return Finished
 	}
 	if end := e.Manifest.End; !e.UsedMPI && end != nil && end.ExitStatus == 0 {
@@ -91,6 +91,17 @@ func (e *Experiment) endsIn(p *Process, function string) bool {
 	return slices.ContainsFunc(p.Streams, func(s *Stream) bool {
 		return s.Unfinished != nil && e.isCallOf(s.Unfinished.Stack, function)
 	})
+}
+
+// finalized reports whether a stream's last chunk holds a finished MPI_Finalize.
+func (e *Experiment) finalized(s *Stream) bool {
+	cursor := s.Events()
+	for cursor.nextChunk = len(s.chunks) - 1; cursor.Next(); {
+		if event := cursor.Event(); event.Kind == Call && e.isCallOf(event.Stack, "MPI_Finalize") {
+			return true
+		}
+	}
+	return false
 }
 
 // alive looks for the process without signalling it. Its environment tells it from a zombie, and
