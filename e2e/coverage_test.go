@@ -54,5 +54,15 @@ func TestCoverageOfCollectivesAndNewerMessages(t *testing.T) {
 			want["large"] = exchanges(1, 4*9).calls(2)
 		}
 		run.expect(t, want.times(2))
+		for _, process := range run.open(t).Processes {
+			if len(process.Neighbours) != 2 {
+				t.Errorf("rank %d has neighbours %v; want those of a line and a graph", process.Rank, process.Neighbours)
+			}
+			for _, sources := range process.Neighbours {
+				if len(sources) != 1 || sources[0] != 1-process.Rank {
+					t.Errorf("rank %d receives from %v; want the other rank", process.Rank, sources)
+				}
+			}
+		}
 	})
 }
