@@ -68,7 +68,7 @@ func hostScript(t *testing.T, text string) string {
 func TestTwoHosts(t *testing.T) {
 	near, shell := twoHosts(t)
 	eachMPI(t, func(t *testing.T, mpi *library) {
-		program, mpirun := mpi.compile(t, "rally.c"), mpi.tool(t, "mpirun")
+		program, mpirun := mpi.compile(t, "rally.c", "-rdynamic"), mpi.tool(t, "mpirun")
 		launch := func(options ...string) []string {
 			return slices.Concat([]string{mpirun}, options, []string{"-host", nearHost + "," + farHost, "-np", "2", program})
 		}
@@ -89,6 +89,7 @@ func TestTwoHosts(t *testing.T) {
 					args: slices.Concat([]string{"ip", "netns", "exec", near}, collect(t, "-o", run.path, "--").args, form),
 					env: append([]string{
 						"OMPI_MCA_plm_rsh_agent=" + shell, "PRTE_MCA_plm_ssh_agent=" + shell,
+						"PRTE_MCA_rmaps_default_mapping_policy=node",
 						"HYDRA_LAUNCHER=ssh", "HYDRA_LAUNCHER_EXEC=" + shell, "HYDRA_IFACE=eth0", "UCX_TLS=tcp,self",
 					}, mpi.env...),
 				}.run(t)
@@ -104,7 +105,7 @@ func TestTwoHosts(t *testing.T) {
 func checkRally(t *testing.T, e *experiment.Experiment) {
 	t.Helper()
 	if len(e.Processes) != 2 || e.Processes[0].Host == e.Processes[1].Host {
-		t.Fatalf("want two ranks on two hosts, have %d; warnings: %q", len(e.Processes), e.Warnings)
+		t.Fatalf("want two ranks on two hosts, have %d ranks; warnings: %q", len(e.Processes), e.Warnings)
 	}
 	var sent, received [2][]time.Duration
 	for _, stream := range slices.Concat(e.Processes[0].Streams, e.Processes[1].Streams) {
