@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -35,6 +36,24 @@ func TestRequestsThatSpanAPause(t *testing.T) {
 			if diff := cmp.Diff(want, skipped); diff != "" {
 				t.Errorf("rank %d skipped (-want +got):\n%s", process.Rank, diff)
 			}
+		}
+	})
+}
+
+func TestSignalAndWindowPauseTheRecording(t *testing.T) {
+	eachMPI(t, func(t *testing.T, mpi *library) {
+		program := mpi.compile(t, "toggled.c")
+		for _, c := range []struct {
+			options, arguments []string
+			messages           float64
+		}{
+			{[]string{"-y", "USR2,r"}, nil, 1 + 4},
+			{[]string{"-y", "USR2"}, nil, 2},
+			{[]string{"-t", "2-4"}, []string{"2"}, 2},
+		} {
+			launch := mpi.launch(t, 1, append([]string{program}, c.arguments...)...)
+			run := mpi.recordWith(t, slices.Concat(c.options, []string{"--"}, launch)...)
+			run.expect(t, table{total: exchanges(c.messages, c.messages)})
 		}
 	})
 }
