@@ -43,3 +43,10 @@ void mpi_ending(void) {
   waitall_measure_offset();
   comms_stop();
 }
+
+void mpi_ended(struct thread **thread) {
+  call_end(thread);
+  *thread = NULL;
+  waitall_mark_finalized();
+  waitall_flush();
+}

@@ -42,7 +42,7 @@ func lifetime() []Function {
 		Function{Name: "Init", Parameters: "argc argv", Untraced: true, Accepted: "mpi_started();"},
 		Function{Name: "Init_thread", Parameters: "argc argv required provided", Untraced: true, Accepted: "mpi_started();"},
 		Function{Name: "Finalize", Untraced: true, Before: "mpi_ending();",
-			Accepted: "thread->comm = world;\n" + synchronise + "\nwaitall_mark_finalized();"},
+			Accepted: "thread->comm = world;\n" + synchronise + "\nmpi_ended(&thread);"},
 		Function{Name: "Pcontrol", Parameters: "n", Variadic: true, Untraced: true, Before: "mpi_control(thread, n);"},
 		Function{Name: "Abort", Parameters: "comm errorcode", Before: "waitall_flush();"},
 	)
