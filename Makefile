@@ -7,12 +7,16 @@ PACKAGES  ?= ./...
 TESTFLAGS ?=
 # make bench BENCHFLAGS='-run callcost -rounds 15'
 BENCHFLAGS ?=
+# make test-conda OPENMPI5=/opt/openmpi MPICH5=/opt/mpich
+CONDA_CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/waitall-test
+OPENMPI5    ?= $(CONDA_CACHE)/openmpi5
+MPICH5      ?= $(CONDA_CACHE)/mpich5
 
 BIN          := bin
 DEMO         := $(BIN)/demo
 DEMO_METRICS := i.mpisend:i.mpireceive:i.mpibytessent:i.mpitime
 
-.PHONY: build demo test lint bench clean
+.PHONY: build demo test test-conda lint bench clean
 
 build:
 	CGO_ENABLED=0 $(GO) build -ldflags '$(LDFLAGS)' -o $(BIN)/ ./cmd/collect ./cmd/erprint
@@ -31,6 +35,12 @@ demo: build
 # -count=1: Go's test cache cannot see the commands, compilers and MPI libraries that tests run.
 test:
 	@$(GO) run ./internal/tools/testreport $(GO) test -json -count=1 $(TESTFLAGS) $(PACKAGES)
+
+test-conda: $(OPENMPI5)/bin/mpicc $(MPICH5)/bin/mpicc
+	@WAITALL_TEST_MPI=$(abspath $(OPENMPI5)):$(abspath $(MPICH5)) $(MAKE) --no-print-directory test PACKAGES=./e2e
+
+$(CONDA_CACHE)/%5/bin/mpicc:
+	micromamba create --yes --prefix $(CONDA_CACHE)/$*5 --override-channels --channel conda-forge '$*=5'
 
 lint:
 	@unformatted=$$(gofmt -l .) && test -z "$$unformatted" || { echo "needs gofmt: $$unformatted"; exit 1; }

@@ -3,6 +3,7 @@ package e2e
 import (
 	"testing"
 
+	"github.com/waitall/waitall/experiment"
 	"github.com/waitall/waitall/internal/testenv"
 )
 
@@ -56,4 +57,51 @@ func TestGoOnTheSimulatedRuntime(t *testing.T) {
 		"main.pass":   exchanges(3, 24).calls(7),
 		"main.silent": silent().calls(4),
 	}.times(5))
+}
+
+func TestFortranSpecialValues(t *testing.T) {
+	eachMPI(t, func(t *testing.T, mpi *library) {
+		for _, binding := range []string{"HEADER", "MODULE", "F08"} {
+			t.Run(binding, func(t *testing.T) {
+				// mpif.h declares every constant, used or not.
+				program := mpi.compile(t, "special_values.f90", "-cpp", "-D"+binding, "-Wno-unused-parameter")
+				mpi.record(t, 2, program).expect(t, table{
+					"special":       exchanges(2, 20).calls(8),
+					"MPI_Waitall":   receives(1, 12).calls(1),
+					"MPI_Recv":      receives(1, 8).calls(1),
+					"MPI_Wait":      silent().calls(1),
+					"MPI_Allreduce": silent().calls(1),
+					"MPI_Allgather": silent().calls(1),
+				}.times(2))
+			})
+		}
+	})
+}
+
+func TestOpenMP(t *testing.T) {
+	t.Setenv("OMP_WAIT_POLICY", "passive") // Fortran's cpu_time would count threads that spin
+	eachMPI(t, func(t *testing.T, mpi *library) {
+		for _, name := range []string{"openmp.c", "openmp.f90"} {
+			t.Run(name, func(t *testing.T) {
+				run := mpi.record(t, 1, mpi.compile(t, name, "-fopenmp"))
+				run.expect(t, table{"share": exchanges(3, 24).calls(3), total: exchanges(3, 24)})
+				got := run.functions(t, "i.totalcpu", "i.mpisend")
+				got.between(t, "share", "i.totalcpu", 0.22, 0.38)
+				got.between(t, experiment.TruncatedFunction, "i.totalcpu", 0, 0.03)
+				got.between(t, experiment.TruncatedFunction, "i.mpisend", 0, 0)
+			})
+		}
+	})
+}
+
+func TestRequestsThatCrossThreads(t *testing.T) {
+	const rounds = 5000
+	eachMPI(t, func(t *testing.T, mpi *library) {
+		run := mpi.record(t, 1, mpi.compile(t, "crossing_threads.c"))
+		run.expect(t, table{
+			"post":           sends(2, 3+7).calls(4),
+			"complete_small": receives(1, 3).calls(1),
+			"complete_large": receives(1, 7).calls(1),
+		}.times(rounds))
+	})
 }

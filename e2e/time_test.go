@@ -21,3 +21,12 @@ func TestTimeInsideMPI(t *testing.T) {
 		got.between(t, "dawdle", "i.mpitime", 0, 0.25)
 	})
 }
+
+func TestRanksThatFinalizeApart(t *testing.T) {
+	eachMPI(t, func(t *testing.T, mpi *library) {
+		got := mpi.record(t, 2, mpi.compile(t, "finalize_apart.c")).functions(t, "i.mpitime")
+		if gap := got["early"]["i.mpitime"] - got["tardy"]["i.mpitime"]; gap < 0.3 {
+			t.Errorf("the early rank spent %g s more in MPI_Finalize, want about 0.5", gap)
+		}
+	})
+}

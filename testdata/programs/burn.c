@@ -1,19 +1,7 @@
 /* Spends known amounts of CPU time, on two threads, and then sleeps. */
-#include "program.h"
+#include "spin.h"
 #include <poll.h>
 #include <pthread.h>
-#include <time.h>
-
-static double cpu_seconds(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-  return now.tv_sec + now.tv_nsec / 1e9;
-}
-
-FRAME void spin(double seconds) {
-  for (double end = cpu_seconds() + seconds; cpu_seconds() < end;)
-    for (volatile int i = 0; i < 200000; i++) {}
-}
 
 FRAME void heavy(void) { spin(0.6); }
 FRAME void light(void) { spin(0.2); }

@@ -1,0 +1,61 @@
+package e2e
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/waitall/waitall/experiment"
+)
+
+// recordFast samples one rank as often as collect offers to.
+func (l *library) recordFast(t testing.TB, program ...string) *recording {
+	t.Helper()
+	return l.recordWith(t, append([]string{"-p", "hi", "--"}, l.launch(t, 1, program...)...)...)
+}
+
+// expectReportWarns checks that the function list comes with a warning.
+func (r *recording) expectReportWarns(t testing.TB, words string) {
+	t.Helper()
+	if got := erprint(t, "-functions", r.path).run(t).stderr; !strings.Contains(got, words) {
+		t.Errorf("erprint warns %q, want %q", got, words)
+	}
+}
+
+func TestFastSamplingDisturbsNothing(t *testing.T) {
+	eachMPI(t, func(t *testing.T, mpi *library) {
+		got := mpi.recordFast(t, mpi.compile(t, "interrupted.cpp", "-ldl")).functions(t, "i.totalcpu", "i.mpisend")
+		got.expect(t, table{total: {"i.mpisend": 1}})
+		got.between(t, "load()", "i.totalcpu", 0.2, 0.4)
+		got.between(t, "unwind()", "i.totalcpu", 0.2, 0.4)
+	})
+}
+
+func TestAProgramThatHandlesTheSamplingSignal(t *testing.T) {
+	eachMPI(t, func(t *testing.T, mpi *library) {
+		run := mpi.recordFast(t, mpi.compile(t, "own_signal.c"))
+		run.expect(t, table{"main": exchanges(1, 8)})
+		run.expectReportWarns(t, "CPU time is missing")
+	})
+}
+
+func TestLeavingACallFromItsErrorHandler(t *testing.T) {
+	eachMPI(t, func(t *testing.T, mpi *library) {
+		program := mpi.compile(t, "escapes.cpp")
+		for way, args := range map[string][]string{"longjmp": {program}, "exception": {program, "throw"}} {
+			t.Run(way, func(t *testing.T) {
+				mpi.record(t, 1, args...).expect(t, table{
+					"afterwards()": exchanges(1, 4).calls(1),
+					"deeper(int)":  exchanges(1, 8).calls(1),
+					total:          exchanges(2, 12),
+				})
+			})
+		}
+	})
+}
+
+func TestCutStacksAreMarked(t *testing.T) {
+	eachMPI(t, func(t *testing.T, mpi *library) {
+		program := mpi.compile(t, "inlined.c", "-g0", "-fno-asynchronous-unwind-tables", "-fno-unwind-tables")
+		mpi.record(t, 1, program).expect(t, table{experiment.TruncatedFunction: inlinedTraffic, total: inlinedTraffic})
+	})
+}

@@ -1,0 +1,14 @@
+/* Spends 0.2 s reading the clock, which the kernel serves from the vDSO, code that has no file. */
+#include "spin.h"
+
+FRAME void watch(void) {
+  struct timespec now;
+  FOR_CPU_SECONDS(0.2)
+    for (int i = 0; i < 20000; i++) clock_gettime(CLOCK_MONOTONIC, &now);
+}
+
+int main(void) {
+  start();
+  watch();
+  return MPI_Finalize();
+}

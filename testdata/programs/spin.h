@@ -1,0 +1,21 @@
+/* Spends CPU time, which a busy machine does not stretch as it does elapsed time. */
+#ifndef SPIN_H
+#define SPIN_H
+
+#include "program.h"
+#include <time.h>
+
+static inline double cpu_seconds(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+  return now.tv_sec + now.tv_nsec / 1e9;
+}
+
+#define FOR_CPU_SECONDS(seconds) for (double end = cpu_seconds() + (seconds); cpu_seconds() < end;)
+
+FRAME static __attribute__((unused)) void spin(double seconds) {
+  FOR_CPU_SECONDS(seconds)
+    for (volatile int i = 0; i < 200000; i++) {}
+}
+
+#endif
