@@ -62,7 +62,7 @@ func (e *Experiment) Fate(p *Process) Fate {
 		}
 	}
 	// Some programs leave by _exit or exec, which loses no call once MPI has ended.
-	if e.Manifest.Settings.Simulated == nil && e.began(p, "MPI_Finalize") && slices.ContainsFunc(p.Streams, e.finalized) {
+	if p.Finalized {
 		return Finished
 	}
 	if end := e.Manifest.End; !e.UsedMPI && end != nil && end.ExitStatus == 0 {
@@ -72,8 +72,10 @@ func (e *Experiment) Fate(p *Process) Fate {
 }
 
 func (e *Experiment) skippedFinalize(p *Process) bool {
-	// A pause may hide the call.
-	expected := len(p.Pauses) == 0 && (e.began(p, "MPI_Init") || e.began(p, "MPI_Init_thread"))
+	if p.Finalized {
+		return false
+	}
+	expected := len(p.Pauses) > 0 && e.UsedMPI || e.began(p, "MPI_Init") || e.began(p, "MPI_Init_thread")
 	return e.endsIn(p, "MPI_Finalize") || expected && !e.began(p, "MPI_Finalize")
 }
 
@@ -91,17 +93,6 @@ func (e *Experiment) endsIn(p *Process, function string) bool {
 	return slices.ContainsFunc(p.Streams, func(s *Stream) bool {
 		return s.Unfinished != nil && e.isCallOf(s.Unfinished.Stack, function)
 	})
-}
-
-// finalized reports whether a stream's last chunk holds a finished MPI_Finalize.
-func (e *Experiment) finalized(s *Stream) bool {
-	cursor := s.Events()
-	for cursor.nextChunk = len(s.chunks) - 1; cursor.Next(); {
-		if event := cursor.Event(); event.Kind == Call && e.isCallOf(event.Stack, "MPI_Finalize") {
-			return true
-		}
-	}
-	return false
 }
 
 // alive looks for the process without signalling it. Its environment tells it from a zombie, and
