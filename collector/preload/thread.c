@@ -73,7 +73,6 @@ static void retire(void *value) {
   log_unlock(&lock);
 
   for (void *spare; (spare = thread->spare_requests); free(spare)) thread->spare_requests = *(void **)spare;
-  free(thread->tallies);
   free(thread->handles.data);
   free(thread->statuses.data);
   memos_release(&thread->memos);

@@ -19,7 +19,7 @@ struct thread {
   volatile uint32_t site;
   bool has_operations, is_poll;
   uint64_t call_start, call_end;
-  uintptr_t caller_sp;
+  struct caller caller;
   struct comm *comm;
   uint32_t comm_id; /* kept apart, since another thread may free the communicator during a blocking call */
   struct stream calls;
@@ -28,8 +28,6 @@ struct thread {
   /* Unused entries of the request table; each starts with a pointer to the next. */
   void *spare_requests;
   size_t spare_count;
-  struct tally *tallies;
-  bool was_paused; /* at its last call */
   struct memos memos;
 
   struct stream samples;

@@ -6,11 +6,19 @@
 
 /* Writes what matching needs to know of a pause, as a call that is not recorded. */
 static void catch_up(struct thread *thread) {
-  thread->was_paused = thread->has_operations = false;
+  thread->has_operations = false;
   thread->call_start = thread->call_end = clock_ticks();
-  write_skipped(thread);
-  write_deferred_posts(thread);
+  write_backlog(thread);
   call_end(&thread);
+}
+
+/* An error handler may leave a call by longjmp. Its frame is then not above the next call's, or has
+ * been written over. Calls on the stacks of coroutines tell nothing. */
+static bool was_abandoned(const struct thread *thread, const struct caller *next) {
+  uintptr_t frame = thread->caller.frame_pointer;
+  if (frame < thread->stack.low || frame >= thread->stack.high || next->sp >= thread->stack.high) return false;
+  return next->frame_pointer >= frame ||
+         machine_code_address(((const uintptr_t *)frame)[1]) != thread->caller.return_address;
 }
 
 struct thread *call_begin(const struct caller *caller) {
@@ -18,15 +26,13 @@ struct thread *call_begin(const struct caller *caller) {
   if (UNLIKELY(!thread) && !(thread = waitall_adopt_thread())) return NULL;
   if (UNLIKELY(!waitall_process.active)) return NULL;
   if (UNLIKELY(thread->busy)) {
-    /* A call that is not below the last one means that an error handler left that by longjmp. */
-    if (caller->sp < thread->caller_sp || caller->sp >= thread->stack.high || thread->caller_sp < thread->stack.low)
-      return NULL;
+    if (!was_abandoned(thread, caller)) return NULL;
     call_end(&thread);
   }
   bool paused = is_paused();
-  if (UNLIKELY(thread->was_paused) && !paused) catch_up(thread);
-  thread->was_paused = paused;
-  thread->caller_sp = caller->sp;
+  if (UNLIKELY(has_backlog) && !paused && waitall_process.trace_mpi) catch_up(thread);
+  thread->caller.frame_pointer = caller->frame_pointer;
+  thread->caller.return_address = caller->return_address;
   thread->busy = true;
   thread->has_operations = thread->is_poll = false;
   thread->call_end = 0;

@@ -1,7 +1,5 @@
 #include "requests.h"
 
-#include <pthread.h>
-
 #include "memory.h"
 #include "real.h"
 #include "skipped.h"
@@ -13,7 +11,6 @@ static struct handles requests;
 MPI_Request finished_request;
 
 static struct request deferred = {.later = &deferred, .earlier = &deferred};
-static pthread_mutex_t deferred_lock = PTHREAD_MUTEX_INITIALIZER;
 
 /* Two requests that are live together and equal can be nothing but the library's shared one. */
 void requests_start(void) {
@@ -70,9 +67,22 @@ static void skip_operation(struct thread *thread, uint8_t kind, const struct ope
     skip(thread, WIRE_SKIPPED_COLLECTIVES, operation->comm, 0, 0);
 }
 
+INLINE bool may_equal(uint32_t a, uint32_t b) { return a == b || !a || !b; }
+
+/* A receive must not be tallied ahead of a deferred one, listed before `end`, that competes with it. */
+static void keep_order(struct thread *thread, const struct operation *receive, const struct request *end) {
+  for (const struct request *open = deferred.later; open != end; open = open->later)
+    if (open->operation.comm == receive->comm && may_equal(open->operation.peer, receive->peer) &&
+        may_equal(open->operation.tag, receive->tag))
+      return write_backlog(thread);
+}
+
 void note_whole(struct thread *thread, uint8_t kind, const struct operation *operation) {
-  if (LIKELY(thread->site)) write_operation(thread, kind, operation);
-  else skip_operation(thread, kind, operation);
+  if (LIKELY(thread->site)) return write_operation(thread, kind, operation);
+  backlog_lock();
+  if (kind == WIRE_RECEIVE) keep_order(thread, operation, &deferred);
+  skip_operation(thread, kind, operation);
+  backlog_unlock();
 }
 
 INLINE void write_start(struct thread *thread, struct request *request) {
@@ -84,33 +94,37 @@ INLINE void write_start(struct thread *thread, struct request *request) {
 static void start_paused(struct thread *thread, struct request *request) {
   request->number = 0;
   if (!is_receive(&request->operation)) return skip_operation(thread, request->operation.kind, &request->operation);
-  pthread_mutex_lock(&deferred_lock);
+  backlog_lock();
   request->earlier = deferred.earlier;
   request->later = &deferred;
   deferred.earlier = request->earlier->later = request;
-  pthread_mutex_unlock(&deferred_lock);
+  has_backlog = true;
+  backlog_unlock();
 }
 
-void write_deferred_posts(struct thread *thread) {
-  pthread_mutex_lock(&deferred_lock);
+void write_backlog(struct thread *thread) {
+  backlog_lock();
+  write_skipped(thread);
   for (struct request *request = deferred.later, *later; request != &deferred; request = later) {
     later = request->later; /* once it has a number, another thread may end it */
     write_start(thread, request);
   }
   deferred.later = deferred.earlier = &deferred;
-  pthread_mutex_unlock(&deferred_lock);
+  has_backlog = false;
+  backlog_unlock();
 }
 
 /* Tells whether the log has the start of a request that is ending. If not, it never will. */
-INLINE bool start_is_written(struct request *request) {
+INLINE bool start_is_written(struct thread *thread, struct request *request) {
   if (LIKELY(__atomic_load_n(&request->number, __ATOMIC_ACQUIRE))) return true;
   if (!is_receive(&request->operation)) return false;
-  pthread_mutex_lock(&deferred_lock);
+  backlog_lock();
+  if (!request->number) keep_order(thread, &request->operation, request);
   if (!request->number) {
     request->earlier->later = request->later;
     request->later->earlier = request->earlier;
   }
-  pthread_mutex_unlock(&deferred_lock);
+  backlog_unlock();
   return request->number;
 }
 
@@ -164,12 +178,12 @@ static void end_unwritten(struct thread *thread, const struct request *request, 
   struct operation receive = {.comm = request->operation.comm, .bytes = bytes_received(status)};
   receive.peer = plus_one(status->MPI_SOURCE);
   receive.tag = plus_one(status->MPI_TAG);
-  if (truncated) skip_operation(thread, WIRE_RECEIVE, &receive);
-  else note_whole(thread, WIRE_RECEIVE, &receive);
+  if (truncated || !thread->site) skip_operation(thread, WIRE_RECEIVE, &receive);
+  else write_operation(thread, WIRE_RECEIVE, &receive);
 }
 
 INLINE void write_end(struct thread *thread, struct request *request, const MPI_Status *status, int error) {
-  if (!start_is_written(request)) return end_unwritten(thread, request, status, error);
+  if (!start_is_written(thread, request)) return end_unwritten(thread, request, status, error);
   const struct operation *operation = &request->operation;
   bool receives = is_receive(operation);
   uint8_t *at;
@@ -212,7 +226,7 @@ void note_failed(struct thread *thread, const struct operation *operation, const
 void note_freed(struct thread *thread, MPI_Request handle) {
   struct request *request = (struct request *)handles_take(&requests, (uintptr_t)handle, thread->call_start);
   if (!request) return;
-  if (request->is_active && start_is_written(request)) thread->calls.at = refer(thread, WIRE_FREED, request);
+  if (request->is_active && start_is_written(thread, request)) thread->calls.at = refer(thread, WIRE_FREED, request);
   release(thread, request);
 }
 

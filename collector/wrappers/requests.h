@@ -44,8 +44,8 @@ void note_failed(struct thread *thread, const struct operation *operation, const
 void note_freed(struct thread *thread, MPI_Request handle);
 /* Called before MPI_Cancel, since another thread may complete the request at once. */
 void note_cancelling(const MPI_Request *handle);
-/* Writes the receives that were posted during a pause and are still open, in their order. */
-void write_deferred_posts(struct thread *thread);
+/* Writes a pause's tallies, and then its receives that are still open, in their order. */
+void write_backlog(struct thread *thread);
 /* Lets a new handle stand for the operation of an old one. */
 void request_rename(struct thread *thread, uintptr_t from, uintptr_t to);
 

@@ -30,7 +30,7 @@ func Header(subject Subject) *table.Table {
 		add("Command", commandLine(m.Command))
 		add("Directory", m.Directory)
 		add("Hosts", hosts(run.Experiment))
-		add("Ranks", strconv.Itoa(run.Ranks()))
+		add("Ranks", jobSizes(run.Jobs))
 		add("Runtime", runtimeOf(run.Experiment))
 		add("Recorded", recorded(m.Settings))
 		add("Started", m.Started.Format(time.RFC3339))
@@ -140,4 +140,16 @@ func MetricList(subject Subject, layout Layout) *table.Table {
 		t.Notes = append(t.Notes, subject.Check(metrics.SetOf(m)).Error())
 	}
 	return t
+}
+
+// jobSizes words the ranks of a run, which a script or MPI_Comm_spawn may have spread over several jobs.
+func jobSizes(jobs []experiment.Job) string {
+	sizes := make([]string, len(jobs))
+	for i, job := range jobs {
+		sizes[i] = strconv.Itoa(job.Size)
+	}
+	if len(jobs) == 1 {
+		return sizes[0]
+	}
+	return fmt.Sprintf("%s, in %d jobs", strings.Join(sizes, " + "), len(jobs))
 }

@@ -117,6 +117,12 @@ func (s *session) open(paths []string) error {
 		}
 		paths = []string{latest}
 	}
+	if !s.comparing {
+		var err error
+		if paths, err = expandGroups(paths); err != nil {
+			return err
+		}
+	}
 	for _, path := range paths {
 		e, err := experiment.Open(path)
 		if err != nil {
