@@ -40,7 +40,7 @@ test-conda: $(OPENMPI5)/bin/mpicc $(MPICH5)/bin/mpicc
 	@WAITALL_TEST_MPI=$(abspath $(OPENMPI5)):$(abspath $(MPICH5)) $(MAKE) --no-print-directory test PACKAGES=./e2e
 
 $(CONDA_CACHE)/%5/bin/mpicc:
-	micromamba create --yes --prefix $(CONDA_CACHE)/$*5 --override-channels --channel conda-forge '$*=5'
+	micromamba create --yes --prefix $(CONDA_CACHE)/$*5 --override-channels --channel conda-forge '$*=5' gfortran
 
 lint:
 	@unformatted=$$(gofmt -l .) && test -z "$$unformatted" || { echo "needs gofmt: $$unformatted"; exit 1; }

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -27,13 +28,18 @@ var (
 func libraries() []*library {
 	var named []*library
 	for _, prefix := range filepath.SplitList(os.Getenv("WAITALL_TEST_MPI")) {
+		// Only the compiler that built a Fortran module can read it.
+		fortran, err := exec.LookPath(filepath.Join(prefix, "bin", "gfortran"))
+		if err != nil {
+			fortran = "gfortran"
+		}
 		named = append(named, &library{
 			name:   filepath.Base(prefix),
 			prefix: filepath.Join(prefix, "bin") + "/",
 			// A relocated installation's wrappers name compilers that are not here, and may set no run path.
 			env: []string{
-				"OMPI_CC=gcc", "OMPI_CXX=g++", "OMPI_FC=gfortran",
-				"MPICH_CC=gcc", "MPICH_CXX=g++", "MPICH_FC=gfortran",
+				"OMPI_CC=gcc", "OMPI_CXX=g++", "OMPI_FC=" + fortran,
+				"MPICH_CC=gcc", "MPICH_CXX=g++", "MPICH_FC=" + fortran,
 				"LD_RUN_PATH=" + filepath.Join(prefix, "lib"),
 			},
 		})

@@ -138,7 +138,7 @@ func TestLaunchKeepsAnotherToolsWrappers(t *testing.T) {
 func TestLaunchWithAddressSanitizer(t *testing.T) {
 	eachMPI(t, func(t *testing.T, mpi *library) {
 		site := newLaunchSite(t, mpi, "-fsanitize=address")
-		site.shell(`ASAN_OPTIONS=detect_leaks=0 $COLLECT -np 2 $APP`).run(t)
+		site.shell(`ASAN_OPTIONS=detect_leaks=0:replace_intrin=0 $COLLECT -np 2 $APP`).run(t)
 		site.holds(t, "test.1.er", 1, 2)
 	})
 }

@@ -19,7 +19,7 @@ struct thread {
   volatile uint32_t site;
   bool has_operations, is_poll;
   uint64_t call_start, call_end;
-  struct caller caller;
+  bool has_jumped; /* see jumps.c */
   struct comm *comm;
   uint32_t comm_id; /* kept apart, since another thread may free the communicator during a blocking call */
   struct stream calls;

@@ -12,29 +12,18 @@ static void catch_up(struct thread *thread) {
   call_end(&thread);
 }
 
-/* An error handler may leave a call by longjmp. Its frame is then not above the next call's, or has
- * been written over. Calls on the stacks of coroutines tell nothing. */
-static bool was_abandoned(const struct thread *thread, const struct caller *next) {
-  uintptr_t frame = thread->caller.frame_pointer;
-  if (frame < thread->stack.low || frame >= thread->stack.high || next->sp >= thread->stack.high) return false;
-  return next->frame_pointer >= frame ||
-         machine_code_address(((const uintptr_t *)frame)[1]) != thread->caller.return_address;
-}
-
 struct thread *call_begin(const struct caller *caller) {
   struct thread *thread = waitall_self;
   if (UNLIKELY(!thread) && !(thread = waitall_adopt_thread())) return NULL;
   if (UNLIKELY(!waitall_process.active)) return NULL;
   if (UNLIKELY(thread->busy)) {
-    if (!was_abandoned(thread, caller)) return NULL;
+    if (!thread->has_jumped) return NULL;
     call_end(&thread);
   }
   bool paused = is_paused();
   if (UNLIKELY(has_backlog) && !paused && waitall_process.trace_mpi) catch_up(thread);
-  thread->caller.frame_pointer = caller->frame_pointer;
-  thread->caller.return_address = caller->return_address;
   thread->busy = true;
-  thread->has_operations = thread->is_poll = false;
+  thread->has_operations = thread->is_poll = thread->has_jumped = false;
   thread->call_end = 0;
   if (LIKELY(waitall_process.trace_mpi)) {
     if (UNLIKELY(!thread->calls.sequence)) waitall_next_chunk(thread, &thread->calls);

@@ -68,6 +68,9 @@ int main(int argc, char **argv) {
   if (rank == 0) puts("right answer");
   fflush(stdout);
   MPI_Finalize();
-  if (!strcmp(how, "_exit")) _exit(0);
+  if (!strcmp(how, "_exit")) {
+    usleep(300000); /* MPICH 5 kills ranks still in MPI_Finalize when one leaves like this */
+    _exit(0);
+  }
   exit(0);
 }

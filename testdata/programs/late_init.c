@@ -1,11 +1,7 @@
 /* Burns 0.3 s of CPU time before MPI starts, on rank 1 alone, as the launcher's variables tell. */
-#include "program.h"
-#include <time.h>
+#include "spin.h"
 
-FRAME void prepare(void) {
-  while (clock() < 0.3 * CLOCKS_PER_SEC)
-    for (volatile int i = 0; i < 200000; i++) {}
-}
+FRAME void prepare(void) { spin(0.3); }
 
 int main(void) {
   const char *mine = getenv("PMI_RANK") ? getenv("PMI_RANK") : getenv("PMIX_RANK");
