@@ -20,6 +20,7 @@ type benchmark struct {
 var benchmarks = []benchmark{
 	{"callcost", "time and bytes that recording adds to an MPI call, beside EZTrace", callCost},
 	{"hpcc", "wall time that recording adds to HPC Challenge, beside EZTrace", hpcc},
+	{"simulator", "memory and speed of the simulated runtime, beside Open MPI", simulator},
 }
 
 var errMissed = errors.New("missed a target")
