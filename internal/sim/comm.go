@@ -15,9 +15,11 @@ const (
 
 // group is what the members of a communicator share.
 type group struct {
-	id       int
-	members  []Comm
-	meetings map[int]*meeting // the collectives that some members have yet to start, by number
+	id        int
+	members   []Comm
+	meetings  map[int]*meeting  // the collectives that some members have yet to start, by number
+	divisions map[int]*division // those of them that make communicators
+	lastID    *int              // the job's latest communicator
 }
 
 // Comm is one rank's handle on a communicator. Its two mailboxes keep the program's messages apart
@@ -28,10 +30,18 @@ type Comm struct {
 	rank         int
 	outer, inner mailbox
 	collectives  int // how many it has started
+	freed        bool
 }
 
 func newGroup(id, size int) *group {
-	return &group{id: id, members: make([]Comm, size), meetings: map[int]*meeting{}}
+	return &group{id: id, members: make([]Comm, size), meetings: map[int]*meeting{}, lastID: &id}
+}
+
+func (g *group) newChild(size int) *group {
+	*g.lastID++
+	child := newGroup(*g.lastID, size)
+	child.lastID = g.lastID
+	return child
 }
 
 func (g *group) join(rank int, owner *Rank) *Comm {
@@ -50,6 +60,9 @@ func (c *Comm) Owner() *Rank { return c.owner }
 
 func (c *Comm) enter(function string, peer, tag int) {
 	c.owner.enter(Call{Function: function, Comm: c.group.id, Peer: peer, Tag: tag})
+	if c.freed {
+		c.owner.reject("the communicator has been freed")
+	}
 }
 
 func (c *Comm) checkRank(role string, rank int) {

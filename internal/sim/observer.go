@@ -60,6 +60,10 @@ type Observer interface {
 	// StartComputing and StopComputing bracket the program's own code, on its goroutine.
 	StartComputing(at time.Duration)
 	StopComputing()
+	// Declare is told of declared computing, on the goroutine that declares it.
+	Declare(start, length time.Duration)
+	// DefineComm is told of a new communicator, for one member only. IDs follow WorldID in order.
+	DefineComm(id int, worldRanks []int32)
 }
 
 type unobserved struct{}
@@ -69,4 +73,6 @@ func (unobserved) Op(Op) uint64                 { return 0 }
 func (unobserved) Leave(time.Duration)          {}
 func (unobserved) LeavePoll(time.Duration)      {}
 func (unobserved) StartComputing(time.Duration) {}
+func (unobserved) Declare(_, _ time.Duration)   {}
+func (unobserved) DefineComm(int, []int32)      {}
 func (unobserved) StopComputing()               {}

@@ -78,6 +78,7 @@ func (r *Rank) Compute(d time.Duration) {
 		panic(fmt.Sprintf("mpi: Compute given a negative time, %v", d))
 	}
 	r.stopComputing()
+	r.observer.Declare(r.clock, d)
 	r.clock += d
 	r.startComputing()
 }

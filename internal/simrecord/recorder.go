@@ -21,13 +21,15 @@ const thread = 1
 
 // Recorder writes the log of one job.
 type Recorder struct {
-	log      *wire.Log
-	calls    bool // whether to record them
-	declared bool
-	stacks   *stacks
-	sites    *sites
-	sampler  *sampler // nil without samples
-	latest   time.Duration
+	log       *wire.Log
+	calls     bool // whether to record them
+	samples   bool // likewise
+	declared  bool
+	stacks    *stacks
+	sites     *sites
+	declarers declarers
+	sampler   *sampler // nil unless the profiler runs
+	latest    time.Duration
 }
 
 // Start creates a log in the experiment that the settings name. Declared says that real time does not
@@ -56,7 +58,9 @@ func Start(settings handoff.Settings, declared bool) (*Recorder, error) {
 
 	r := &Recorder{log: log, calls: settings.MPI, declared: declared, stacks: newStacks(log, program)}
 	r.sites = newSites(log, r.stacks)
-	if settings.Interval > 0 {
+	r.declarers.known = map[string]uint32{}
+	r.samples = settings.Interval > 0
+	if r.samples && !declared { // Real CPU time is on no declared clock, and differs from run to run.
 		r.sampler = startSampler(log, r.stacks, settings.Interval)
 	}
 	return r, nil
@@ -68,10 +72,15 @@ func (r *Recorder) Rank(rank int) sim.Observer {
 	if r.calls {
 		recorder.calls = r.log.Stream(wire.LaneCalls, int32(rank), thread)
 	}
-	if r.sampler != nil {
+	if r.samples {
 		recorder.samples = r.log.Stream(wire.LaneSamples, int32(rank), thread)
 	}
 	return recorder
+}
+
+// DefineComm relies on the log numbering communicators as the simulator does. The ID serves as the key.
+func (r *rankRecorder) DefineComm(id int, worldRanks []int32) {
+	r.job.log.Comm(uint64(id), worldRanks, nil)
 }
 
 // Close ends the log of a job, which the failure ended if it is not nil.

@@ -21,6 +21,7 @@ type sampler struct {
 	quit     chan struct{}
 	stopped  chan struct{}
 	warnLost func()
+	declared backlog
 }
 
 // startSampler returns nil, and leaves a note, if the program may want the profiler for itself.
@@ -46,12 +47,12 @@ func (s *sampler) run() {
 	for {
 		select {
 		case <-s.quit:
-			s.write(s.endProfile())
+			s.write(s.endProfile(), s.declared.take())
 			return
 		case <-time.After(flushPeriod):
-			samples := s.endProfile()
+			samples, declared := s.endProfile(), s.declared.take()
 			runtime.SetCPUProfileRate(s.hertz) // before the slow part, to leave no gap
-			s.write(samples)
+			s.write(samples, declared)
 		}
 	}
 }
@@ -92,11 +93,12 @@ func (s *sampler) endProfile() (samples []sample) {
 	return samples
 }
 
-func (s *sampler) write(samples []sample) {
+func (s *sampler) write(samples []sample, placed []placedSample) {
 	weight := uint64(time.Second) / uint64(s.hertz)
 	for _, sample := range samples {
 		if frame := s.stacks.define(sample.pcs); frame != 0 {
-			sample.stretch.samples.Sample(uint64(sample.stretch.virtualTime(sample.realTime)), weight, 0, frame)
+			placed = append(placed, placedSample{sample.stretch.samples, sample.stretch.virtualTime(sample.realTime), weight, frame})
 		}
 	}
+	writeInOrder(placed)
 }
