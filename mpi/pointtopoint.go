@@ -16,9 +16,10 @@ var ErrTruncated = sim.ErrTruncated
 
 // Status describes a received message. For a send or an inactive request it is AnySource, AnyTag and 0.
 type Status struct {
-	Source int // the rank that sent it
-	Tag    int
-	Count  int // elements received
+	Source    int // the rank that sent it
+	Tag       int
+	Count     int  // elements received, or after a probe those of the message
+	Cancelled bool // [Cancel] withdrew the operation
 }
 
 // Request is a send or a receive under way. It is active until a call of the Wait or Test family
@@ -28,7 +29,7 @@ type Request sim.Request
 // Send sends data to a rank, and returns when data may be reused: at once for up to 64 KiB, and
 // otherwise when the message has been received.
 func Send[T any](comm *Comm, data []T, to, tag int) error {
-	comm.engine.Send(sim.Slice[T](data), to, tag)
+	comm.engine.Send(sim.Standard, sim.Slice[T](data), to, tag)
 	return nil
 }
 
@@ -41,10 +42,44 @@ func Recv[T any](comm *Comm, data []T, from, tag int) (Status, error) {
 
 // Isend starts a [Send]. Leave data unchanged until the request is complete.
 func Isend[T any](comm *Comm, data []T, to, tag int) *Request {
-	return (*Request)(comm.engine.Isend(sim.Slice[T](data), to, tag))
+	return (*Request)(comm.engine.Isend(sim.Standard, sim.Slice[T](data), to, tag))
 }
 
 // Irecv starts a [Recv]. Leave data alone until the request is complete.
 func Irecv[T any](comm *Comm, data []T, from, tag int) *Request {
 	return (*Request)(comm.engine.Irecv(sim.Slice[T](data), from, tag))
+}
+
+// Ssend is a [Send] that returns only when the message has been received, whatever its size.
+func Ssend[T any](comm *Comm, data []T, to, tag int) error {
+	comm.engine.Send(sim.Synchronous, sim.Slice[T](data), to, tag)
+	return nil
+}
+
+// Bsend is a [Send] that copies the message and returns at once, whatever its size. There is no buffer to attach.
+func Bsend[T any](comm *Comm, data []T, to, tag int) error {
+	comm.engine.Send(sim.Buffered, sim.Slice[T](data), to, tag)
+	return nil
+}
+
+// Issend starts an [Ssend]. Leave data unchanged until the request is complete.
+func Issend[T any](comm *Comm, data []T, to, tag int) *Request {
+	return (*Request)(comm.engine.Isend(sim.Synchronous, sim.Slice[T](data), to, tag))
+}
+
+// Ibsend starts a [Bsend].
+func Ibsend[T any](comm *Comm, data []T, to, tag int) *Request {
+	return (*Request)(comm.engine.Isend(sim.Buffered, sim.Slice[T](data), to, tag))
+}
+
+// Sendrecv does a [Send] and a [Recv] at once, so that a ring of them cannot deadlock. The slices must not overlap.
+func Sendrecv[S, R any](comm *Comm, out []S, to, sendTag int, in []R, from, receiveTag int) (Status, error) {
+	status, err := comm.engine.Sendrecv(sim.Slice[S](out), to, sendTag, sim.Slice[R](in), from, receiveTag)
+	return Status(status), err
+}
+
+// SendrecvReplace is a [Sendrecv] that sends data and receives into it.
+func SendrecvReplace[T any](comm *Comm, data []T, to, sendTag, from, receiveTag int) (Status, error) {
+	status, err := comm.engine.SendrecvReplace(sim.Slice[T](data), to, sendTag, from, receiveTag)
+	return Status(status), err
 }

@@ -23,8 +23,11 @@ type Completion struct {
 }
 
 // Complete makes the call, and passes each request that it retires to report. For AllOf it passes the
-// inactive ones too. It returns false from a poll that found the quorum unmet.
+// inactive ones too. It returns false from a poll that found the quorum unmet. It overwrites requests.
 func (c Completion) Complete(requests []*Request, report func(index int, status Status)) (bool, error) {
+	for i, q := range requests {
+		requests[i] = q.current()
+	}
 	r := caller(requests)
 	if r == nil {
 		return true, c.retire(requests, report)
@@ -146,7 +149,9 @@ func (r *Rank) awaitAny(requests []*Request) {
 
 func (r *Rank) block(on []*Request) {
 	r.awaited = append(r.awaited, on...)
-	r.suspend()
+	for r.suspend(); r.waiter.locate != nil; r.suspend() {
+		*r.waiter.locate = callSite()
+	}
 	clear(r.awaited)
 	r.awaited = r.awaited[:0]
 }

@@ -29,13 +29,14 @@ type Config struct {
 
 // Job is one run of a program.
 type Job struct {
-	config   Config
-	ranks    []Rank
-	agenda   agenda
-	epoch    time.Time
-	running  *Rank
-	finished int
-	err      error
+	config    Config
+	ranks     []Rank
+	agenda    agenda
+	epoch     time.Time
+	running   *Rank
+	finished  int
+	mailboxes []*mailbox // those in which a message of the program has ever waited
+	err       error
 }
 
 // observed is the job being recorded; a process has at most one.

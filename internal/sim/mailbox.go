@@ -7,21 +7,36 @@ type mailbox struct {
 	arrivals queue  // the same sends, all together
 	receives queues // unmatched, by source or Any
 	posted   uint64
+	probed   bool // its rank is blocked in a probe
+	listed   bool // in its job's mailboxes
+}
+
+// findSend returns the oldest send that a receive would accept, or nil.
+func (m *mailbox) findSend(from, tag int) *Request {
+	if from == Any {
+		return m.arrivals.find(byArrival, tag)
+	}
+	return m.sends.of(from).find(bySource, tag)
 }
 
 // takeSend removes and returns the oldest send that a receive accepts, or nil.
 func (m *mailbox) takeSend(receive *Request) *Request {
-	var send *Request
-	if receive.peer == Any {
-		send = m.arrivals.find(byArrival, receive.tag)
-	} else {
-		send = m.sends.of(receive.peer).find(bySource, receive.tag)
-	}
+	send := m.findSend(receive.peer, receive.tag)
 	if send != nil {
-		m.arrivals = m.arrivals.without(byArrival, send)
-		m.sends.remove(send.comm.rank, send)
+		m.removeSend(send)
 	}
 	return send
+}
+
+func (m *mailbox) removeSend(send *Request) {
+	send.queued = false
+	m.arrivals = m.arrivals.without(byArrival, send)
+	m.sends.remove(send.comm.rank, send)
+}
+
+func (m *mailbox) removeReceive(receive *Request) {
+	receive.queued = false
+	m.receives.remove(receive.peer, receive)
 }
 
 // takeReceive removes and returns the oldest receive that accepts a send, or nil.
@@ -31,17 +46,23 @@ func (m *mailbox) takeReceive(send *Request) *Request {
 		receive = wild
 	}
 	if receive != nil {
-		m.receives.remove(receive.peer, receive)
+		m.removeReceive(receive)
 	}
 	return receive
 }
 
 func (m *mailbox) addSend(send *Request) {
+	if !m.listed && m == &send.comm.group.members[send.peer].outer {
+		job := send.comm.owner.job
+		m.listed, job.mailboxes = true, append(job.mailboxes, m)
+	}
+	send.queued = true
 	m.arrivals = m.arrivals.with(byArrival, send)
 	m.sends.add(send.comm.rank, send)
 }
 
 func (m *mailbox) addReceive(receive *Request) {
+	receive.queued = true
 	m.posted++
 	receive.order = m.posted
 	m.receives.add(receive.peer, receive)

@@ -12,7 +12,7 @@ type Call struct {
 // OpKind says what an Op stands for. The kinds mirror the records in docs/format.md.
 type OpKind uint8
 
-// The kinds of operation. StartSend and Post open a request.
+// The kinds of operation. StartSend, Post and Match open a request.
 const (
 	OpSend OpKind = iota
 	OpReceive
@@ -24,6 +24,10 @@ const (
 	OpCollective
 	OpInnerSend
 	OpInnerReceive
+	OpMatch
+	OpProbe
+	OpCancelled
+	OpFreed
 )
 
 // Pattern says whom a member of a collective needs, by its number in docs/format.md.

@@ -1,9 +1,25 @@
 package sim
 
-// Send is MPI_Send.
-func (c *Comm) Send(data Buffer, to, tag int) {
-	c.enter("MPI_Send", to, tag)
-	send := c.startSend(data, to, tag)
+// Mode says when a send may complete.
+type Mode uint8
+
+// The modes of sending.
+const (
+	Standard    Mode = iota // at once up to EagerLimit, and otherwise like Synchronous
+	Synchronous             // when the message has been received
+	Buffered                // at once
+)
+
+var sendFunctions = [...]struct{ blocking, immediate, persistent string }{
+	Standard:    {"MPI_Send", "MPI_Isend", "MPI_Send_init"},
+	Synchronous: {"MPI_Ssend", "MPI_Issend", "MPI_Ssend_init"},
+	Buffered:    {"MPI_Bsend", "MPI_Ibsend", "MPI_Bsend_init"},
+}
+
+// Send is MPI_Send, MPI_Ssend or MPI_Bsend.
+func (c *Comm) Send(mode Mode, data Buffer, to, tag int) {
+	c.enter(sendFunctions[mode].blocking, to, tag)
+	send := c.startSend(mode, data, to, tag)
 	c.owner.awaitOne(send)
 	send.observe(OpSend)
 	c.owner.leave()
@@ -12,18 +28,42 @@ func (c *Comm) Send(data Buffer, to, tag int) {
 // Recv is MPI_Recv.
 func (c *Comm) Recv(data Buffer, from, tag int) (Status, error) {
 	c.enter("MPI_Recv", from, tag)
-	receive := c.startReceive(data, from, tag)
-	c.owner.awaitOne(receive)
+	return c.owner.finishReceive(c.startReceive(data, from, tag))
+}
+
+// Sendrecv is MPI_Sendrecv.
+func (c *Comm) Sendrecv(out Buffer, to, sendTag int, in Buffer, from, receiveTag int) (Status, error) {
+	c.enter("MPI_Sendrecv", from, receiveTag)
+	return c.sendAndReceive(out, to, sendTag, in, from, receiveTag)
+}
+
+// SendrecvReplace is MPI_Sendrecv_replace.
+func (c *Comm) SendrecvReplace(data Buffer, to, sendTag, from, receiveTag int) (Status, error) {
+	c.enter("MPI_Sendrecv_replace", from, receiveTag)
+	return c.sendAndReceive(data.clone(), to, sendTag, data, from, receiveTag)
+}
+
+func (c *Comm) sendAndReceive(out Buffer, to, sendTag int, in Buffer, from, receiveTag int) (Status, error) {
+	c.checkSend(to, sendTag) // a rejected call must not have taken a message
+	receive := c.startReceive(in, from, receiveTag)
+	send := c.startSend(Standard, out, to, sendTag)
+	c.owner.awaitAll([]*Request{receive, send})
+	send.observe(OpSend)
+	return c.owner.finishReceive(receive)
+}
+
+// finishReceive waits for a receive, and leaves the call.
+func (r *Rank) finishReceive(receive *Request) (Status, error) {
+	r.awaitOne(receive)
 	status, err := receive.retire()
-	c.owner.leave()
+	r.leave()
 	return status, err
 }
 
-// Isend is MPI_Isend.
-func (c *Comm) Isend(data Buffer, to, tag int) *Request {
-	c.enter("MPI_Isend", to, tag)
-	send := c.startSend(data, to, tag)
-	send.number = send.observe(OpStartSend)
+// Isend is MPI_Isend, MPI_Issend or MPI_Ibsend.
+func (c *Comm) Isend(mode Mode, data Buffer, to, tag int) *Request {
+	c.enter(sendFunctions[mode].immediate, to, tag)
+	send := c.openSend(mode, data, to, tag)
 	c.owner.leave()
 	return send
 }
@@ -31,37 +71,60 @@ func (c *Comm) Isend(data Buffer, to, tag int) *Request {
 // Irecv is MPI_Irecv.
 func (c *Comm) Irecv(data Buffer, from, tag int) *Request {
 	c.enter("MPI_Irecv", from, tag)
+	receive := c.openReceive(data, from, tag)
+	c.owner.leave()
+	return receive
+}
+
+// openSend starts a send that outlives the call.
+func (c *Comm) openSend(mode Mode, data Buffer, to, tag int) *Request {
+	send := c.startSend(mode, data, to, tag)
+	send.number = send.observe(OpStartSend)
+	return send
+}
+
+// openReceive starts a receive that outlives the call.
+func (c *Comm) openReceive(data Buffer, from, tag int) *Request {
 	receive := c.startReceive(data, from, tag)
 	if from != ProcNull {
 		// The request may be matched already, and then no longer holds the wildcards that were posted.
 		receive.number = c.owner.observer.Op(Op{Kind: OpPost, Comm: c.group.id, Peer: from, Tag: tag})
 	}
-	c.owner.leave()
 	return receive
 }
 
-func (c *Comm) startSend(data Buffer, to, tag int) *Request {
-	c.checkTag(tag)
+func (c *Comm) startSend(mode Mode, data Buffer, to, tag int) *Request {
+	c.checkSend(to, tag)
 	if to == ProcNull {
 		return c.nullRequest(sending)
 	}
-	c.checkRank("destination", to)
 	c.owner.catchUp()
-	return c.send(&c.group.members[to].outer, data, to, tag, c.owner.clock)
+	return c.sendAs(mode, &c.group.members[to].outer, data, to, tag, c.owner.clock)
 }
 
 func (c *Comm) startReceive(data Buffer, from, tag int) *Request {
-	if tag != Any {
-		c.checkTag(tag)
-	}
+	c.checkReceive(from, tag)
 	if from == ProcNull {
 		return c.nullRequest(receiving)
 	}
-	if from != Any {
-		c.checkRank("source", from)
-	}
 	c.owner.catchUp()
 	return c.receive(&c.outer, data, from, tag, c.owner.clock)
+}
+
+func (c *Comm) checkSend(to, tag int) {
+	c.checkTag(tag)
+	if to != ProcNull {
+		c.checkRank("destination", to)
+	}
+}
+
+func (c *Comm) checkReceive(from, tag int) {
+	if tag != Any {
+		c.checkTag(tag)
+	}
+	if from != Any && from != ProcNull {
+		c.checkRank("source", from)
+	}
 }
 
 func (c *Comm) nullRequest(kind requestKind) *Request {

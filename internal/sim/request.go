@@ -12,6 +12,7 @@ var ErrTruncated = errors.New("message truncated")
 // Status describes a received message.
 type Status struct {
 	Source, Tag, Count int
+	Cancelled          bool
 }
 
 var emptyStatus = Status{Source: Any, Tag: Any}
@@ -29,6 +30,9 @@ type Request struct {
 	kind      requestKind
 	active    bool // the program has yet to retire it
 	settled   bool // doneAt is known
+	queued    bool // in a mailbox, unmatched
+	cancelled bool
+	plan      *plan // of a persistent request, which is never active itself
 	comm      *Comm
 	peer, tag int // once a receive is matched, those of its message
 	data      Buffer
@@ -36,7 +40,7 @@ type Request struct {
 	bytes     int64 // of the message
 	err       error
 	doneAt    time.Duration
-	arrivesAt time.Duration // of an eager message
+	arrivesAt time.Duration // of an eager message, or of the envelope of one that waits
 	waiter    *waiter
 	number    uint64 // the observer's
 	order     uint64 // of a receive in its mailbox
@@ -69,6 +73,10 @@ func (q *Request) observe(kind OpKind) uint64 {
 // retire hands a completed request back to the program.
 func (q *Request) retire() (Status, error) {
 	q.active, q.waiter = false, nil
+	if q.cancelled {
+		q.observe(OpCancelled)
+		return Status{Source: Any, Tag: Any, Cancelled: true}, nil
+	}
 	if q.kind == sending {
 		q.observe(OpDone)
 		return emptyStatus, nil
@@ -92,6 +100,8 @@ type waiter struct {
 	until time.Duration // the alarm rings no sooner
 	// unsettled counts the requests that must all settle first. At 0, any one sets the alarm.
 	unsettled int
+	// locate, if set, asks a blocked rank to store where it is, and to sleep on.
+	locate *string
 }
 
 // watch adds a request to those that must all complete.

@@ -5,11 +5,16 @@ import (
 	"time"
 )
 
-// send starts a message to a mailbox. An eager one leaves and completes at once; a larger one waits
-// for its receive. Latency is uniform, so matching as messages leave gives the order of their arrival.
+// send starts a message in the standard mode.
 func (c *Comm) send(box *mailbox, data Buffer, to, tag int, now time.Duration) *Request {
+	return c.sendAs(Standard, box, data, to, tag, now)
+}
+
+// sendAs starts a message to a mailbox. An eager one leaves and completes at once; any other waits
+// for its receive. Latency is uniform, so matching as messages leave gives the order of their arrival.
+func (c *Comm) sendAs(mode Mode, box *mailbox, data Buffer, to, tag int, now time.Duration) *Request {
 	send := &Request{kind: sending, active: true, comm: c, peer: to, tag: tag, data: data, bytes: data.bytes()}
-	if send.bytes <= EagerLimit {
+	if mode == Buffered || mode == Standard && send.bytes <= EagerLimit {
 		send.arrivesAt = c.owner.transmit(send.bytes, now)
 		send.settle(now)
 	}
@@ -19,8 +24,14 @@ func (c *Comm) send(box *mailbox, data Buffer, to, tag int, now time.Duration) *
 	}
 	if send.settled {
 		send.data = data.clone()
+	} else {
+		send.arrivesAt = now + c.owner.job.config.Network.Latency
 	}
 	box.addSend(send)
+	if box.probed {
+		box.probed = false
+		c.owner.job.agenda.set(&c.group.members[to].owner.waiter.alarm, now)
+	}
 	return send
 }
 

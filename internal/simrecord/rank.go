@@ -38,6 +38,14 @@ func (r *rankRecorder) Op(op sim.Op) uint64 {
 		return uint64(s.StartSend(comm, peer, tag, op.Bytes))
 	case sim.OpPost:
 		return uint64(s.Post(comm, peer, tag))
+	case sim.OpMatch:
+		return uint64(s.Match(comm, peer, tag))
+	case sim.OpProbe:
+		s.Probe(comm, peer, tag)
+	case sim.OpCancelled:
+		s.Cancelled(request)
+	case sim.OpFreed:
+		s.Freed(request)
 	case sim.OpReceived:
 		s.Received(request, comm, peer, tag, op.Bytes)
 	case sim.OpDone:
