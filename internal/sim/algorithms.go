@@ -5,6 +5,39 @@ import (
 	"slices"
 )
 
+// Algorithms chooses among a collective's algorithms. The zero value is the binomial broadcast and
+// the allreduce by recursive doubling.
+type Algorithms struct {
+	LinearBcast, RingAllreduce bool
+}
+
+func (s *schedule) broadcast(data Buffer, root int) {
+	if s.comm.owner.job.config.Algorithms.LinearBcast {
+		s.linearBroadcast(data, root)
+	} else {
+		s.binomialBroadcast(data, root)
+	}
+}
+
+func (s *schedule) allreduce(result Vector, combine Combiner) {
+	if s.comm.owner.job.config.Algorithms.RingAllreduce {
+		s.ringAllreduce(result, combine)
+	} else {
+		s.recursiveDoubling(result, combine)
+	}
+}
+
+func (s *schedule) linearBroadcast(data Buffer, root int) {
+	if s.comm.rank == root {
+		for peer := range s.others {
+			s.send(data, peer)
+		}
+	} else {
+		s.receive(data, root)
+	}
+	s.wait()
+}
+
 // dissemination is a barrier of ⌈log₂ size⌉ rounds, in which each rank signals ever more distant ones.
 func (s *schedule) dissemination() {
 	rank, size := s.comm.rank, s.comm.Size()
@@ -114,5 +147,33 @@ func (s *schedule) absorber(result Buffer, combine Combiner) func(peer int) {
 		} else {
 			s.do(fromHigher)
 		}
+	}
+}
+
+// doublingScan extends a rank's inclusive result over twice as many lower ranks in each round. It does
+// the same for the exclusive result, if there is one, which rank 0 leaves alone.
+func (s *schedule) doublingScan(inclusive, exclusive Buffer, combine Combiner) {
+	rank, size := s.comm.rank, s.comm.Size()
+	theirs := inclusive.clone()
+	for distance := 1; distance < size; distance *= 2 {
+		if rank+distance < size {
+			s.send(inclusive, rank+distance)
+		}
+		if rank < distance {
+			s.wait()
+			continue
+		}
+		s.receive(theirs, rank-distance)
+		s.wait()
+		s.do(func() {
+			combine(inclusive, theirs, inclusive)
+			switch {
+			case exclusive == nil:
+			case distance == 1:
+				exclusive.fill(theirs)
+			default:
+				combine(exclusive, theirs, exclusive)
+			}
+		})
 	}
 }

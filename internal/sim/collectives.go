@@ -23,7 +23,7 @@ func (c *Comm) Bcast(data Buffer, root int) {
 	c.enter("MPI_Bcast", root, Any)
 	c.checkRank("root", root)
 	s := c.newSchedule(RootToAll, root, data)
-	s.binomialBroadcast(data, root)
+	s.broadcast(data, root)
 	s.finish()
 }
 
@@ -42,11 +42,41 @@ func (c *Comm) Reduce(in, out Buffer, combine Combiner, root int) {
 }
 
 // Allreduce is MPI_Allreduce.
-func (c *Comm) Allreduce(in, out Buffer, combine Combiner) {
+func (c *Comm) Allreduce(in, out Vector, combine Combiner) {
 	c.enter("MPI_Allreduce", Any, Any)
 	c.seedResult(in, out)
 	s := c.newSchedule(AllToAll, Any, in)
-	s.recursiveDoubling(out, combine)
+	s.allreduce(out, combine)
+	s.finish()
+}
+
+// Scan is MPI_Scan.
+func (c *Comm) Scan(in, out Buffer, combine Combiner) {
+	c.enter("MPI_Scan", Any, Any)
+	c.seedResult(in, out)
+	s := c.newSchedule(Prefix, Any, in)
+	s.doublingScan(out, nil, combine)
+	s.finish()
+}
+
+// Exscan is MPI_Exscan. Rank 0's out is not looked at.
+func (c *Comm) Exscan(in, out Buffer, combine Combiner) {
+	c.enter("MPI_Exscan", Any, Any)
+	if c.rank > 0 {
+		c.seedResult(in, out)
+	}
+	s := c.newSchedule(Prefix, Any, in)
+	s.doublingScan(in.clone(), out, combine)
+	s.finish()
+}
+
+// ReduceScatter is MPI_Reduce_scatter.
+func (c *Comm) ReduceScatter(in, out Vector, counts []int, combine Combiner) {
+	c.enter("MPI_Reduce_scatter", Any, Any)
+	data := c.countedBlocks("input", in, counts)
+	s := c.newVaryingSchedule(AllToAll, Any, in, counts)
+	c.checkOwnBlock(data.of(c.rank), out)
+	s.ringReduceScatter(data, out, combine)
 	s.finish()
 }
 

@@ -21,6 +21,8 @@ import (
 type Config struct {
 	Ranks   int
 	Network Network
+	// Algorithms are those of the collectives.
+	Algorithms Algorithms
 	// Declared makes clocks ignore real time, and advance by Rank.Compute and communication alone.
 	Declared bool
 	// Observe, if set, gives the observer of each rank.

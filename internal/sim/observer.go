@@ -22,6 +22,7 @@ const (
 	OpDone
 	OpFailed
 	OpCollective
+	OpStartCollective
 	OpInnerSend
 	OpInnerReceive
 	OpMatch
@@ -38,6 +39,7 @@ const (
 	AllToAll Pattern = iota
 	RootToAll
 	AllToRoot
+	Prefix
 )
 
 // Op is one thing that a call did.

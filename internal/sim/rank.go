@@ -24,6 +24,8 @@ type Rank struct {
 	finished bool
 	spare    []step // room for the next collective's schedule
 
+	background background
+
 	yield func(struct{}) bool
 	stop  func()
 }
@@ -118,6 +120,7 @@ func (r *Rank) begin(call Call) {
 
 // leave ends an MPI call. It does not return if the job has failed.
 func (r *Rank) leave() {
+	r.reportBackground()
 	r.observer.Leave(r.clock)
 	r.end()
 }

@@ -72,6 +72,9 @@ func (q *Request) observe(kind OpKind) uint64 {
 
 // retire hands a completed request back to the program.
 func (q *Request) retire() (Status, error) {
+	if q.kind == collecting {
+		return q.retireCollective(), nil
+	}
 	q.active, q.waiter = false, nil
 	if q.cancelled {
 		q.observe(OpCancelled)

@@ -2,7 +2,6 @@ package sim
 
 import (
 	"fmt"
-	"reflect"
 	"time"
 )
 
@@ -25,14 +24,64 @@ type step struct {
 // schedule is one rank's part in a collective. An algorithm lists its steps. The agenda then runs them
 // as their messages complete, whatever the rank is doing meanwhile.
 type schedule struct {
-	comm    *Comm
-	tag     int // the collective's number, which keeps overlapping collectives apart
-	steps   []step
-	next    int
-	waiter  waiter
-	arrived []*Request // the receives since the last wait
-	done    Request
-	observe func(Op) uint64 // is given the messages inside
+	comm     *Comm
+	tag      int // the collective's number, which keeps overlapping collectives apart
+	steps    []step
+	next     int
+	waiter   waiter
+	arrived  []expected // the receives since the last wait
+	loops    []loop     // what follows the steps
+	function string
+	detached bool // it is non-blocking
+	done     Request
+	observe  func(Op) uint64 // is given the messages inside
+}
+
+// expected is a receive, and the size that the rank's arguments give its message.
+type expected struct {
+	*Request
+	size int64
+}
+
+// loop lists its steps a round at a time, since all ranks' rounds together may not fit in memory.
+type loop struct {
+	next, rounds int
+	list         func(round int)
+}
+
+// repeat adds rounds of steps, which list adds when their turn comes. Only more rounds can follow them.
+func (s *schedule) repeat(rounds int, list func(round int)) {
+	if rounds > 0 {
+		s.loops = append(s.loops, loop{rounds: rounds, list: list})
+	}
+}
+
+// hasNext reports whether a step is left, listing further rounds if need be.
+func (s *schedule) hasNext() bool {
+	for s.next == len(s.steps) && len(s.loops) > 0 {
+		clear(s.steps)
+		s.steps, s.next = s.steps[:0], 0
+		l := &s.loops[0]
+		l.list(l.next)
+		if l.next++; l.next == l.rounds {
+			s.loops = s.loops[1:]
+		}
+	}
+	return s.next < len(s.steps)
+}
+
+// around returns the rank at a distance on the ring of all, no more than once round backwards.
+func (s *schedule) around(distance int) int {
+	return (s.comm.rank + distance + s.comm.Size()) % s.comm.Size()
+}
+
+// others yields every other rank, in order.
+func (s *schedule) others(yield func(int) bool) {
+	for peer := range s.comm.Size() {
+		if peer != s.comm.rank && !yield(peer) {
+			return
+		}
+	}
 }
 
 // send adds a step that starts to send data.
@@ -69,7 +118,7 @@ func (s *schedule) advance() {
 			job.fail(fmt.Errorf("rank %d: panic in a reduction: %v", c.owner.id, cause))
 		}
 	}()
-	for ; s.next < len(s.steps); s.next++ {
+	for ; s.hasNext(); s.next++ {
 		switch step := &s.steps[s.next]; step.kind {
 		case sendStep:
 			send := c.send(&c.group.members[step.peer].inner, step.data, step.peer, s.tag, now)
@@ -78,7 +127,7 @@ func (s *schedule) advance() {
 		case receiveStep:
 			receive := c.receive(&c.inner, step.data, step.peer, s.tag, now)
 			s.waiter.watch(receive)
-			s.arrived = append(s.arrived, receive)
+			s.arrived = append(s.arrived, expected{receive, step.data.bytes()})
 		case localStep:
 			step.local()
 		case waitStep:
@@ -90,64 +139,24 @@ func (s *schedule) advance() {
 				return
 			}
 			for _, receive := range s.arrived {
-				s.report(OpInnerReceive, receive, receive.doneAt)
+				if receive.bytes != receive.size {
+					job.fail(fmt.Errorf("rank %d: %s: mismatched collectives: %d bytes expected here, but rank %d sent %d",
+						c.owner.id, s.function, receive.size, c.group.members[receive.peer].owner.id, receive.bytes))
+					return
+				}
+				s.report(OpInnerReceive, receive.Request, receive.doneAt)
 			}
 			s.arrived = s.arrived[:0]
 		}
+	}
+	if s.detached {
+		c.owner.background.running--
 	}
 	s.done.settle(now)
 }
 
 func (s *schedule) report(kind OpKind, q *Request, at time.Duration) {
 	s.observe(Op{Kind: kind, Comm: s.comm.group.id, Peer: q.peer, Bytes: q.bytes, At: at})
-}
-
-// signature is what the members of a collective must agree on.
-type signature struct {
-	function string
-	root     int
-	count    int
-	element  reflect.Type
-}
-
-func (s signature) String() string {
-	text := s.function
-	if s.count > 0 {
-		text += fmt.Sprintf(" of [%d]%v", s.count, s.element)
-	}
-	if s.root != Any {
-		text += fmt.Sprintf(" with root %d", s.root)
-	}
-	return text
-}
-
-// meeting is a collective as its first member called it.
-type meeting struct {
-	signature signature
-	first     *Rank
-	members   int
-}
-
-// newSchedule starts the current call's collective, having checked that it is what the others called.
-func (c *Comm) newSchedule(pattern Pattern, root int, data Buffer) *schedule {
-	r, number := c.owner, c.collectives
-	mine := signature{r.call.Function, root, data.len(), data.element()}
-	m := c.group.meetings[number]
-	if m == nil {
-		m = &meeting{signature: mine, first: r}
-		c.group.meetings[number] = m
-	}
-	if m.signature != mine {
-		r.reject("mismatched collectives: %v here, but %v on rank %d", mine, m.signature, m.first.id)
-	}
-	if m.members++; m.members == c.Size() {
-		delete(c.group.meetings, number)
-	}
-	c.collectives++
-	r.observer.Op(Op{Kind: OpCollective, Pattern: pattern, Comm: c.group.id, Peer: root, Bytes: data.bytes()})
-	s := &schedule{comm: c, tag: number, steps: r.spare, observe: r.observer.Op}
-	r.spare = nil
-	return s
 }
 
 // finish runs the schedule as a blocking collective, and leaves the call.

@@ -54,6 +54,8 @@ func (r *rankRecorder) Op(op sim.Op) uint64 {
 		s.Failed(request, comm, peer, tag)
 	case sim.OpCollective:
 		s.Collective(comm, wire.Pattern(op.Pattern), peer, op.Bytes)
+	case sim.OpStartCollective:
+		return uint64(s.StartCollective(comm, wire.Pattern(op.Pattern), peer, op.Bytes))
 	case sim.OpInnerSend:
 		s.InnerSend(request, uint64(op.At), comm, peer, op.Bytes)
 	case sim.OpInnerReceive:
