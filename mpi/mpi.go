@@ -58,19 +58,30 @@ func runAsAsked(declared bool, body func(*Comm) error) error {
 		Declared: declared,
 	}
 	if settings.Experiment == "" {
-		return newJob(config, body).Run()
+		return runAndWarn(newJob(config, body))
 	}
 	recorder, err := simrecord.Start(settings, declared)
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "waitall: not recording:", err)
-		return newJob(config, body).Run()
+		return runAndWarn(newJob(config, body))
 	}
 	config.Observe = recorder.Rank
-	failure := newJob(config, body).Run()
+	failure := runAndWarn(newJob(config, body))
 	if err := recorder.Close(failure); err != nil {
 		fmt.Fprintln(os.Stderr, "waitall: the recording is incomplete:", err)
 	}
 	return failure
+}
+
+// runAndWarn runs a job, and points out the messages that it left behind, which MPI forbids but libraries pass over.
+func runAndWarn(job *sim.Job) error {
+	if err := job.Run(); err != nil {
+		return err
+	}
+	if unreceived := job.Unreceived(); unreceived != "" {
+		fmt.Fprintln(os.Stderr, "mpi: warning:", unreceived)
+	}
+	return nil
 }
 
 // Config describes a job for [Run]. A zero field means the default.

@@ -119,7 +119,7 @@ func TestPolls(t *testing.T) {
 		expect(t, "1µs", w.Now())
 		indices, _, err = mpi.Waitsome(receive, send)
 		expect(t, "[] <nil>", indices, err)
-		expect(t, "{-2 -1 0}", must(mpi.Wait(mpi.Irecv(w, []byte{}, mpi.ProcNull, 3))))
+		expect(t, "{-2 -1 0 false}", must(mpi.Wait(mpi.Irecv(w, []byte{}, mpi.ProcNull, 3))))
 	})
 }
 

@@ -105,7 +105,7 @@ func groupBy[T any, K comparable](items []T, key func(T) K) [][]T {
 func (r *Rank) state() state {
 	s := state{before: r.call.Function, rank: r.id, peer: ProcNull}
 	if r.call.Function == "MPI_Finalize" {
-		s.before = "finished, and waiting in MPI_Finalize for the others"
+		s.before = "MPI_Finalize, finished and waiting for the others"
 		return s
 	}
 	s.after = r.location()
