@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/waitall/waitall/internal/handoff"
+	"github.com/waitall/waitall/internal/wire"
 )
 
 // Fate says what became of a process.
@@ -32,11 +33,14 @@ const (
 	Quit
 	// Stopped outlived its recording, so its end is unknown.
 	Stopped
+	// Failed is a simulated job that a deadlock or a rank's error ended. Warnings has the cause.
+	Failed
 )
 
 var fatePhrases = [...]string{
 	Finished: "finished", Running: "still running", Unseen: "still running or killed", Aborted: "called MPI_Abort",
 	Died: "killed or crashed", Quit: "exited without finishing MPI_Finalize", Stopped: "recording stopped",
+	Failed: "ended by a deadlock or an error",
 }
 
 // String returns the fate as a short phrase.
@@ -47,6 +51,8 @@ func (e *Experiment) Fate(p *Process) Fate {
 	switch {
 	case p.Stopped != "":
 		return Stopped
+	case p.failed:
+		return Failed
 	case e.endsIn(p, "MPI_Abort"):
 		return Aborted
 	case p.Exited && e.skippedFinalize(p):
@@ -70,6 +76,8 @@ func (e *Experiment) Fate(p *Process) Fate {
 	}
 	return Died
 }
+
+func isFailureNote(note string) bool { return strings.HasPrefix(note, wire.FailureNote) }
 
 func (e *Experiment) skippedFinalize(p *Process) bool {
 	if p.Finalized {

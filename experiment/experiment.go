@@ -72,6 +72,8 @@ type Process struct {
 	Finalized bool
 	// Neighbours lists the ranks from which the process receives in a communicator's neighbourhood collectives.
 	Neighbours map[CommID][]Rank
+
+	failed bool // a simulated job that ended early
 }
 
 // Span is a stretch of time. An End of zero means that it lasted to the end of the run.

@@ -97,6 +97,7 @@ func (e *Experiment) addProcesses(all []*logFile) {
 		from.frames, from.sites = stacks.add(l)
 		from.comms = comms.add(l, process.Job)
 		process.Start = starts[l]
+		process.failed = slices.ContainsFunc(l.notes, isFailureNote)
 		if process.Exited {
 			process.End = from.timeline.at(l.exitTime)
 		}

@@ -46,7 +46,7 @@ func Diff(ctx context.Context, base, next *Run, layout Layout) (*table.Table, er
 
 	shown := slices.DeleteFunc(slices.Clone(layout.Columns), func(c metrics.Column) bool { return !c.Value && !c.Percent })
 	t := &table.Table{
-		Title:   fmt.Sprintf("Changes from %s to %s, sorted by: %s", base.Path, next.Path, layout.SortTitle()),
+		Title:   fmt.Sprintf("Changes from %s to %s, sorted by: %s", base.Path, next.Path, layout.SortTitle()) + Subject{base, next}.timesCaveat(),
 		Columns: diffColumns(shown),
 	}
 	t.Add(diffCells(shown, totals[0], totals[1], totals[0].name, "")...)

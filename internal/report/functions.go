@@ -53,7 +53,9 @@ func Functions(ctx context.Context, subject Subject, layout Layout) (*table.Tabl
 	if err != nil {
 		return nil, err
 	}
-	return list("Functions", total, rows, layout), nil
+	t := list("Functions", total, rows, layout)
+	t.Title += subject.timesCaveat()
+	return t, nil
 }
 
 func list(what string, total row, rows []row, layout Layout) *table.Table {

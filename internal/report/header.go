@@ -32,6 +32,9 @@ func Header(subject Subject) *table.Table {
 		add("Hosts", hosts(run.Experiment))
 		add("Ranks", jobSizes(run.Jobs))
 		add("Runtime", runtimeOf(run.Experiment))
+		if m.Settings.Simulated != nil {
+			add("Times", "simulated, except Started and Ended")
+		}
 		add("Recorded", recorded(m.Settings))
 		add("Started", m.Started.Format(time.RFC3339))
 		add("Ended", ending(m))

@@ -92,7 +92,7 @@ func (r *Recorder) Close(failure error) error {
 		r.log.Exit(uint64(r.latest))
 	} else {
 		cause, _, _ := strings.Cut(failure.Error(), "\n")
-		r.log.Note("the simulated job ended early: " + cause)
+		r.log.Note(wire.FailureNote + cause)
 	}
 	return r.log.Close()
 }

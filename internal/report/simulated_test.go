@@ -1,0 +1,30 @@
+package report
+
+import (
+	"testing"
+	"time"
+
+	"github.com/waitall/waitall/experiment"
+)
+
+func TestTitlesNameTheSimulatedNetwork(t *testing.T) {
+	run := func(path string, network *experiment.Network) *Run {
+		e := &experiment.Experiment{Path: path}
+		e.Manifest.Settings.Simulated = network
+		return &Run{Experiment: e}
+	}
+	cluster := run("cluster", nil)
+	fast := run("fast", &experiment.Network{Latency: time.Microsecond, Bandwidth: 10e9})
+	slow := run("slow", &experiment.Network{Latency: time.Millisecond, Bandwidth: 1e9})
+	const onFast, onSlow = "simulated, latency 1µs, bandwidth 10 GB/s", "simulated, latency 1ms, bandwidth 1 GB/s"
+	for want, subject := range map[string]Subject{
+		"":                                    {cluster},
+		" (times are " + onFast + ")":         {fast, fast},
+		" (times of slow are " + onSlow + ")": {cluster, slow},
+		" (times of fast are " + onFast + "; times of slow are " + onSlow + ")": {fast, slow},
+	} {
+		if got := subject.timesCaveat(); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
