@@ -38,15 +38,20 @@ func (s series) spread(name string) string {
 // interleave runs the contenders in turn, so that drift in the machine touches all alike. The
 // order rotates, and a first round, which builds the collector and warms caches, is left out.
 func (s *session) interleave(contenders ...contender) ([]series, error) {
+	return s.takeTurns(1, contenders...)
+}
+
+// takeTurns is interleave with a given number of rounds to leave out.
+func (s *session) takeTurns(warmUps int, contenders ...contender) ([]series, error) {
 	all := make([]series, len(contenders))
-	for round := range 1 + s.rounds {
+	for round := range warmUps + s.rounds {
 		for turn := range contenders {
 			i := (round + turn) % len(contenders)
 			run, err := s.inEmptyFolder(contenders[i])
 			if err != nil {
 				return nil, err
 			}
-			if round > 0 {
+			if round >= warmUps {
 				all[i] = append(all[i], run)
 			}
 		}

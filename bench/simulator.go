@@ -20,9 +20,8 @@ const (
 // haloRun is one size of the exchange in programs/halo.
 type haloRun struct{ ranks, steps int }
 
-// The small and the large run send about as many messages.
 var (
-	smallHalo = haloRun{ranks: 100, steps: 2000}
+	smallHalo = haloRun{ranks: 100, steps: 1000}
 	largeHalo = haloRun{ranks: 10_000, steps: 10}
 	peerHalo  = haloRun{ranks: 64, steps: 200}
 )
@@ -44,12 +43,15 @@ func simulator(s *session) error {
 	if _, err := s.output(".", "go", "build", "-o", inGo, "./bench/programs/halo"); err != nil {
 		return err
 	}
-	all, err := s.interleave(
-		smallHalo.simulated(s, inGo), largeHalo.simulated(s, inGo), peerHalo.simulated(s, inGo), peerHalo.onOpenMPI(s, inC))
+	all, err := s.takeTurns(0, smallHalo.simulated(s, inGo), largeHalo.simulated(s, inGo), peerHalo.simulated(s, inGo))
 	if err != nil {
 		return err
 	}
-	return reportSimulator(all[0], all[1], all[2], all[3])
+	openMPI, err := s.inEmptyFolder(peerHalo.onOpenMPI(s, inC)) // once, since its launch takes seconds
+	if err != nil {
+		return err
+	}
+	return reportSimulator(all[0], all[1], all[2], series{openMPI})
 }
 
 func (h haloRun) simulated(s *session, program string) contender {
