@@ -2,8 +2,9 @@ package mpi
 
 import "github.com/waitall/waitall/internal/sim"
 
-// Undefined is the index that [Waitany] and [Testany] return when they complete no request.
-const Undefined = -1
+// Undefined is the index that [Waitany] and [Testany] return when they complete no request,
+// and the color with which a rank stays out of a [Comm.Split].
+const Undefined = sim.Undefined
 
 // Wait waits for a request to complete.
 func Wait(request *Request) (Status, error) {
