@@ -69,7 +69,7 @@ func TestWildcardsFollowVirtualTime(t *testing.T) {
 			check(mpi.Send(w, []byte{1}, 0, w.Rank()))
 			return
 		}
-		for _, want := range []string{"{3 3 1 false} 1.000001001s", "{2 2 1} 2.000001001s", "{1 1 1} 3.000001001s"} {
+		for _, want := range []string{"{3 3 1 false} 1.000001001s", "{2 2 1 false} 2.000001001s", "{1 1 1 false} 3.000001001s"} {
 			expect(t, want, must(mpi.Recv(w, make([]byte, 8), mpi.AnySource, mpi.AnyTag)), w.Now())
 		}
 	})
