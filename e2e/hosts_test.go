@@ -112,10 +112,12 @@ func checkRally(t *testing.T, e *experiment.Experiment) {
 		for cursor := stream.Events(); cursor.Next(); {
 			event := cursor.Event()
 			for _, op := range event.Ops {
-				if op.Kind == experiment.OpSend {
+				switch op.Kind {
+				case experiment.OpSend:
 					sent[op.Peer] = append(sent[op.Peer], event.Start)
-				} else if op.Kind == experiment.OpReceive {
+				case experiment.OpReceive:
 					received[stream.Rank] = append(received[stream.Rank], event.End)
+				default:
 				}
 			}
 		}
