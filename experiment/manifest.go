@@ -64,6 +64,9 @@ type Network struct {
 	Latency time.Duration `json:"latency_ns"`
 	// Bandwidth is in bytes a second.
 	Bandwidth float64 `json:"bytes_per_second"`
+	// Bcast and Allreduce name those collectives' algorithms, as collect's options do.
+	Bcast     string `json:"bcast,omitempty"`
+	Allreduce string `json:"allreduce,omitempty"`
 }
 
 // End says how the command ended.

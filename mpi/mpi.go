@@ -19,6 +19,7 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/waitall/waitall/internal/handoff"
@@ -53,9 +54,10 @@ func runAsAsked(declared bool, body func(*Comm) error) error {
 		return err
 	}
 	config := sim.Config{
-		Ranks:    settings.Ranks,
-		Network:  sim.Network{Latency: settings.Latency, Bandwidth: settings.Bandwidth},
-		Declared: declared,
+		Ranks:      settings.Ranks,
+		Network:    sim.Network{Latency: settings.Latency, Bandwidth: settings.Bandwidth},
+		Declared:   declared,
+		Algorithms: algorithms(settings.Bcast, settings.Allreduce),
 	}
 	if settings.Experiment == "" {
 		return runAndWarn(newJob(config, body))
@@ -84,12 +86,18 @@ func runAndWarn(job *sim.Job) error {
 	return nil
 }
 
+func algorithms(bcast, allreduce string) sim.Algorithms {
+	return sim.Algorithms{LinearBcast: bcast == handoff.BcastLinear, RingAllreduce: allreduce == handoff.AllreduceRing}
+}
+
 // Config describes a job for [Run]. A zero field means the default.
 type Config struct {
 	Ranks     int           // default 4
 	Latency   time.Duration // of a message; default 1µs
 	Bandwidth float64       // of a rank's link, in bytes a second; default 10e9
 	Declared  bool          // whether clocks advance as under [MainDeclared]
+	Bcast     string        // the algorithm: "binomial", the default, or "linear"
+	Allreduce string        // the algorithm: "doubling", the default, or "ring"
 }
 
 // Run runs body once for each rank, and returns what ended the job early, if anything. It ignores
@@ -98,13 +106,20 @@ func Run(config Config, body func(world *Comm) error) error {
 	if config.Ranks < 0 || config.Latency < 0 || !(config.Bandwidth >= 0) {
 		return fmt.Errorf("ranks, latency and bandwidth must be 0 or more: %+v", config)
 	}
+	if !slices.Contains([]string{"", handoff.BcastBinomial, handoff.BcastLinear}, config.Bcast) {
+		return fmt.Errorf("the broadcast algorithm is binomial or linear, not %q", config.Bcast)
+	}
+	if !slices.Contains([]string{"", handoff.AllreduceDoubling, handoff.AllreduceRing}, config.Allreduce) {
+		return fmt.Errorf("the allreduce algorithm is doubling or ring, not %q", config.Allreduce)
+	}
 	job := newJob(sim.Config{
 		Ranks: cmp.Or(config.Ranks, handoff.DefaultRanks),
 		Network: sim.Network{
 			Latency:   cmp.Or(config.Latency, handoff.DefaultLatency),
 			Bandwidth: cmp.Or(config.Bandwidth, handoff.DefaultBandwidth),
 		},
-		Declared: config.Declared,
+		Declared:   config.Declared,
+		Algorithms: algorithms(config.Bcast, config.Allreduce),
 	}, body)
 	defer job.Release()
 	return job.Run()

@@ -172,6 +172,7 @@ func TestRealMPI(t *testing.T) {
 			expect(t, dir, "collect -- mpirun."+name+" -np 1 ./app", 0, "1\n")
 			refused(t, dir, "WAITALL_MPICC=absent-mpicc collect mpirun."+name+" -np 1 ./app", 125, "mpicc")
 			refused(t, dir, "collect --latency 1us ./app", 2, "real MPI")
+			refused(t, dir, "collect --allreduce ring ./app", 2, "real MPI")
 		})
 	}
 }

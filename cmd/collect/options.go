@@ -26,6 +26,7 @@ type options struct {
 func (o *options) declare(flags *pflag.FlagSet) {
 	o.Interval, o.MPI = handoff.DefaultInterval, true
 	o.Latency, o.Bandwidth = handoff.DefaultLatency, handoff.DefaultBandwidth
+	o.Bcast, o.Allreduce = handoff.BcastBinomial, handoff.AllreduceDoubling
 
 	flags.SetInterspersed(false) // whatever follows the target is the target's
 	flags.SortFlags = false
@@ -44,6 +45,10 @@ func (o *options) declare(flags *pflag.FlagSet) {
 	flags.BoolVarP(&o.DryRun, "dry-run", "n", false, "say what would be run, and stop")
 	flags.Var(value[time.Duration]{&o.Latency, parseLatency}, "latency", "simulated network's latency, a `TIME` (default 1us)")
 	flags.Var(value[float64]{&o.Bandwidth, parseBandwidth}, "bandwidth", "simulated network's bandwidth, a `RATE` (default 10GB/s)")
+	flags.Var(value[string]{&o.Bcast, oneOf(handoff.BcastBinomial, handoff.BcastLinear)}, "bcast",
+		"simulated broadcast's algorithm, a `NAME`: binomial (default) or linear")
+	flags.Var(value[string]{&o.Allreduce, oneOf(handoff.AllreduceDoubling, handoff.AllreduceRing)}, "allreduce",
+		"simulated allreduce's algorithm, a `NAME`: doubling (default) or ring")
 	flags.BoolVarP(&o.verbose, "verbose", "v", false, "say what is run, and how")
 	flags.BoolVarP(&o.version, "version", "V", false, "print the version and stop")
 	flags.BoolP("help", "h", false, "print this help and stop")
@@ -58,7 +63,7 @@ func (o *options) complete(flags *pflag.FlagSet, command []string) error {
 	if dashes := slices.Index(command, "--"); o.mpiNamed && dashes > 0 {
 		o.Command = slices.Concat(command[:dashes], command[dashes+1:])
 	}
-	o.NetworkGiven = flags.Changed("latency") || flags.Changed("bandwidth")
+	o.NetworkGiven = slices.ContainsFunc([]string{"latency", "bandwidth", "bcast", "allreduce"}, flags.Changed)
 	switch {
 	case len(command) == 0:
 		return errors.New("no target to run, as in: collect -- mpirun -np 4 ./app")

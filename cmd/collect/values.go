@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -81,6 +82,17 @@ func parseLatency(text string) (time.Duration, error) {
 		return 0, errors.New("want a time with its unit, up to 1h, such as 500ns, 2us or 1.5ms")
 	}
 	return latency, nil
+}
+
+// oneOf returns a parser of the given lower-case names, in any letter case.
+func oneOf(names ...string) func(string) (string, error) {
+	return func(text string) (string, error) {
+		name := strings.ToLower(text)
+		if !slices.Contains(names, name) {
+			return "", errors.New("want " + strings.Join(names, " or "))
+		}
+		return name, nil
+	}
 }
 
 // parseBandwidth returns bytes a second. Networks are quoted in bits as often as in bytes, so the one

@@ -33,6 +33,14 @@ const (
 	DefaultBandwidth = 10e9
 )
 
+// The names of the simulated runtime's algorithms, with each collective's default first.
+const (
+	BcastBinomial     = "binomial"
+	BcastLinear       = "linear"
+	AllreduceDoubling = "doubling"
+	AllreduceRing     = "ring"
+)
+
 // SimulatorMark is in the data of every program that calls FromEnvironment, stripped or not.
 // Code that names this constant carries the mark too, so look for it with HasSimulatorMark.
 const SimulatorMark = "WAITALL_SIMULATED_RUNTIME_5C1E9A47"
@@ -50,6 +58,8 @@ type Settings struct {
 	Ranks      int           // of the simulated job
 	Latency    time.Duration // of the simulated network; may be 0
 	Bandwidth  float64       // of the simulated network, in bytes a second
+	Bcast      string        // the simulated algorithm; empty for the default
+	Allreduce  string        // likewise
 	Limit      int64         // on the bytes recorded by the whole job; 0 for none
 	Toggle     Toggle
 	Window     Window
@@ -78,6 +88,12 @@ func (s Settings) Environment() []string {
 	}
 	if s.Bandwidth != 0 {
 		pairs += fmt.Sprintf(",bytes_per_s=%.0f", math.Ceil(s.Bandwidth))
+	}
+	if s.Bcast == BcastLinear {
+		pairs += ",linear_bcast=1"
+	}
+	if s.Allreduce == AllreduceRing {
+		pairs += ",ring_allreduce=1"
 	}
 	if s.Limit != 0 {
 		pairs += fmt.Sprintf(",limit_bytes=%d", s.Limit)
@@ -121,6 +137,14 @@ func FromEnvironment() (Settings, error) {
 			s.Ranks = int(value)
 		case "latency_ns":
 			s.Latency = time.Duration(value)
+		case "linear_bcast":
+			if value != 0 {
+				s.Bcast = BcastLinear
+			}
+		case "ring_allreduce":
+			if value != 0 {
+				s.Allreduce = AllreduceRing
+			}
 		case "limit_bytes":
 			s.Limit = value
 		case "bytes_per_s":

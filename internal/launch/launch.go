@@ -20,7 +20,7 @@ type Options struct {
 	Command          []string // the target and its arguments
 	Output           string   // the experiment's name; empty for the next test.N.er
 	Directory        string   // that holds the experiment; empty for the current one
-	NetworkGiven     bool     // whether the user chose Latency or Bandwidth
+	NetworkGiven     bool     // whether the user chose Latency, Bandwidth, Bcast or Allreduce
 	Group            string   // the group to add the experiment to, if any
 	Notes            []string // the user's comments
 	DryRun           bool     // whether only to say what would be done

@@ -22,7 +22,9 @@ func newManifest(options Options, p plan) experiment.Manifest {
 	}
 	if p.simulated {
 		settings.Inside = options.MPI
-		settings.Simulated = &experiment.Network{Latency: options.Latency, Bandwidth: options.Bandwidth}
+		settings.Simulated = &experiment.Network{
+			Latency: options.Latency, Bandwidth: options.Bandwidth, Bcast: options.Bcast, Allreduce: options.Allreduce,
+		}
 	}
 	return experiment.Manifest{
 		Version:   version.String(),

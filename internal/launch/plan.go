@@ -49,7 +49,8 @@ func makePlan(options Options) (plan, error) {
 		p.rank = ownRank()
 	}
 	if err == nil && len(p.libraries) > 0 && options.NetworkGiven {
-		err = Errorf(StatusUsage, "--latency and --bandwidth set the simulated network, but this command uses a real MPI library")
+		err = Errorf(StatusUsage,
+			"--latency, --bandwidth, --bcast and --allreduce set the simulated network, but this command uses a real MPI library")
 	}
 	return p, err
 }
