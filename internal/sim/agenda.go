@@ -1,9 +1,6 @@
 package sim
 
-import (
-	"container/heap"
-	"time"
-)
+import "time"
 
 // alarm runs an action at a virtual time. It is on the agenda at most once.
 type alarm struct {
@@ -20,7 +17,7 @@ type appointment struct {
 
 // agenda holds the alarms that are set: earliest first, and at equal times in the order of setting.
 type agenda struct {
-	pending appointments
+	pending []appointment // a heap
 	now     time.Duration
 	count   uint64
 }
@@ -34,8 +31,7 @@ func (a *agenda) set(alarm *alarm, at time.Duration) {
 		return
 	}
 	a.count++
-	a.pending[alarm.position-1] = appointment{at, a.count, alarm}
-	heap.Fix(&a.pending, alarm.position-1)
+	a.raise(alarm.position-1, appointment{at, a.count, alarm})
 }
 
 func (a *agenda) hasBefore(t time.Duration) bool {
@@ -43,33 +39,55 @@ func (a *agenda) hasBefore(t time.Duration) bool {
 }
 
 func (a *agenda) runNext() {
-	a.now = a.pending[0].at
-	heap.Pop(&a.pending).(*alarm).ring()
+	next, last := a.pending[0], a.pending[len(a.pending)-1]
+	a.pending = a.pending[:len(a.pending)-1]
+	if len(a.pending) > 0 {
+		a.sink(last)
+	}
+	a.now, next.alarm.position = next.at, 0
+	next.alarm.ring()
 }
 
-// appointments implements heap.Interface.
-type appointments []appointment
+// fanOut is the number of children in the heap. Every move writes to an alarm, which with thousands of
+// ranks is a cache miss, so the heap is shallower than that of container/heap, and moves without swapping.
+const fanOut = 4
 
-func (h *appointments) Len() int { return len(*h) }
-
-func (h *appointments) Less(i, j int) bool {
-	a, b := &(*h)[i], &(*h)[j]
-	return a.at < b.at || a.at == b.at && a.order < b.order
+func (p *appointment) before(q *appointment) bool {
+	return p.at < q.at || p.at == q.at && p.order < q.order
 }
 
-func (h *appointments) Swap(i, j int) {
-	s := *h
-	s[i], s[j] = s[j], s[i]
-	s[i].alarm.position, s[j].alarm.position = i+1, j+1
+func (a *agenda) place(i int, p appointment) {
+	a.pending[i], p.alarm.position = p, i+1
 }
 
-func (h *appointments) Push(x any) { *h = append(*h, x.(appointment)) }
+// raise puts an appointment into the hole at i, or above it.
+func (a *agenda) raise(i int, p appointment) {
+	for i > 0 {
+		parent := (i - 1) / fanOut
+		if !p.before(&a.pending[parent]) {
+			break
+		}
+		a.place(i, a.pending[parent])
+		i = parent
+	}
+	a.place(i, p)
+}
 
-func (h *appointments) Pop() any {
-	last := len(*h) - 1
-	alarm := (*h)[last].alarm
-	alarm.position = 0
-	(*h)[last] = appointment{}
-	*h = (*h)[:last]
-	return alarm
+// sink puts an appointment into the hole at the root, or below it.
+func (a *agenda) sink(p appointment) {
+	i := 0
+	for first := 1; first < len(a.pending); first = i*fanOut + 1 {
+		earliest := first
+		for child := first + 1; child < min(first+fanOut, len(a.pending)); child++ {
+			if a.pending[child].before(&a.pending[earliest]) {
+				earliest = child
+			}
+		}
+		if !a.pending[earliest].before(&p) {
+			break
+		}
+		a.place(i, a.pending[earliest])
+		i = earliest
+	}
+	a.place(i, p)
 }
