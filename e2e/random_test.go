@@ -23,7 +23,7 @@ type randomCase struct {
 	ranks, rounds int
 }
 
-var longRandomCases = []randomCase{{1, 2, 200}, {2, 3, 60}}
+var longRandomCases = []randomCase{{1, 2, 400}, {2, 3, 150}, {3, 2, 400}}
 
 // check compares the model with a recording of an interpreter, whose functions' names have a prefix.
 func (c randomCase) check(t *testing.T, prefix string, interpret func(t *testing.T, program string) *recording) {
