@@ -27,7 +27,8 @@ func Waitany(requests ...*Request) (int, Status, error) {
 // Waitsome waits for at least one request, completes all that have finished, and returns their indices
 // and statuses. It returns none if none is active.
 func Waitsome(requests ...*Request) ([]int, []Status, error) {
-	return completeSome(sim.Completion{Function: "MPI_Waitsome", Quorum: sim.SomeOf}, requests)
+	_, indices, statuses, err := completeSome(sim.Completion{Function: "MPI_Waitsome", Quorum: sim.SomeOf}, requests)
+	return indices, statuses, err
 }
 
 // Test is a [Wait] that reports false instead of waiting. Like the rest of its family, it takes 100 ns of
@@ -47,8 +48,8 @@ func Testany(requests ...*Request) (bool, int, Status, error) {
 	return completeOne(sim.Completion{Function: "MPI_Testany", Quorum: sim.OneOf, Polls: true}, requests...)
 }
 
-// Testsome is a [Waitsome] that returns no indices instead of waiting.
-func Testsome(requests ...*Request) ([]int, []Status, error) {
+// Testsome is a [Waitsome] that reports false instead of waiting. True with no indices means that none is active.
+func Testsome(requests ...*Request) (bool, []int, []Status, error) {
 	return completeSome(sim.Completion{Function: "MPI_Testsome", Quorum: sim.SomeOf, Polls: true}, requests)
 }
 
@@ -68,11 +69,11 @@ func completeAll(call sim.Completion, requests []*Request) (done bool, statuses 
 	return done, statuses, err
 }
 
-func completeSome(call sim.Completion, requests []*Request) (indices []int, statuses []Status, err error) {
-	_, err = complete(call, requests, func(i int, s sim.Status) {
+func completeSome(call sim.Completion, requests []*Request) (done bool, indices []int, statuses []Status, err error) {
+	done, err = complete(call, requests, func(i int, s sim.Status) {
 		indices, statuses = append(indices, i), append(statuses, Status(s))
 	})
-	return indices, statuses, err
+	return done, indices, statuses, err
 }
 
 func complete(call sim.Completion, requests []*Request, report func(int, sim.Status)) (bool, error) {

@@ -110,7 +110,7 @@ func TestPolls(t *testing.T) {
 		receive, send := mpi.Irecv(w, []byte{}, 0, 0), mpi.Isend(w, []byte{}, 0, 0)
 		done, _, err := mpi.Testall(receive, send)
 		expect(t, "false <nil>", done, err)
-		indices, _, err := mpi.Testsome(receive, send)
+		_, indices, _, err := mpi.Testsome(receive, send)
 		expect(t, "[1] <nil>", indices, err)
 		for !done {
 			done, _, _, err = mpi.Testany(receive, send)

@@ -27,7 +27,7 @@ type Status struct {
 type Request sim.Request
 
 // Send sends data to a rank, and returns when data may be reused: at once for up to 64 KiB, and
-// otherwise when the message has been received.
+// otherwise when its receive has been posted and the message has arrived.
 func Send[T any](comm *Comm, data []T, to, tag int) error {
 	comm.engine.Send(sim.Standard, sim.Slice[T](data), to, tag)
 	return nil
@@ -73,8 +73,8 @@ func Ibsend[T any](comm *Comm, data []T, to, tag int) *Request {
 }
 
 // Sendrecv does a [Send] and a [Recv] at once, so that a ring of them cannot deadlock. The slices must not overlap.
-func Sendrecv[S, R any](comm *Comm, out []S, to, sendTag int, in []R, from, receiveTag int) (Status, error) {
-	status, err := comm.engine.Sendrecv(sim.Slice[S](out), to, sendTag, sim.Slice[R](in), from, receiveTag)
+func Sendrecv[S, R any](comm *Comm, send []S, to, sendTag int, receive []R, from, receiveTag int) (Status, error) {
+	status, err := comm.engine.Sendrecv(sim.Slice[S](send), to, sendTag, sim.Slice[R](receive), from, receiveTag)
 	return Status(status), err
 }
 

@@ -122,12 +122,12 @@ func TestProbes(t *testing.T) {
 			check(mpi.Ssend(c, []byte{2}, 0, 3))
 			return
 		}
-		_, found, _ := mpi.Iprobe(c, 1, 3)
+		found, _, _ := mpi.Iprobe(c, 1, 3)
 		equal(t, "found early", found, false)
 		equal(t, "probed", must(mpi.Probe(c, mpi.AnySource, mpi.AnyTag)), mpi.Status{Source: 1, Tag: 3, Count: 2})
 		equal(t, "arrival", c.Now(), time.Millisecond+time.Microsecond+2)
 		first, _, _ := mpi.Mprobe(c, 1, 3)
-		second, status, _, _ := mpi.Improbe(c, 1, 3)
+		_, second, status, _ := mpi.Improbe(c, 1, 3)
 		equal(t, "second count", status.Count, 1)
 		in := []byte{0}
 		must(mpi.Wait(mpi.Imrecv(second, in)))
@@ -137,4 +137,20 @@ func TestProbes(t *testing.T) {
 		null, _, _ := mpi.Mprobe(c, mpi.ProcNull, 0)
 		equal(t, "null source", must(mpi.Mrecv(null, in)).Source, mpi.ProcNull)
 	})
+}
+
+func TestTestsomeTellsPendingFromInactive(t *testing.T) {
+	err := mpi.Run(mpi.Config{Ranks: 1}, func(c *mpi.Comm) error {
+		receive := mpi.Irecv(c, make([]int, 1), 0, 0)
+		pending, _, _, _ := mpi.Testsome(receive)
+		_, err := mpi.Waitall(receive, mpi.Isend(c, []int{1}, 0, 0))
+		inactive, indices, _, _ := mpi.Testsome(receive)
+		if pending || !inactive || len(indices) != 0 {
+			t.Errorf("got %v while pending, then %v with %v", pending, inactive, indices)
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
 }

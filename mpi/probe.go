@@ -12,9 +12,9 @@ func Probe(comm *Comm, from, tag int) (Status, error) {
 }
 
 // Iprobe is a [Probe] that reports false instead of waiting, which takes as long as a [Test] does.
-func Iprobe(comm *Comm, from, tag int) (Status, bool, error) {
+func Iprobe(comm *Comm, from, tag int) (bool, Status, error) {
 	_, status, found := sim.Probing{Function: "MPI_Iprobe", Polls: true}.Probe(comm.engine, from, tag)
-	return Status(status), found, nil
+	return found, Status(status), nil
 }
 
 // Mprobe is a [Probe] that sets the message aside, so that no other receive or probe can find it.
@@ -24,9 +24,9 @@ func Mprobe(comm *Comm, from, tag int) (*Message, Status, error) {
 }
 
 // Improbe is an [Mprobe] that reports false instead of waiting.
-func Improbe(comm *Comm, from, tag int) (*Message, Status, bool, error) {
+func Improbe(comm *Comm, from, tag int) (bool, *Message, Status, error) {
 	message, status, found := sim.Probing{Function: "MPI_Improbe", Polls: true, Matches: true}.Probe(comm.engine, from, tag)
-	return (*Message)(message), Status(status), found, nil
+	return found, (*Message)(message), Status(status), nil
 }
 
 // Mrecv is a [Recv] of a message that was set aside, which must not be nil.

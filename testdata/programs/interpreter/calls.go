@@ -57,11 +57,11 @@ func (p *process) pointToPoint(comm *mpi.Comm) (err error) {
 		p.message, _, err = mpi.Mprobe(comm, from, tag)
 	case "Iprobe":
 		for found := false; !found && err == nil; {
-			_, found, err = mpi.Iprobe(comm, from, tag)
+			found, _, err = mpi.Iprobe(comm, from, tag)
 		}
 	case "Improbe":
 		for found := false; !found && err == nil; {
-			p.message, _, found, err = mpi.Improbe(comm, from, tag)
+			found, p.message, _, err = mpi.Improbe(comm, from, tag)
 		}
 	case "Mrecv":
 		_, err = mpi.Mrecv(p.message, in)
@@ -117,7 +117,7 @@ func complete(call string, requests []*mpi.Request) (bool, error) {
 func (p *process) testSome() error {
 	active := p.active[p.slot : p.slot+p.slots]
 	for {
-		indices, _, err := mpi.Testsome(p.requests[p.slot : p.slot+p.slots]...)
+		_, indices, _, err := mpi.Testsome(p.requests[p.slot : p.slot+p.slots]...)
 		for _, i := range indices {
 			active[i] = false
 		}
