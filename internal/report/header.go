@@ -32,7 +32,9 @@ func Header(subject Subject) *table.Table {
 		add("Hosts", hosts(run.Experiment))
 		add("Ranks", jobSizes(run.Jobs))
 		add("Runtime", runtimeOf(run.Experiment))
-		if m.Settings.Simulated != nil {
+		if network := m.Settings.Simulated; network != nil {
+			add("Broadcast", network.Bcast)
+			add("Allreduce", network.Allreduce)
 			add("Times", "simulated, except Started and Ended")
 		}
 		add("Recorded", recorded(m.Settings))

@@ -28,3 +28,15 @@ func TestTitlesNameTheSimulatedNetwork(t *testing.T) {
 		}
 	}
 }
+
+func TestHeaderNamesTheAlgorithms(t *testing.T) {
+	e := &experiment.Experiment{}
+	e.Manifest.Settings.Simulated = &experiment.Network{Bcast: "linear", Allreduce: "ring"}
+	values := map[any]any{}
+	for _, row := range Header(Subject{{Experiment: e}}).Rows {
+		values[row[0]] = row[1]
+	}
+	if values["Broadcast"] != "linear" || values["Allreduce"] != "ring" {
+		t.Errorf("got %v, want a linear broadcast and a ring allreduce", values)
+	}
+}
