@@ -36,6 +36,11 @@ func (o *options) declare(flags *pflag.FlagSet) {
 	flags.VarP(value[time.Duration]{&o.Interval, parseInterval}, "profile", "p",
 		"clock profiling `RATE`: on (10 ms, default), off, lo, hi, or ms")
 	flags.VarP(value[bool]{&o.MPI, parseSwitch}, "mpi", "m", "MPI tracing, `on|off` (default on)")
+	flags.BoolVar(&o.Inside, "inside", false, "also record the messages inside collectives")
+	flags.Var(value[[]string]{&o.PvarNames, parsePvarNames}, "pvars", "also sample MPI_T performance variables: all, or those in `NAME,...`")
+	flags.Lookup("pvars").NoOptDefVal = allPvars
+	flags.Var(value[time.Duration]{&o.PvarInterval, parsePvarInterval}, "pvar-interval",
+		"sample them at most once per `TIME` (default 10ms; 0 for every call)")
 	flags.VarP(value[handoff.Toggle]{&o.Toggle, parseToggle}, "toggle", "y", "`SIGNAL[,r]` pauses and resumes recording; without r, start paused")
 	flags.VarP(value[handoff.Window]{&o.Window, parseWindow}, "time", "t", "record only `[START-]END`, in seconds, or minutes with m")
 	flags.VarP(value[int64]{&o.Limit, parseLimit}, "limit", "L", "stop recording at `MB` megabytes (default unlimited)")
@@ -64,11 +69,19 @@ func (o *options) complete(flags *pflag.FlagSet, command []string) error {
 		o.Command = slices.Concat(command[:dashes], command[dashes+1:])
 	}
 	o.NetworkGiven = slices.ContainsFunc([]string{"latency", "bandwidth", "bcast", "allreduce"}, flags.Changed)
+	o.Pvars = flags.Changed("pvars")
+	if o.Pvars && !flags.Changed("pvar-interval") {
+		o.PvarInterval = handoff.DefaultPvarInterval
+	}
 	switch {
 	case len(command) == 0:
 		return errors.New("no target to run, as in: collect -- mpirun -np 4 ./app")
 	case o.Interval == 0 && !o.MPI:
 		return errors.New("-p off and -m off leave nothing to record")
+	case !o.MPI && (o.Inside || o.Pvars):
+		return errors.New("--inside and --pvars record at MPI calls, so they cannot go with -m off")
+	case !o.Pvars && flags.Changed("pvar-interval"):
+		return errors.New("--pvar-interval needs --pvars")
 	case flags.Changed("output") && o.Output == "":
 		return errors.New("-o needs a name that ends in .er")
 	}

@@ -76,6 +76,28 @@ func parseInterval(text string) (time.Duration, error) {
 	return interval, nil
 }
 
+// allPvars is what --pvars means when it has no names.
+const allPvars = "all"
+
+func parsePvarNames(text string) ([]string, error) {
+	if strings.EqualFold(text, allPvars) {
+		return nil, nil
+	}
+	names := strings.Fields(strings.ReplaceAll(text, ",", " "))
+	if len(names) == 0 {
+		return nil, errors.New("want names with commas between them, or no = for all variables")
+	}
+	return names, nil
+}
+
+// parsePvarInterval reads a time. A bare number is milliseconds, as for -p.
+func parsePvarInterval(text string) (time.Duration, error) {
+	if _, err := strconv.ParseFloat(text, 64); err == nil {
+		text += "ms"
+	}
+	return parseLatency(text)
+}
+
 func parseLatency(text string) (time.Duration, error) {
 	latency, err := time.ParseDuration(strings.ToLower(strings.ReplaceAll(text, " ", "")))
 	if err != nil || latency < 0 || latency > maxLatency {

@@ -19,6 +19,8 @@ const (
 	ExperimentVariable = "WAITALL_EXPERIMENT"
 	// SettingsVariable holds comma-separated key=integer pairs. Recorders ignore keys that they do not know.
 	SettingsVariable = "WAITALL_SETTINGS"
+	// PvarsVariable holds the comma-separated names of the performance variables to sample; empty for all.
+	PvarsVariable = "WAITALL_PVARS"
 	// WrappersVariable holds library:wrappers:library:wrappers..., each library by its real path.
 	WrappersVariable = "WAITALL_WRAPPERS"
 	// BuilderVariable names a program that, given --build-wrappers LIBRARY, prints the path of its wrappers.
@@ -27,10 +29,11 @@ const (
 
 // What a recorder does when it is told nothing else.
 const (
-	DefaultInterval  = 10 * time.Millisecond
-	DefaultRanks     = 4
-	DefaultLatency   = time.Microsecond
-	DefaultBandwidth = 10e9
+	DefaultInterval     = 10 * time.Millisecond
+	DefaultRanks        = 4
+	DefaultLatency      = time.Microsecond
+	DefaultBandwidth    = 10e9
+	DefaultPvarInterval = 10 * time.Millisecond
 )
 
 // The names of the simulated runtime's algorithms, with each collective's default first.
@@ -63,6 +66,11 @@ type Settings struct {
 	Limit      int64         // on the bytes recorded by the whole job; 0 for none
 	Toggle     Toggle
 	Window     Window
+
+	Inside       bool          // whether to record the messages inside collectives
+	Pvars        bool          // whether to sample performance variables
+	PvarNames    []string      // those to sample; nil for all
+	PvarInterval time.Duration // the least time between samples; 0 for every call
 }
 
 // Toggle is a signal that pauses and resumes recording. The zero value is none.
@@ -107,7 +115,15 @@ func (s Settings) Environment() []string {
 	if s.Window != (Window{}) {
 		pairs += fmt.Sprintf(",start_ns=%d,end_ns=%d", s.Window.Start.Nanoseconds(), s.Window.End.Nanoseconds())
 	}
-	return []string{ExperimentVariable + "=" + s.Experiment, SettingsVariable + "=" + pairs}
+	if s.Inside {
+		pairs += ",inside=1"
+	}
+	var names []string
+	if s.Pvars {
+		pairs += fmt.Sprintf(",pvars=1,pvar_interval_ns=%d", s.PvarInterval.Nanoseconds())
+		names = []string{PvarsVariable + "=" + strings.Join(s.PvarNames, ",")}
+	}
+	return append([]string{ExperimentVariable + "=" + s.Experiment, SettingsVariable + "=" + pairs}, names...)
 }
 
 // FromEnvironment returns the settings for the simulated runtime, with defaults for those not given.
@@ -133,6 +149,12 @@ func FromEnvironment() (Settings, error) {
 			s.Interval = time.Duration(value)
 		case "mpi":
 			s.MPI = value != 0
+		case "inside":
+			s.Inside = value != 0
+		case "pvars":
+			s.Pvars = value != 0
+		case "pvar_interval_ns":
+			s.PvarInterval = time.Duration(value)
 		case "ranks":
 			s.Ranks = int(value)
 		case "latency_ns":
@@ -150,6 +172,9 @@ func FromEnvironment() (Settings, error) {
 		case "bytes_per_s":
 			s.Bandwidth = float64(value)
 		}
+	}
+	if names := os.Getenv(PvarsVariable); s.Pvars && names != "" {
+		s.PvarNames = strings.Split(names, ",")
 	}
 	if s.Ranks == 0 || s.Bandwidth == 0 {
 		return Settings{}, fmt.Errorf("%s: ranks and bytes_per_s must be above 0", SettingsVariable)
