@@ -143,6 +143,7 @@ var opKinds = [wire.FirstSized]OpKind{
 	wire.KindDone: OpDone, wire.KindCancelled: OpCancelled, wire.KindFreed: OpFreed, wire.KindFailed: OpFailed,
 	wire.KindCollective: OpCollective, wire.KindStartCollective: OpCollective,
 	wire.KindInnerSend: OpInnerSend, wire.KindInnerReceive: OpInnerReceive,
+	wire.KindReading: OpReading, wire.KindInactive: OpInactive,
 }
 
 // addOperation adds a record to the call being read, and reports whether its fields make sense.
@@ -189,6 +190,15 @@ func (c *Cursor) addOperation(kind wire.Kind, f *recordFields) bool {
 		}
 		op.Kind, op.Count = OpSkippedSends+OpKind(f[0]), int64(f[4])
 		comm, peer, tag = f[1], f[2], f[3]
+	case wire.KindReading:
+		if !c.setVariable(op, f[0]) || f[2]|f[3] > math.MaxUint32 {
+			return false
+		}
+		comm, op.Value = f[1], math.Float64frombits(f[3]<<32|f[2])
+	case wire.KindInactive:
+		if !c.setVariable(op, f[0]) {
+			return false
+		}
 	default:
 		back = f[0]
 	}
@@ -217,6 +227,12 @@ func (c *Cursor) addOperation(kind wire.Kind, f *recordFields) bool {
 }
 
 func requestID(thread, number uint64) RequestID { return RequestID(thread<<requestBits | number) }
+
+func (c *Cursor) setVariable(op *Op, id uint64) bool {
+	op.Variable = VariableID(id)
+	_, defined := c.stream.Process.Variables[op.Variable]
+	return defined && id <= math.MaxUint16
+}
 
 func (c *Cursor) setPattern(op *Op, pattern uint64) bool {
 	switch wire.Pattern(pattern) {

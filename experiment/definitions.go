@@ -3,6 +3,7 @@ package experiment
 import (
 	"encoding/binary"
 	"errors"
+	"math"
 	"os"
 
 	"github.com/waitall/waitall/internal/wire"
@@ -23,6 +24,8 @@ type definitions struct {
 	marks                []mark
 	offsets              []offsetReading
 	neighbours           []neighboursRecord
+	variables            map[VariableID]Variable
+	inside               *Inside
 	notes                []string
 	exited               bool
 	exitTime             uint64
@@ -202,7 +205,21 @@ func (d *definitions) parseRecord(kind wire.Kind, r *fieldReader) (keep func()) 
 	case wire.KindNeighbours:
 		neighbours := neighboursRecord{r.number(), r.list()}
 		return func() { d.neighbours = append(d.neighbours, neighbours) }
+	case wire.KindVariable:
+		id, variable := r.number(), Variable{int(r.number()), r.string(), r.string(), r.string()}
+		r.bad = r.bad || id == 0 || id > math.MaxUint16
+		return func() { d.addVariable(VariableID(id), variable) }
+	case wire.KindInside:
+		inside := &Inside{View(min(r.number(), uint64(ViewMissing))), r.string()}
+		return func() { d.inside = inside }
 	default:
 		return nil
 	}
+}
+
+func (d *definitions) addVariable(id VariableID, variable Variable) {
+	if d.variables == nil {
+		d.variables = map[VariableID]Variable{}
+	}
+	d.variables[id] = variable
 }

@@ -94,6 +94,11 @@ const (
 	OpSkippedReceives
 	// OpSkippedCollectives stands likewise for collectives.
 	OpSkippedCollectives
+	// OpReading is the Value of a performance Variable, as seen at this call. Comm is zero
+	// unless the variable is bound to a communicator.
+	OpReading
+	// OpInactive starts a gap in a Variable's series, which lasts until its next reading.
+	OpInactive
 )
 
 // Pattern says which ranks a member of a collective needs before it can finish.
@@ -114,13 +119,17 @@ const (
 type Op struct {
 	Kind    OpKind
 	Pattern Pattern
-	Comm    CommID
-	Peer    Rank
-	Tag     int32
-	Bytes   int64
-	Request RequestID
+	// Variable is a key of the process's Variables.
+	Variable VariableID
+	Comm     CommID
+	Peer     Rank
+	Tag      int32
+	Bytes    int64
+	Request  RequestID
 	// Time is when a message inside a collective was seen.
 	Time time.Duration
 	// Count is how many operations were skipped.
 	Count int64
+	// Value is what a variable read; an array of values is summed.
+	Value float64
 }

@@ -72,6 +72,10 @@ type Process struct {
 	Finalized bool
 	// Neighbours lists the ranks from which the process receives in a communicator's neighbourhood collectives.
 	Neighbours map[CommID][]Rank
+	// Variables are the performance variables that the process found. Those of a simulated job hold for all its ranks.
+	Variables map[VariableID]Variable
+	// Inside is nil if the process said nothing of its view, which on a real MPI means that it has none.
+	Inside *Inside
 
 	failed bool // a simulated job that ended early
 }

@@ -46,6 +46,8 @@ type Settings struct {
 	// MPI is set when MPI calls were recorded, and Inside when the messages in collectives were.
 	MPI    bool `json:"mpi"`
 	Inside bool `json:"inside"`
+	// Variables is set when the library's performance variables were sampled.
+	Variables bool `json:"pvars,omitempty"`
 	// ToggleSignal is the number of the signal that paused and resumed recording, or zero.
 	// StartPaused is set when recording waited for the first such signal.
 	ToggleSignal int  `json:"toggle_signal,omitempty"`

@@ -117,7 +117,7 @@ func (e *Experiment) addProcesses(all []*logFile) {
 func (l *logFile) process(place placement) *Process {
 	process := &Process{
 		Log: l.path, Host: l.host, Program: l.program, PID: l.pid, Parent: l.parent,
-		Job: place.job, Rank: place.rank, Exited: l.exited,
+		Job: place.job, Rank: place.rank, Exited: l.exited, Variables: l.variables, Inside: l.inside,
 	}
 	switch l.header.Stop {
 	case 0:

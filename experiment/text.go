@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -19,11 +20,13 @@ var (
 		OpInnerSend: "inner-send", OpInnerReceive: "inner-receive",
 		OpPut: "put", OpGet: "get", OpWrite: "write", OpRead: "read",
 		OpSkippedSends: "skipped-sends", OpSkippedReceives: "skipped-receives", OpSkippedCollectives: "skipped-collectives",
+		OpReading: "reading", OpInactive: "inactive",
 	}
 	patternNames = [...]string{
 		AllToAll: "all-to-all", RootToAll: "root-to-all", AllToRoot: "all-to-root",
 		Prefix: "prefix", Neighbours: "neighbours", Bystander: "bystander",
 	}
+	viewNames = [...]string{ViewWhole: "whole", ViewPartial: "partial", ViewMissing: "missing"}
 	plainName = regexp.MustCompile(`^[\w./][\w./:+-]*$`)
 )
 
@@ -33,6 +36,9 @@ func (e *Experiment) WriteText(w io.Writer) error {
 	t := textWriter{e: e, out: bufio.NewWriterSize(w, 64<<10), stacks: make([]string, e.StackCount())}
 	settings := e.Manifest.Settings
 	t.printf("settings interval=%v mpi=%t inside=%t", settings.Interval, settings.MPI, settings.Inside)
+	if settings.Variables {
+		t.printf(" pvars=true")
+	}
 	t.endLine()
 	job := -1
 	for _, process := range e.Processes {
@@ -46,6 +52,7 @@ func (e *Experiment) WriteText(w io.Writer) error {
 			t.printf(" stopped=%s", quoted(process.Stopped))
 		}
 		t.endLine()
+		t.library(process)
 		for _, stream := range process.Streams {
 			t.stream(stream)
 		}
@@ -82,6 +89,19 @@ func (t *textWriter) job(index int) {
 		if len(comm.Remote) > 0 {
 			t.printf(" remote=%s", rankList(comm.Remote))
 		}
+		t.endLine()
+	}
+}
+
+func (t *textWriter) library(process *Process) {
+	if inside := process.Inside; inside != nil {
+		t.printf("inside view=%s reason=%s", viewNames[inside.View], quoted(inside.Reason))
+		t.endLine()
+	}
+	for _, id := range slices.Sorted(maps.Keys(process.Variables)) {
+		v := process.Variables[id]
+		t.printf("variable %d index=%d name=%s class=%s description=%s",
+			id, v.Index, quoted(v.Name), quoted(v.Class), quoted(v.Description))
 		t.endLine()
 	}
 }
@@ -136,6 +156,11 @@ func (t *textWriter) operation(op Op) {
 	case OpSkippedSends, OpSkippedReceives, OpSkippedCollectives:
 		t.comm(op.Comm)
 		t.printf(" peer=%s tag=%s count=%d", orAny(int32(op.Peer)), orAny(op.Tag), op.Count)
+	case OpReading:
+		t.comm(op.Comm)
+		t.printf(" variable=%d value=%v", op.Variable, op.Value)
+	case OpInactive:
+		t.printf(" variable=%d", op.Variable)
 	case OpDone, OpCancelled, OpFreed:
 	}
 	if op.Request != 0 {

@@ -191,3 +191,29 @@ void waitall_define_neighbours(uint32_t comm, const int *sources, int count) {
   }
   log_unlock(&lock);
 }
+
+uint32_t waitall_define_variable(int index, const char *name, const char *class, const char *description) {
+  static uint32_t last_id;
+  struct log_lock lock;
+  log_lock(&lock);
+  uint32_t id = ++last_id;
+  define_begin(WIRE_VARIABLE);
+  define_number(id);
+  define_number((uint64_t)index);
+  define_text(name);
+  define_text(class);
+  define_text(description);
+  define_end();
+  log_unlock(&lock);
+  return id;
+}
+
+void waitall_define_inside(int view, const char *reason) {
+  struct log_lock lock;
+  log_lock(&lock);
+  define_begin(WIRE_INSIDE);
+  define_number((uint64_t)view);
+  define_text(reason);
+  define_end();
+  log_unlock(&lock);
+}

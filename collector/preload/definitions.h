@@ -44,3 +44,9 @@ EXPORTED void waitall_define_neighbours(uint32_t comm, const int *sources, int c
 
 /* Returns the communicator's number in this log. */
 EXPORTED uint32_t waitall_define_comm(uint64_t key, struct rank_list local, struct rank_list remote);
+
+/* Returns the performance variable's number in this log. The index is the library's own. */
+EXPORTED uint32_t waitall_define_variable(int index, const char *name, const char *class, const char *description);
+
+/* Says how well the messages inside collectives are seen: 0 wholly, 1 partly, 2 not at all. The last one counts. */
+EXPORTED void waitall_define_inside(int view, const char *reason);

@@ -68,6 +68,16 @@ func (l *Log) Symbol(object uint32, address, entry, size uint64, levels []Level)
 	l.define(SymbolRecord(object, address, entry, size, levels))
 }
 
+// Variable defines a performance variable and returns its identifier. index is the library's own.
+func (l *Log) Variable(index int, name, class, description string) uint32 {
+	return l.defineNext(KindVariable, &l.variables, fields{}.numbers(uint64(index)).strings(name, class, description))
+}
+
+// Inside says how well the process sees the messages inside collectives. The last one counts.
+func (l *Log) Inside(view View, reason string) {
+	l.define(fields{}.numbers(uint64(view)).strings(reason).record(KindInside))
+}
+
 // Note leaves a warning for the reader of reports.
 func (l *Log) Note(text string) { l.define(NoteRecord(text)) }
 

@@ -34,9 +34,9 @@ type Log struct {
 	end     int64 // of the last chunk
 	err     error
 
-	defining                      sync.Mutex // guards the rest
-	definitions                   *Stream
-	objects, frames, sites, comms uint32
+	defining                                 sync.Mutex // guards the rest
+	definitions                              *Stream
+	objects, frames, sites, comms, variables uint32
 }
 
 // Create starts a log at path, which must not exist.

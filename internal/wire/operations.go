@@ -1,5 +1,7 @@
 package wire
 
+import "math"
+
 // Request is the number of a request within its stream, from 1. Zero is no request.
 type Request uint64
 
@@ -95,3 +97,12 @@ func (s *Stream) InnerSend(request Request, time uint64, comm uint32, peer int32
 func (s *Stream) InnerReceive(request Request, time uint64, comm uint32, peer int32, bytes int64) {
 	s.put(KindInnerReceive, s.back(request), max(time, s.clock)-s.clock, uint64(comm), plusOne(peer), uint64(bytes))
 }
+
+// Reading writes the value of a performance variable. comm is 0 for one that is bound to nothing.
+func (s *Stream) Reading(variable, comm uint32, value float64) {
+	bits := math.Float64bits(value)
+	s.put(KindReading, uint64(variable), uint64(comm), bits&math.MaxUint32, bits>>32)
+}
+
+// Inactive writes that a variable's series has a gap from here to its next reading.
+func (s *Stream) Inactive(variable uint32) { s.put(KindInactive, uint64(variable)) }

@@ -30,6 +30,8 @@ const (
 	KindSample
 	KindTransfer
 	KindSkipped
+	KindReading
+	KindInactive
 )
 
 // The kinds from FirstSized up to KindCall carry their length, so that readers can skip them.
@@ -48,6 +50,8 @@ const (
 	KindMark
 	KindOffset
 	KindNeighbours
+	KindVariable
+	KindInside
 
 	FirstSized Kind = 32
 	KindCall   Kind = 64
@@ -82,6 +86,8 @@ var Records = [KindCall + 1]Record{
 	KindSample:          {"Sample", LaneSamples, []string{"gap", "cpu_ns", "site", "frame"}},
 	KindTransfer:        {"Transfer", LaneCalls, []string{"direction", "bytes"}},
 	KindSkipped:         {"Skipped", LaneCalls, []string{"what", "comm", "peer", "tag", "count"}},
+	KindReading:         {"Reading", LaneCalls, []string{"variable", "comm", "low", "high"}},
+	KindInactive:        {"Inactive", LaneCalls, []string{"variable"}},
 	KindProcess:         {"Process", LaneDefinitions, []string{"pid", "parent", "host", "clock", "program"}},
 	KindClock:           {"Clock", LaneDefinitions, []string{"ticks", "monotonic_ns", "real_ns"}},
 	KindRank:            {"Rank", LaneDefinitions, []string{"rank", "size", "job", "library"}},
@@ -96,6 +102,8 @@ var Records = [KindCall + 1]Record{
 	KindMark:            {"Mark", LaneDefinitions, []string{"what", "time"}},
 	KindOffset:          {"Offset", LaneDefinitions, []string{"monotonic_ns", "reference_ns", "round_trip_ns", "clock"}},
 	KindNeighbours:      {"Neighbours", LaneDefinitions, []string{"comm", "sources"}},
+	KindVariable:        {"Variable", LaneDefinitions, []string{"id", "index", "name", "class", "description"}},
+	KindInside:          {"Inside", LaneDefinitions, []string{"view", "reason"}},
 	KindCall:            {"Call", LaneCalls, []string{"gap", "duration"}},
 }
 
@@ -142,6 +150,16 @@ const (
 	MarkPause Mark = iota
 	MarkResume
 	MarkFinalized
+)
+
+// View says how many of the messages inside collectives a process could see.
+type View uint64
+
+// The views.
+const (
+	ViewWhole View = iota
+	ViewPartial
+	ViewMissing
 )
 
 // Values with a fixed meaning.
