@@ -67,7 +67,7 @@ func runAsAsked(declared bool, body func(*Comm) error) error {
 		fmt.Fprintln(os.Stderr, "waitall: not recording:", err)
 		return runAndWarn(newJob(config, body))
 	}
-	config.Observe = recorder.Rank
+	config.Observe, config.Sampling = recorder.Rank, recorder.Sampling(settings)
 	failure := runAndWarn(newJob(config, body))
 	if err := recorder.Close(failure); err != nil {
 		fmt.Fprintln(os.Stderr, "waitall: the recording is incomplete:", err)

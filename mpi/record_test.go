@@ -17,6 +17,12 @@ import (
 // record builds a program of testdata and runs it on two ranks, as collect would.
 func record(t *testing.T, name string) *experiment.Experiment {
 	t.Helper()
+	return recordWith(t, name, handoff.Settings{})
+}
+
+// recordWith is record with further settings.
+func recordWith(t *testing.T, name string, settings handoff.Settings) *experiment.Experiment {
+	t.Helper()
 	program, path := filepath.Join(t.TempDir(), name), filepath.Join(t.TempDir(), "run.er")
 	if output, err := exec.Command("go", "build", "-o", program, "./testdata/"+name).CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, output)
@@ -24,7 +30,7 @@ func record(t *testing.T, name string) *experiment.Experiment {
 	if err := experiment.Create(path, experiment.Manifest{}); err != nil {
 		t.Fatal(err)
 	}
-	settings := handoff.Settings{Experiment: path, Interval: 10 * time.Millisecond, MPI: true, Ranks: 2}
+	settings.Experiment, settings.Interval, settings.MPI, settings.Ranks = path, 10*time.Millisecond, true, 2
 	command := exec.Command(program)
 	command.Env = append(os.Environ(), settings.Environment()...)
 	if output, err := command.CombinedOutput(); err != nil || len(output) > 0 {

@@ -13,16 +13,20 @@ type Algorithms struct {
 
 func (s *schedule) broadcast(data Buffer, root int) {
 	if s.comm.owner.job.config.Algorithms.LinearBcast {
+		s.comm.owner.variables.counts[linearBcasts]++
 		s.linearBroadcast(data, root)
 	} else {
+		s.comm.owner.variables.counts[binomialBcasts]++
 		s.binomialBroadcast(data, root)
 	}
 }
 
 func (s *schedule) allreduce(result Vector, combine Combiner) {
 	if s.comm.owner.job.config.Algorithms.RingAllreduce {
+		s.comm.owner.variables.counts[ringAllreduces]++
 		s.ringAllreduce(result, combine)
 	} else {
+		s.comm.owner.variables.counts[doublingAllreduces]++
 		s.recursiveDoubling(result, combine)
 	}
 }

@@ -46,6 +46,9 @@ func (g *group) newChild(size int) *group {
 
 func (g *group) join(rank int, owner *Rank) *Comm {
 	g.members[rank] = Comm{group: g, owner: owner, rank: rank}
+	if s := owner.sampler; s != nil {
+		s.comms = append(s.comms, sampledComm{Comm: &g.members[rank]})
+	}
 	return &g.members[rank]
 }
 

@@ -27,6 +27,8 @@ type Config struct {
 	Declared bool
 	// Observe, if set, gives the observer of each rank.
 	Observe func(rank int) Observer
+	// Sampling, if set, has the observers told of performance variables.
+	Sampling *Sampling
 }
 
 // Job is one run of a program.
@@ -53,6 +55,9 @@ func NewJob(config Config, body func(world *Comm) error) *Job {
 		*r = Rank{job: j, id: id, observer: unobserved{}}
 		if config.Observe != nil {
 			r.observer = config.Observe(id)
+		}
+		if config.Sampling != nil {
+			r.sampler = &sampler{}
 		}
 		r.start(world.join(id, r), body)
 	}

@@ -136,6 +136,22 @@ func (qs *queues) of(source int) queue {
 	return queue{}
 }
 
+// length counts the requests of all sources.
+func (qs *queues) length() (n int) {
+	count := func(q queue) {
+		for request := q.first; request != nil; request = request.links[bySource].next {
+			n++
+		}
+	}
+	for _, slot := range &qs.few {
+		count(slot.queue)
+	}
+	for _, q := range qs.rest {
+		count(q)
+	}
+	return n
+}
+
 func (qs *queues) put(source int, q queue) {
 	free := -1
 	for i := range qs.few {

@@ -10,6 +10,8 @@ const (
 	Buffered                // at once
 )
 
+func (m Mode) isEager(bytes int64) bool { return m == Buffered || m == Standard && bytes <= EagerLimit }
+
 var sendFunctions = [...]struct{ blocking, immediate, persistent string }{
 	Standard:    {"MPI_Send", "MPI_Isend", "MPI_Send_init"},
 	Synchronous: {"MPI_Ssend", "MPI_Issend", "MPI_Ssend_init"},
@@ -99,7 +101,13 @@ func (c *Comm) startSend(mode Mode, data Buffer, to, tag int) *Request {
 		return c.nullRequest(sending)
 	}
 	c.owner.catchUp()
-	return c.sendAs(mode, &c.group.members[to].outer, data, to, tag, c.owner.clock)
+	send := c.sendAs(mode, &c.group.members[to].outer, data, to, tag, c.owner.clock)
+	if mode.isEager(send.bytes) {
+		c.owner.variables.counts[eagerSends]++
+	} else {
+		c.owner.variables.counts[rendezvousSends]++
+	}
+	return send
 }
 
 func (c *Comm) startReceive(data Buffer, from, tag int) *Request {

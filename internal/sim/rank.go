@@ -25,6 +25,8 @@ type Rank struct {
 	spare    []step // room for the next collective's schedule
 
 	background background
+	variables  variables
+	sampler    *sampler // nil unless variables are sampled
 
 	yield func(struct{}) bool
 	stop  func()
@@ -121,6 +123,9 @@ func (r *Rank) begin(call Call) {
 // leave ends an MPI call. It does not return if the job has failed.
 func (r *Rank) leave() {
 	r.reportBackground()
+	if r.sampler != nil {
+		r.sampleVariables()
+	}
 	r.observer.Leave(r.clock)
 	r.end()
 }

@@ -14,7 +14,7 @@ func (c *Comm) send(box *mailbox, data Buffer, to, tag int, now time.Duration) *
 // for its receive. Latency is uniform, so matching as messages leave gives the order of their arrival.
 func (c *Comm) sendAs(mode Mode, box *mailbox, data Buffer, to, tag int, now time.Duration) *Request {
 	send := &Request{kind: sending, active: true, comm: c, peer: to, tag: tag, data: data, bytes: data.bytes()}
-	if mode == Buffered || mode == Standard && send.bytes <= EagerLimit {
+	if mode.isEager(send.bytes) {
 		send.arrivesAt = c.owner.transmit(send.bytes, now)
 		send.settle(now)
 	}

@@ -28,7 +28,8 @@ type Recorder struct {
 	stacks    *stacks
 	sites     *sites
 	declarers declarers
-	sampler   *sampler // nil unless the profiler runs
+	sampler   *sampler                   // nil unless the profiler runs
+	variables [len(sim.Variables)]uint32 // the log's identifiers, by index; 0 until defined
 	latest    time.Duration
 }
 
