@@ -4,6 +4,8 @@
 //	settings interval=10ms mpi=true inside=false   # the defaults; an inner message sets inside
 //	job ranks=4                                    # optional; each job line starts another job
 //	comm even members=0,2                          # add remote=1,3 for an intercommunicator
+//	variable queue class=level                     # on every rank; also index, name, description; sets pvars
+//	inside view=partial reason=why ranks=0-1       # or whole, or missing; on every rank by default
 //
 //	0   call  1ms 2ms main>exchange@halo.c:12>MPI_Irecv  post peer=any request=a
 //	0   polls 2ms 3ms main>MPI_Test count=50 busy=400us
@@ -32,8 +34,11 @@
 //	done, cancelled, freed     request
 //	collective                 comm pattern root bytes request
 //	inner-send, inner-receive  comm peer bytes at request
+//	reading                    comm variable value
+//	inactive                   variable
 //
-// Every key is optional: comm=world, peer=any, tag=0, bytes=0, pattern=all-to-all, count=1, busy
+// Other keys than variable and value are optional:
+// comm=world, peer=any, tag=0, bytes=0, pattern=all-to-all, count=1, busy
 // the whole run, cpu the interval, at the call's start. Peers and roots are world ranks. A request
 // is any name, private to its rank and free for reuse once ended. Without one, a send, receive or
 // collective is blocking. The patterns are all-to-all, root-to-all, all-to-root, prefix,

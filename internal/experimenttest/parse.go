@@ -20,15 +20,17 @@ var (
 
 	// keys lists what may follow each word, and positions how many plain arguments come first.
 	keys = map[string]string{
-		"settings": "interval mpi inside", "job": "ranks name library", "comm": "members remote",
+		"settings": "interval mpi inside pvars", "job": "ranks name library", "comm": "members remote",
 		"call": "", "unrecorded": "", "polls": "count busy", "sample": "cpu", "unfinished": "comm peer tag",
 		"send": "comm peer tag bytes request", "receive": "comm peer tag bytes request",
 		"post": "comm peer tag request", "match": "comm peer tag request", "failed": "comm peer tag request",
 		"probe": "comm peer tag", "done": "request", "cancelled": "request", "freed": "request",
 		"collective": "comm pattern root bytes request",
 		"inner-send": "comm peer bytes at request", "inner-receive": "comm peer bytes at request",
+		"variable": "index name class description", "inside": "view reason ranks",
+		"reading": "comm variable value", "inactive": "variable",
 	}
-	positions = map[string]int{"comm": 1, "call": 3, "polls": 3, "unrecorded": 2, "sample": 2, "unfinished": 2}
+	positions = map[string]int{"variable": 1, "comm": 1, "call": 3, "polls": 3, "unrecorded": 2, "sample": 2, "unfinished": 2}
 )
 
 type script struct {
@@ -42,6 +44,8 @@ type job struct {
 	name, library string
 	comms         map[string]comm
 	lines         map[int][]*line // by rank
+	variables     []variable
+	views         []inside
 }
 
 type comm struct {
@@ -138,6 +142,13 @@ func (s *script) addDeclaration(l *line, words []string) {
 	case "settings":
 		s.settings.Interval = time.Duration(c.time("interval", uint64(s.settings.Interval)))
 		s.settings.MPI, s.settings.Inside = c.flag("mpi", s.settings.MPI), c.flag("inside", s.settings.Inside)
+		s.settings.Variables = c.flag("pvars", s.settings.Variables)
+	case "variable":
+		s.currentJob().addVariable(c)
+		s.settings.Variables = true
+	case "inside":
+		s.currentJob().addInside(c)
+		s.settings.Inside = true
 	case "job":
 		j := s.newJob()
 		j.size, j.name, j.library = int(c.number("ranks", 0)), c.values["name"], c.values["library"]

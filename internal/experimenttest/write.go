@@ -51,6 +51,7 @@ func newRankWriter(path string, j *job, index, rank int, started time.Time) (*ra
 
 func (w *rankWriter) write(interval time.Duration) error {
 	lines := w.job.lines[int(w.rank)]
+	w.defineLibrary()
 	w.foreseeRequests(lines)
 	for _, l := range lines {
 		if w.event(l, uint64(interval)); l.err != nil {
@@ -169,6 +170,10 @@ func (w *rankWriter) operation(s *stream, op clause, start uint64) {
 		s.InnerSend(w.request(s, op), op.time("at", start), comm, peer, bytes)
 	case "inner-receive":
 		s.InnerReceive(w.request(s, op), op.time("at", start), comm, peer, bytes)
+	case "reading":
+		s.Reading(w.variable(op), comm, op.value())
+	case "inactive":
+		s.Inactive(w.variable(op))
 	default:
 		op.line.fail("%s is not an operation", op.word)
 	}

@@ -1,0 +1,253 @@
+package report
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/waitall/waitall/experiment"
+)
+
+// variableKey identifies a variable across ranks and experiments. The standard makes a name unique
+// only within its class. The index tells apart only variables whose name the library withheld.
+type variableKey struct {
+	name, class   string
+	namelessIndex int
+}
+
+func keyOfVariable(v experiment.Variable) variableKey {
+	if v.Name == "" {
+		return variableKey{class: v.Class, namelessIndex: v.Index}
+	}
+	return variableKey{name: v.Name, class: v.Class}
+}
+
+// accumulates reports whether a class of variable only ever grows.
+func accumulates(class string) bool {
+	return class == "counter" || class == "aggregate" || class == "timer"
+}
+
+// variableSeries sums up one variable's readings on one rank, with its communicators added together.
+type variableSeries struct {
+	experiment.Variable
+	rank           experiment.Rank
+	read, active   bool
+	min, max, last float64
+	// byComm holds the latest value for each communicator of the process being read.
+	byComm map[experiment.CommID]float64
+	// unplaced is what a counter gained before its first reading and in gaps.
+	unplaced float64
+	// places is nil unless they were asked for.
+	places map[variablePlace]*sighting
+}
+
+type variablePlace struct{ call, stack string }
+
+// sighting is what a series showed at one place. Its peak was first reached at peakTime.
+type sighting struct {
+	readings     int64
+	growth, peak float64
+	peakTime     time.Duration
+}
+
+// variableCall is a call with its readings and gaps.
+type variableCall struct {
+	end   time.Duration
+	stack experiment.StackID
+	ops   []experiment.Op
+}
+
+// seriesReader reads the variables of one process after another into the same series.
+type seriesReader struct {
+	// only names the one variable to follow, with its places, or is empty for all.
+	only   string
+	series map[experiment.Rank]map[variableKey]*variableSeries
+}
+
+// readSeries returns a series for each rank and variable, in order of rank, index and name.
+func readSeries(ctx context.Context, subject Subject, only string) ([]*variableSeries, error) {
+	r := seriesReader{only: only, series: map[experiment.Rank]map[variableKey]*variableSeries{}}
+	for _, run := range subject {
+		for _, process := range run.Processes {
+			if len(process.Variables) == 0 {
+				continue
+			}
+			for rank, streams := range callStreams(run.Experiment, process) {
+				if err := ctx.Err(); err != nil {
+					return nil, err
+				}
+				r.readRank(run.Experiment, r.begin(process, rank), streams)
+			}
+		}
+	}
+	var all []*variableSeries
+	for _, ofRank := range r.series {
+		all = slices.AppendSeq(all, maps.Values(ofRank))
+	}
+	slices.SortFunc(all, func(a, b *variableSeries) int {
+		return cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(a.Index, b.Index), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Class, b.Class))
+	})
+	return all, nil
+}
+
+// callStreams has an entry for each of a process's ranks, even one that made no call.
+func callStreams(e *experiment.Experiment, process *experiment.Process) map[experiment.Rank][]*experiment.Stream {
+	streams := map[experiment.Rank][]*experiment.Stream{process.Rank: nil}
+	if e.Manifest.Settings.Simulated != nil {
+		for rank := range e.Jobs[process.Job].Size {
+			streams[experiment.Rank(rank)] = nil
+		}
+	}
+	for _, stream := range process.Streams {
+		if !stream.Samples {
+			streams[stream.Rank] = append(streams[stream.Rank], stream)
+		}
+	}
+	return streams
+}
+
+// begin returns the series that a process's variables continue on one of its ranks.
+func (r *seriesReader) begin(process *experiment.Process, rank experiment.Rank) map[experiment.VariableID]*variableSeries {
+	if r.series[rank] == nil {
+		r.series[rank] = map[variableKey]*variableSeries{}
+	}
+	byID := map[experiment.VariableID]*variableSeries{}
+	for _, id := range slices.Sorted(maps.Keys(process.Variables)) {
+		variable := process.Variables[id]
+		if r.only != "" && variable.Name != r.only {
+			continue
+		}
+		s := r.series[rank][keyOfVariable(variable)]
+		if s == nil {
+			s = &variableSeries{rank: rank}
+			if r.only != "" {
+				s.places = map[variablePlace]*sighting{}
+			}
+			r.series[rank][keyOfVariable(variable)] = s
+		}
+		s.Variable, s.active, s.byComm = variable, false, map[experiment.CommID]float64{}
+		byID[id] = s
+	}
+	return byID
+}
+
+func (r *seriesReader) readRank(e *experiment.Experiment, byID map[experiment.VariableID]*variableSeries, streams []*experiment.Stream) {
+	places := map[experiment.StackID]variablePlace{}
+	add := func(call variableCall) {
+		if _, known := places[call.stack]; !known && r.only != "" {
+			places[call.stack] = variablePlace{cmp.Or(callName(e, call.stack), "<Unrecorded>"), stackText(e, call.stack)}
+		}
+		addReadings(byID, call, places[call.stack])
+	}
+	// The threads of a rank share its variables, so their readings must be put in order of time.
+	var held []variableCall
+	var ops []experiment.Op
+	for _, stream := range streams {
+		for cursor := stream.Events(); cursor.Next(); ops = ops[:0] {
+			event := cursor.Event()
+			for _, op := range event.Ops {
+				if op.Variable != 0 && byID[op.Variable] != nil {
+					ops = append(ops, op)
+				}
+			}
+			switch {
+			case len(ops) == 0:
+			case len(streams) == 1:
+				add(variableCall{event.End, event.Stack, ops})
+			default:
+				held = append(held, variableCall{event.End, event.Stack, slices.Clone(ops)})
+			}
+		}
+	}
+	slices.SortStableFunc(held, func(a, b variableCall) int { return cmp.Compare(a.end, b.end) })
+	for _, call := range held {
+		add(call)
+	}
+}
+
+// addReadings takes a variable's sum only once the call's readings on its other communicators
+// are in, since a sum of old and new values is one that the variable never had.
+func addReadings(byID map[experiment.VariableID]*variableSeries, call variableCall, place variablePlace) {
+	type pending struct {
+		before float64
+		comms  map[experiment.CommID]bool
+	}
+	open := map[*variableSeries]pending{}
+	settle := func(s *variableSeries) {
+		if p, ok := open[s]; ok {
+			s.observe(p.before, place, call.end)
+			delete(open, s)
+		}
+	}
+	for _, op := range call.ops {
+		s := byID[op.Variable]
+		if op.Kind == experiment.OpInactive || math.IsNaN(op.Value) || math.IsInf(op.Value, 0) {
+			settle(s)
+			s.interrupt()
+			continue
+		}
+		if open[s].comms[op.Comm] { // The call read the variable more than once.
+			settle(s)
+		}
+		if _, ok := open[s]; !ok {
+			open[s] = pending{s.sum(), map[experiment.CommID]bool{}}
+		}
+		open[s].comms[op.Comm], s.byComm[op.Comm] = true, op.Value
+	}
+	for s := range open {
+		settle(s)
+	}
+}
+
+// sum adds in a fixed order, so that rounding is the same in every report.
+func (s *variableSeries) sum() (total float64) {
+	for _, comm := range slices.Sorted(maps.Keys(s.byComm)) {
+		total += s.byComm[comm]
+	}
+	return total
+}
+
+// interrupt starts a gap. What a counter has counted still stands after it; a level does not.
+func (s *variableSeries) interrupt() {
+	s.active = false
+	if !accumulates(s.Class) {
+		clear(s.byComm)
+	}
+}
+
+func (s *variableSeries) observe(before float64, place variablePlace, at time.Duration) {
+	value := s.sum()
+	growth := max(value-before, 0)
+	if !s.active {
+		s.unplaced, growth = s.unplaced+growth, 0
+	}
+	if !s.read {
+		s.min, s.max = value, value
+	}
+	s.read, s.active = true, true
+	s.min, s.max, s.last = min(s.min, value), max(s.max, value), value
+	if s.places == nil {
+		return
+	}
+	seen := s.places[place]
+	if seen == nil {
+		seen = &sighting{peak: value, peakTime: at}
+		s.places[place] = seen
+	}
+	seen.readings++
+	seen.growth += growth
+	if s.height(value) > s.height(seen.peak) {
+		seen.peak, seen.peakTime = value, at
+	}
+}
+
+// height orders values so that the peak is highest: a low watermark peaks at its least.
+func (s *variableSeries) height(value float64) float64 {
+	if s.Class == "lowwatermark" {
+		return -value
+	}
+	return value
+}

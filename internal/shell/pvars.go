@@ -1,0 +1,44 @@
+package shell
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/waitall/waitall/internal/report"
+	"github.com/waitall/waitall/internal/table"
+)
+
+func variableCommands() []command {
+	return []command{
+		{name: "pvars", kind: output, prepare: always(printVariables),
+			help: "List each rank's MPI_T performance variables, recorded with collect --pvars"},
+		{name: "pvar", arguments: []string{"NAME"}, kind: output, prepare: prepareVariable,
+			help: "Describe a performance variable, and list the calls at which it grew or peaked"},
+	}
+}
+
+func printVariables(ctx context.Context, s *session) error {
+	return s.printWarned(report.Variables(ctx, s.subject))
+}
+
+func prepareVariable(args []string) (action, error) {
+	name := args[0]
+	return func(ctx context.Context, s *session) error {
+		t, warnings, err := report.VariablePlaces(ctx, s.subject, name, s.layout.Limit)
+		if errors.Is(err, report.ErrNoSuchVariable) {
+			err = fmt.Errorf("%w: %q; %s", err, name, suggest(name, s.subject.VariableNames(), "-pvars lists them"))
+		}
+		return s.printWarned(t, warnings, err)
+	}, nil
+}
+
+func (s *session) printWarned(t *table.Table, warnings []string, err error) error {
+	for _, warning := range warnings {
+		s.warn(warning)
+	}
+	if err != nil {
+		return err
+	}
+	return s.print(t)
+}
