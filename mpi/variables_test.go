@@ -116,9 +116,10 @@ func seriesOfRank1(e *experiment.Experiment) string {
 			for _, op := range event.Ops {
 				call := strings.TrimPrefix(e.Frames(event.Stack)[0].Function, "MPI_")
 				name, _, _ := strings.Cut(e.Processes[0].Variables[op.Variable].Name, "_")
-				if op.Kind == experiment.OpReading {
+				switch op.Kind {
+				case experiment.OpReading:
 					series = append(series, fmt.Sprintf("%s:%s=%v", call, name, op.Value))
-				} else if op.Kind == experiment.OpInactive {
+				case experiment.OpInactive:
 					series = append(series, fmt.Sprintf("%s:%s=gap", call, name))
 				}
 			}
