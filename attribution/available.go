@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/waitall/waitall/experiment"
+	"github.com/waitall/waitall/internal/inside"
 	"github.com/waitall/waitall/metrics"
 )
 
@@ -24,7 +25,8 @@ func suppliedBy(stream *experiment.Stream) metrics.Set {
 	return traced
 }
 
-// Available returns the metrics that the experiment can give.
+// Available returns the metrics that the experiment can give. It reads no calls, so only Check
+// finds that all the traffic inside collectives bypassed the recorder.
 func Available(e *experiment.Experiment) metrics.Set {
 	var available metrics.Set
 	for _, m := range metrics.All().Members() {
@@ -42,6 +44,11 @@ func Check(e *experiment.Experiment, wanted metrics.Set) error {
 			return fmt.Errorf("%s cannot give %v: %s", e.Path, m, reason)
 		}
 	}
+	if inner := (wanted & metrics.Inner()).Members(); inner != nil {
+		if reason := inside.Bypassed(e); reason != "" {
+			return fmt.Errorf("%s cannot give %v: %s", e.Path, inner[0], reason)
+		}
+	}
 	return nil
 }
 
@@ -51,10 +58,12 @@ func obstacle(e *experiment.Experiment, m metrics.Metric) string {
 		return "clock profiling was off; record it with collect -p on"
 	case sampled.Has(m):
 		return samplingFailure(e)
-	case traced.Has(m) && !settings.MPI:
+	case !settings.MPI:
 		return "MPI tracing was off; record it with collect -m on"
-	case traced.Has(m) && !e.UsedMPI:
+	case !e.UsedMPI:
 		return "no process was seen to start MPI; record an MPI job, as in collect -- mpirun -np 4 ./app"
+	case metrics.Inner().Has(m):
+		return inside.Obstacle(e)
 	}
 	return ""
 }

@@ -69,6 +69,11 @@ func Totals(ctx context.Context, e *experiment.Experiment, options Options) (*me
 		}
 		t.rows = nil
 	}
+	if options.Metrics&metrics.Inner() != 0 {
+		if err := addInner(ctx, totals, processes, options.Keep); err != nil {
+			return nil, fmt.Errorf("reading %s: %w", e.Path, err)
+		}
+	}
 	return totals, nil
 }
 

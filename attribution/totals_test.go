@@ -24,7 +24,7 @@ func open(t testing.TB, text string) *experiment.Experiment {
 func expect(t *testing.T, text string, options attribution.Options, want ...string) {
 	t.Helper()
 	e := open(t, text)
-	options.Metrics = metrics.All()
+	options.Metrics = metrics.All() &^ metrics.Inner()
 	totals, err := attribution.Totals(t.Context(), e, options)
 	if err != nil {
 		t.Fatal(err)

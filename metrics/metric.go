@@ -25,6 +25,10 @@ const (
 	MPIBytesGet
 	MPIBytesWritten
 	MPIBytesRead
+	MPICollSend
+	MPICollReceive
+	MPICollBytesSent
+	MPICollBytesReceived
 	count
 )
 
@@ -70,6 +74,14 @@ var definitions = [count]struct {
 		"Bytes written to files through MPI"},
 	MPIBytesRead: {"mpibytesread", nil, Bytes, "Bytes Read",
 		"Bytes read from files through MPI, whatever the size of the buffer"},
+	MPICollSend: {"mpicollsend", nil, Messages, "Inner Sends",
+		"Messages sent inside collectives, charged to the call that starts one"},
+	MPICollReceive: {"mpicollreceive", nil, Messages, "Inner Receives",
+		"Messages received inside collectives, charged to the call that completes one"},
+	MPICollBytesSent: {"mpicollbytessent", nil, Bytes, "Inner Bytes Sent",
+		"Bytes sent inside collectives"},
+	MPICollBytesReceived: {"mpicollbytesrecv", []string{"mpicollbytesrcvd"}, Bytes, "Inner Bytes Received",
+		"Bytes received inside collectives"},
 }
 
 // String returns the metric's keyword, such as "mpisend".
@@ -105,6 +117,9 @@ type Set uint64
 
 // All returns the set of every metric.
 func All() Set { return 1<<count - 1 }
+
+// Inner returns the metrics of the traffic inside collectives.
+func Inner() Set { return SetOf(MPICollSend, MPICollReceive, MPICollBytesSent, MPICollBytesReceived) }
 
 // SetOf returns the set of the given metrics.
 func SetOf(members ...Metric) Set {

@@ -24,6 +24,9 @@ var pprofUnits = map[metrics.Unit]string{
 // Profile returns a pprof profile with a sample type for each available metric.
 func Profile(ctx context.Context, subject report.Subject) (*profile.Profile, error) {
 	available := subject.Available()
+	if subject.Check(available&metrics.Inner()) != nil {
+		available &^= metrics.Inner()
+	}
 	stacks, err := subject.Stacks(ctx, available)
 	if err != nil {
 		return nil, err

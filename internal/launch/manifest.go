@@ -16,7 +16,7 @@ func newManifest(options Options, p plan) experiment.Manifest {
 	directory, _ := os.Getwd()
 	host, _ := os.Hostname()
 	settings := experiment.Settings{
-		Interval: options.Interval, MPI: options.MPI, Inside: options.Inside, Limit: options.Limit,
+		Interval: options.Interval, MPI: options.MPI, Inside: options.Inside, Variables: options.Pvars, Limit: options.Limit,
 		ToggleSignal: int(options.Toggle.Signal), StartPaused: options.Toggle.Paused,
 		WindowStart: options.Window.Start, WindowEnd: options.Window.End,
 	}

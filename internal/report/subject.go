@@ -12,6 +12,8 @@ import (
 // Run is an open experiment, with the totals that have been computed from it so far.
 type Run struct {
 	*experiment.Experiment
+	// Gaps warn of what the view inside collectives lacks, once a report has used it.
+	Gaps     []string
 	totals   *metrics.Table[attribution.Key]
 	computed metrics.Set
 }
@@ -22,6 +24,11 @@ func (r *Run) Totals(ctx context.Context, wanted metrics.Set) (*metrics.Table[at
 		totals, err := attribution.Totals(ctx, r.Experiment, attribution.Options{Metrics: wanted | r.computed})
 		if err != nil {
 			return nil, err
+		}
+		if wanted&^r.computed&metrics.Inner() != 0 {
+			if err := r.noteGaps(ctx); err != nil {
+				return nil, err
+			}
 		}
 		sum := totals.Sum()
 		r.totals, r.computed = totals, r.computed|wanted|sum.NonZero()

@@ -170,6 +170,9 @@ func (s *session) warn(text string) {
 
 func (s *session) warnOfDamage() {
 	for _, run := range s.subject {
+		for _, gap := range run.Gaps {
+			s.warn(run.Path + ": " + gap)
+		}
 		for _, damage := range run.Damage() {
 			s.warn(run.Path + ": " + damage.Error())
 		}

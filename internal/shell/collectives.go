@@ -1,0 +1,57 @@
+package shell
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/waitall/waitall/internal/report"
+	"github.com/waitall/waitall/internal/table"
+)
+
+func collectiveCommands() []command {
+	return []command{
+		{name: "collectives", kind: output, prepare: limited(report.Collectives),
+			help: "List the call sites of collectives: calls, sizes, messages, rounds"},
+		{name: "collmatrix", kind: output, prepare: limited(report.CollMatrix),
+			help: "List the messages inside collectives by pair of ranks"},
+		{name: "colldraw", arguments: []string{"SITE[.CALL]"}, kind: output, prepare: prepareDrawing,
+			help: "Draw the tree or rounds of one call at a site of -collectives"},
+	}
+}
+
+// limited prepares a report whose only setting is the limit on its rows.
+func limited(build func(context.Context, report.Subject, int) (*table.Table, error)) func([]string) (action, error) {
+	return always(func(ctx context.Context, s *session) error {
+		t, err := build(ctx, s.subject, s.layout.Limit)
+		if err != nil {
+			return err
+		}
+		return s.print(t)
+	})
+}
+
+func prepareDrawing(args []string) (action, error) {
+	siteText, callText, hasCall := strings.Cut(args[0], ".")
+	if !hasCall {
+		callText = "1"
+	}
+	site, siteErr := strconv.Atoi(siteText)
+	call, callErr := strconv.Atoi(callText)
+	if siteErr != nil || callErr != nil || site < 1 || call < 1 {
+		return nil, fmt.Errorf("%q is no site of -collectives: write 2 for its first call, or 2.5 for its fifth", args[0])
+	}
+	return func(ctx context.Context, s *session) error {
+		lines, err := report.DrawCollective(ctx, s.subject, site, call)
+		if err != nil {
+			return err
+		}
+		if s.printed {
+			lines[0] = "\n" + lines[0]
+		}
+		s.printed = true
+		_, err = fmt.Fprintln(s.Out, strings.Join(lines, "\n"))
+		return err
+	}, nil
+}
