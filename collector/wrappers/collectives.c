@@ -45,6 +45,9 @@ void note_collective(struct thread *thread, enum manner manner, uint32_t pattern
   if (manner == PERSISTENT) note_persistent(thread, &collective, *request);
   else if (manner == BLOCKING || *request == finished_request) note_whole(thread, WIRE_COLLECTIVE, &collective);
   else note_started(thread, &collective, (uintptr_t)*request);
+  if (LIKELY(!inner_is_on)) return;
+  if (manner == PERSISTENT) inner_incomplete("the messages of persistent collectives are not followed");
+  else inner_claim(thread, bytes > 0 && pattern != WIRE_PATTERN_NEIGHBOURS && pattern != WIRE_PATTERN_BYSTANDER, request);
 }
 
 int out_degree(MPI_Comm comm) {

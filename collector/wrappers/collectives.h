@@ -1,6 +1,7 @@
 /* Notes the collective operations of calls that the library accepted. */
 #pragma once
 
+#include "inner.h"
 #include "messages.h"
 
 /* The root of a collective that has none. */

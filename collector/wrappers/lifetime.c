@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "inner.h"
 #include "offset.h"
 #include "pause.h"
 #include "requests.h"
@@ -36,10 +37,12 @@ void mpi_started(void) {
   library[strcspn(library, ",\n")] = 0;
   for (char *tab; (tab = strchr(library, '\t'));) *tab = ' ';
   waitall_define_rank(world->rank, world->size, job, library);
+  inner_pml_start();
   waitall_measure_offset();
 }
 
 void mpi_ending(void) {
+  inner_pml_stop();
   waitall_measure_offset();
   comms_stop();
 }

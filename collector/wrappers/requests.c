@@ -1,5 +1,6 @@
 #include "requests.h"
 
+#include "inner.h"
 #include "memory.h"
 #include "real.h"
 #include "skipped.h"
@@ -212,6 +213,7 @@ void note_completed(struct thread *thread, uintptr_t handle, const MPI_Status *s
   if (request && !request->is_persistent) *link = request->entry.next;
   bucket_unlock(bucket);
   if (!request) return;
+  if (UNLIKELY(inner_is_on) && request->operation.kind == WIRE_START_COLLECTIVE) inner_release(handle);
   if (request->is_active) write_end(thread, request, status, error);
   request->is_active = false;
   if (!request->is_persistent) release(thread, request);

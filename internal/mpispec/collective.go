@@ -69,9 +69,12 @@ func collectives() []Function {
 					"note_collective(thread, %s, WIRE_PATTERN_%s, %[1]s, bytes, %[5]s);",
 				root, c.share, manner, c.pattern, request)}
 		}
-		functions = append(functions,
-			form(c.name, "", "BLOCKING", "NULL"),
-			form(immediate(c.name), " request", "IMMEDIATE", "request"),
+		blocking, started := form(c.name, "", "BLOCKING", "NULL"), form(immediate(c.name), " request", "IMMEDIATE", "request")
+		started.Before += "inner_announce(INNER_IMMEDIATE);"
+		if c.name == "Barrier" {
+			blocking.Before += "inner_announce(INNER_BARRIER);"
+		}
+		functions = append(functions, blocking, started,
 			form(c.name+"_init", " info request", "PERSISTENT", "request"))
 	}
 	functions = in(Collective, withLarge(functions...)...)
