@@ -1,6 +1,7 @@
 package handoff
 
 import (
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -15,7 +16,7 @@ func TestSettingsSurviveTheEnvironment(t *testing.T) {
 			name, value, _ := strings.Cut(entry, "=")
 			t.Setenv(name, value)
 		}
-		if got, err := FromEnvironment(); err != nil || got != want {
+		if got, err := FromEnvironment(); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("got %+v, %v; want %+v", got, err, want)
 		}
 	}
@@ -25,7 +26,7 @@ func TestDefaults(t *testing.T) {
 	t.Setenv(ExperimentVariable, "")
 	t.Setenv(SettingsVariable, "unknown=3")
 	want := Settings{Interval: 10 * time.Millisecond, MPI: true, Ranks: 4, Latency: time.Microsecond, Bandwidth: 1e10}
-	if got, err := FromEnvironment(); err != nil || got != want {
+	if got, err := FromEnvironment(); err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, %v; want %+v", got, err, want)
 	}
 }
@@ -42,5 +43,16 @@ func TestBadSettings(t *testing.T) {
 func TestMarkIsRecognised(t *testing.T) {
 	if !HasSimulatorMark([]byte("x"+SimulatorMark+"y")) || HasSimulatorMark([]byte(strings.ToLower(SimulatorMark))) {
 		t.Error("HasSimulatorMark and SimulatorMark disagree")
+	}
+}
+
+func TestInsideAndVariablesReachTheRecorder(t *testing.T) {
+	want := Settings{Ranks: 2, Bandwidth: 1, Inside: true, Pvars: true, PvarNames: []string{"a", "b"}, PvarInterval: 5}
+	for _, entry := range want.Environment() {
+		name, value, _ := strings.Cut(entry, "=")
+		t.Setenv(name, value)
+	}
+	if got, err := FromEnvironment(); err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v, %v, want %+v", got, err, want)
 	}
 }

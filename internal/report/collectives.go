@@ -58,6 +58,8 @@ func (s Subject) collSites(ctx context.Context) ([]*collSite, error) {
 			return nil, err
 		}
 	}
+	// Calls such as MPI_Finalize are collective too, and move no data of the program's.
+	maps.DeleteFunc(byName, func(_ [2]string, s *collSite) bool { return s.most == 0 && s.sent.messages == 0 && !s.unseen })
 	return slices.SortedFunc(maps.Values(byName), func(a, b *collSite) int {
 		return cmp.Or(cmp.Compare(b.sent.bytes, a.sent.bytes), cmp.Compare(a.function, b.function), cmp.Compare(a.caller, b.caller))
 	}), nil
