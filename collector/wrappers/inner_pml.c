@@ -71,6 +71,13 @@ static void sending(size_t count, MPI_Datatype type, int peer, int tag, MPI_Comm
   if (is_inner(peer, tag)) inner_deliver(message_of(WIRE_INNER_SEND, comm, peer, tag, bytes_of((MPI_Count)count, type)));
 }
 
+/* The first shared-memory collective of a communicator sends only the description of its segment, which holds a path. */
+static void notice_shared_memory(const void *caller, size_t count) {
+  Dl_info info;
+  if (count > PATH_MAX && count < PATH_MAX + 256 && dladdr(caller, &info) && strstr(info.dli_fname, "mca_coll_sm"))
+    inner_incomplete("shared-memory collectives (coll sm) bypass Open MPI's point-to-point layer");
+}
+
 static int free_receive(MPI_Request *handle) {
   struct request_layout *request = (struct request_layout *)*handle;
   struct receive *receive = (struct receive *)handles_take(&receives, (uintptr_t)request, UINT64_MAX);
@@ -103,6 +110,7 @@ static int on_irecv(void *data, size_t count, MPI_Datatype type, int peer, int t
 
 static int on_recv(void *data, size_t count, MPI_Datatype type, int peer, int tag, MPI_Comm comm, MPI_Status *status) {
   if (!is_inner(peer, tag)) return original.recv(data, count, type, peer, tag, comm, status);
+  notice_shared_memory(__builtin_return_address(0), count);
   MPI_Status own;
   if (status == MPI_STATUS_IGNORE) status = &own;
   int error = original.recv(data, count, type, peer, tag, comm, status);
@@ -123,6 +131,7 @@ static int on_isend(const void *data, size_t count, MPI_Datatype type, int peer,
 }
 
 static int on_send(const void *data, size_t count, MPI_Datatype type, int peer, int tag, int mode, MPI_Comm comm) {
+  if (is_inner(peer, tag)) notice_shared_memory(__builtin_return_address(0), count);
   sending(count, type, peer, tag, comm);
   return original.send(data, count, type, peer, tag, mode, comm);
 }
