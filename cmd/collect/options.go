@@ -71,7 +71,7 @@ func (o *options) complete(flags *pflag.FlagSet, command []string) error {
 	o.NetworkGiven = slices.ContainsFunc([]string{"latency", "bandwidth", "bcast", "allreduce"}, flags.Changed)
 	o.Pvars = flags.Changed("pvars")
 	if o.Pvars && !flags.Changed("pvar-interval") {
-		o.PvarInterval = handoff.DefaultPvarInterval
+		o.PvarInterval, o.PvarDefault = handoff.DefaultPvarInterval, true
 	}
 	switch {
 	case len(command) == 0:

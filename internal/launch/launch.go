@@ -21,6 +21,7 @@ type Options struct {
 	Output           string   // the experiment's name; empty for the next test.N.er
 	Directory        string   // that holds the experiment; empty for the current one
 	NetworkGiven     bool     // whether the user chose Latency, Bandwidth, Bcast or Allreduce
+	PvarDefault      bool     // whether PvarInterval is ours to choose
 	Group            string   // the group to add the experiment to, if any
 	Notes            []string // the user's comments
 	DryRun           bool     // whether only to say what would be done
@@ -39,6 +40,10 @@ func Run(options Options, log *zap.SugaredLogger) (int, error) {
 	p, err := makePlan(options)
 	if err != nil {
 		return 0, err
+	}
+	if p.simulated && options.PvarDefault {
+		// A whole simulated run may be shorter than the usual interval.
+		options.PvarInterval = options.Latency
 	}
 	if err := destination.checkFree(); err != nil && p.rank == nil {
 		return 0, err
