@@ -1,6 +1,7 @@
 #include "call.h"
 
 #include "pause.h"
+#include "pvars.h"
 #include "requests.h"
 #include "skipped.h"
 
@@ -33,10 +34,12 @@ struct thread *call_begin(const struct caller *caller) {
 }
 
 void call_enter(struct thread *thread, MPI_Comm comm, int peer, int tag) {
-  struct wire_chunk_header *header = thread->calls.header;
   thread->comm = comm_find(comm);
+  thread->comm_id = thread->comm ? thread->comm->id : 0;
+  if (UNLIKELY(pvars_are_on)) pvars_before_call(thread, comm);
+  struct wire_chunk_header *header = thread->calls.header;
   header->call_site = thread->site;
-  header->call_comm = thread->comm_id = thread->comm ? thread->comm->id : 0;
+  header->call_comm = thread->comm_id;
   header->call_peer = peer < 0 ? -1 : peer;
   header->call_tag = tag < 0 ? -1 : tag;
   header->call_start = thread->call_start = clock_ticks();
@@ -88,7 +91,10 @@ static void fold_poll(struct thread *thread, uint64_t duration) {
 void call_end(struct thread **variable) {
   struct thread *thread = *variable;
   if (!thread) return;
-  if (UNLIKELY(!thread->call_end)) call_returned(thread);
+  if (UNLIKELY((!thread->call_end) | pvars_are_on)) { /* one branch for two rare cases */
+    if (!thread->call_end) call_returned(thread);
+    else pvars_after_call(thread);
+  }
   uint64_t duration = LIKELY(thread->call_end > thread->call_start) ? thread->call_end - thread->call_start : 0;
   uint32_t site = thread->site;
   if (UNLIKELY(!site && !thread->has_operations)) {

@@ -8,6 +8,7 @@
 #include "inner.h"
 #include "offset.h"
 #include "pause.h"
+#include "pvars.h"
 #include "requests.h"
 
 /* Names the launch, as far as the launcher tells; the ranks of one agree on it. */
@@ -31,6 +32,7 @@ void mpi_started(void) {
   handles_are_shared = level == MPI_THREAD_MULTIPLE;
   comms_start();
   requests_start();
+  pvars_start();
   if (!world) return;
   name_job(job, sizeof job);
   PMPI_Get_library_version(library, &length);

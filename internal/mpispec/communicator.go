@@ -11,7 +11,7 @@ const (
 
 func communicators() []Function {
 	const startDuplicate = duplicate + "note_collective(thread, IMMEDIATE, WIRE_PATTERN_ALL_TO_ALL, NO_ROOT, 0, request);"
-	const keepComm = "MPI_Comm freed = oldcomm ? *oldcomm : MPI_COMM_NULL;"
+	const keepComm = "MPI_Comm freed = oldcomm ? *oldcomm : MPI_COMM_NULL;\npvars_forget(freed);"
 	const forget = "comm_forget(freed, thread->call_start);"
 	return in(Communicator,
 		Function{Name: "Comm_dup", Parameters: "comm newcomm", Accepted: duplicate + synchronise},
@@ -39,9 +39,11 @@ func communicators() []Function {
 
 func lifetime() []Function {
 	return in(Lifetime,
-		Function{Name: "Init", Parameters: "argc argv", Untraced: true, Accepted: "mpi_started();"},
-		Function{Name: "Init_thread", Parameters: "argc argv required provided", Untraced: true, Accepted: "mpi_started();"},
-		Function{Name: "Finalize", Untraced: true, Before: "mpi_ending();",
+		Function{Name: "Init", Parameters: "argc argv", Untraced: true,
+			Before: "pvars_prepare(MPI_THREAD_SINGLE);", Accepted: "mpi_started();"},
+		Function{Name: "Init_thread", Parameters: "argc argv required provided", Untraced: true,
+			Before: "pvars_prepare(required);", Accepted: "mpi_started();"},
+		Function{Name: "Finalize", Untraced: true, Before: "pvars_stop(thread);\nmpi_ending();",
 			Accepted: "thread->comm = world;\n" + synchronise + "\nmpi_ended(&thread);"},
 		Function{Name: "Pcontrol", Parameters: "n", Variadic: true, Untraced: true, Before: "mpi_control(thread, n);"},
 		Function{Name: "Abort", Parameters: "comm errorcode", Before: "waitall_flush();"},
