@@ -1,6 +1,7 @@
 #include "collectives.h"
 
 #include "memory.h"
+#include "ucx.h"
 
 /* Defines, under this identity, the ranks from which a neighbourhood collective receives. */
 static void define_neighbours(const struct comm *comm, uint32_t id) {
@@ -45,7 +46,9 @@ void note_collective(struct thread *thread, enum manner manner, uint32_t pattern
   if (manner == PERSISTENT) note_persistent(thread, &collective, *request);
   else if (manner == BLOCKING || *request == finished_request) note_whole(thread, WIRE_COLLECTIVE, &collective);
   else note_started(thread, &collective, (uintptr_t)*request);
-  if (LIKELY(!inner_is_on)) return;
+  if (LIKELY(!(inner_is_on | ucx_is_watched))) return;
+  if (ucx_is_watched && manner == BLOCKING) ucx_write_messages(thread, bytes > 0);
+  if (!inner_is_on) return;
   if (manner == PERSISTENT) inner_incomplete("the messages of persistent collectives are not followed");
   else inner_claim(thread, bytes > 0 && pattern != WIRE_PATTERN_NEIGHBOURS && pattern != WIRE_PATTERN_BYSTANDER, request);
 }

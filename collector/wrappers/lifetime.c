@@ -10,6 +10,7 @@
 #include "pause.h"
 #include "pvars.h"
 #include "requests.h"
+#include "ucx.h"
 
 /* Names the launch, as far as the launcher tells; the ranks of one agree on it. */
 static void name_job(char *name, size_t size) {
@@ -39,6 +40,7 @@ void mpi_started(void) {
   library[strcspn(library, ",\n")] = 0;
   for (char *tab; (tab = strchr(library, '\t'));) *tab = ' ';
   waitall_define_rank(world->rank, world->size, job, library);
+  ucx_start();
   inner_pml_start();
   waitall_measure_offset();
 }
