@@ -52,6 +52,7 @@ func TestInsideShowsEachAlgorithm(t *testing.T) {
 			{"Bcast", "bcast_algorithm 3", "0>1 1>2 2>3", 1, 3 * 4000},
 			{"Allreduce", "allreduce_algorithm 3", "0>1 0>2 1>0 1>3 2>0 2>3 3>1 3>2", 1, 8 * 4000},
 			{"Allreduce", "allreduce_algorithm 4", "0>1 1>2 2>3 3>0", 6, 24 * 1000},
+			{"Barrier", "barrier_algorithm 1", "0>1 0>2 0>3 1>0 2>0 3>0", 1, 0},
 			{"Ibcast", "bcast_algorithm 0", "0>1 0>2 0>3", 1, 3 * 4000},
 		} {
 			run, monitored := recordInside(t, mpi, program, c.collective, "coll_tuned_"+c.algorithm, "coll_libnbc_ibcast_algorithm 1")

@@ -62,10 +62,10 @@ static struct inner_message message_of(uint8_t kind, MPI_Comm handle, int peer, 
   const struct comm *comm = comm_find(handle);
   return (struct inner_message){.kind = kind, .handle = handle, .tag = tag, .bytes = bytes,
                                 .comm = (comm ? comm : world)->id,
-                                .peer = plus_one(comm ? peer : world_rank(handle, peer))};
+                                .peer = plus_one(comm || peer == MPI_ANY_SOURCE ? peer : world_rank(handle, peer))};
 }
 
-INLINE bool is_inner(int peer, int tag) { return tag < MPI_ANY_TAG && peer >= 0; }
+INLINE bool is_inner(int peer, int tag) { return tag < MPI_ANY_TAG && peer != MPI_PROC_NULL; }
 
 static void sending(size_t count, MPI_Datatype type, int peer, int tag, MPI_Comm comm) {
   if (is_inner(peer, tag)) inner_deliver(message_of(WIRE_INNER_SEND, comm, peer, tag, bytes_of((MPI_Count)count, type)));
@@ -82,8 +82,13 @@ static int free_receive(MPI_Request *handle) {
   struct request_layout *request = (struct request_layout *)*handle;
   struct receive *receive = (struct receive *)handles_take(&receives, (uintptr_t)request, UINT64_MAX);
   request->free = receive->free; /* the library reuses the object */
-  receive->message.bytes = bytes_received(&request->status);
-  if (request->complete == REQUEST_COMPLETED && !request->status._cancelled) inner_deliver(receive->message);
+  if (request->complete == REQUEST_COMPLETED && !request->status._cancelled) {
+    struct inner_message message = receive->message;
+    /* The root of a linear barrier receives from anyone. */
+    if (!message.peer) message = message_of(message.kind, message.handle, request->status.MPI_SOURCE, message.tag, 0);
+    message.bytes = bytes_received(&request->status);
+    inner_deliver(message);
+  }
   free(receive);
   return request->free(handle);
 }
@@ -114,7 +119,7 @@ static int on_recv(void *data, size_t count, MPI_Datatype type, int peer, int ta
   MPI_Status own;
   if (status == MPI_STATUS_IGNORE) status = &own;
   int error = original.recv(data, count, type, peer, tag, comm, status);
-  if (!error) inner_deliver(message_of(WIRE_INNER_RECEIVE, comm, peer, tag, bytes_received(status)));
+  if (!error) inner_deliver(message_of(WIRE_INNER_RECEIVE, comm, status->MPI_SOURCE, tag, bytes_received(status)));
   return error;
 }
 
