@@ -60,3 +60,11 @@ func TestVariablesShowUnreceivedMessages(t *testing.T) {
 		}
 	})
 }
+
+func TestDrainedCommunicatorsLeaveTheSum(t *testing.T) {
+	launch := debianOpenMPI.launch(t, 1, debianOpenMPI.compile(t, "drained.c"))
+	rows := debianOpenMPI.recordWith(t, append([]string{"--pvars=pml_ob1_unexpected_msgq_length", "--"}, launch...)...).rows(t, "-pvars")
+	if len(rows) != 1 || rows[0]["max"] != "50" || rows[0]["last"] != "0" {
+		t.Errorf("want a peak of 50 that ends at 0, got %v", rows)
+	}
+}

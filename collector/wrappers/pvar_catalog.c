@@ -100,6 +100,7 @@ static void refresh(struct pvar *pvar, int index) {
   pvar->id = waitall_define_variable(index, name, class_name(class), description);
   pvar->type = type;
   pvar->is_continuous = is_continuous;
+  pvar->is_level = class == MPI_T_PVAR_CLASS_LEVEL || class == MPI_T_PVAR_CLASS_SIZE;
   pvar->is_per_comm = bind == MPI_T_BIND_MPI_COMM;
   pvar->is_readable = (pvar->is_per_comm || bind == MPI_T_BIND_NO_OBJECT) && is_number(type) && !is_hazardous(name);
   if (choices && !pvar->is_readable) waitall_note("this performance variable cannot be sampled: ", name);

@@ -9,6 +9,7 @@ struct pvar {
   bool is_named; /* false while the library has refused every question about it */
   uint32_t id;   /* in the log; 0 if unnamed or not asked for */
   bool is_readable, is_per_comm, is_continuous;
+  bool is_level;  /* says how much there is now, so it ends with its communicator */
   bool is_active; /* as of the last refresh */
   bool in_gap;
   uint32_t gaps; /* how many it has had */

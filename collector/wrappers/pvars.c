@@ -110,24 +110,30 @@ static void release(struct object *object) {
   free(object->series);
 }
 
-/* Returns NULL for the world, and for a communicator that is not to be sampled. */
-static struct object *object_of(MPI_Comm handle, bool may_add) {
-  if (handle == MPI_COMM_WORLD) return NULL;
+/* Adds a communicator to those that are sampled. */
+static void watch(MPI_Comm handle) {
+  if (handle == MPI_COMM_WORLD) return;
   for (struct object *object = others; object; object = object->next)
-    if (object->comm == handle) return object;
-  struct comm *comm = may_add ? comm_find(handle) : NULL;
+    if (object->comm == handle) return;
+  struct comm *comm = comm_find(handle);
   /* Open MPI walks an intercommunicator's remote peers up to the local size, past their end. */
   struct object *object = comm && !comm->is_inter ? allocate(sizeof *object) : NULL;
-  if (!object) return NULL;
+  if (!object) return;
   *object = (struct object){.next = others, .comm = handle, .id = comm->id};
-  return others = object;
+  others = object;
 }
 
-static void sample(struct thread *thread, struct object *own) {
+/* Reports add the communicators up, so all are read together: a stale value would make a false peak. */
+static void sample(struct thread *thread) {
   pvar_catalog_refresh();
   sample_object(thread, &nothing);
   sample_object(thread, &whole_world);
-  if (own) sample_object(thread, own);
+  for (struct object *object = others; object; object = object->next) sample_object(thread, object);
+}
+
+static void end_levels(struct thread *thread, struct object *object) {
+  for (int i = 0; i < object->count; i++)
+    if (pvars[i].is_level && !pvars[i].in_gap && object->series[i].has_value) write_reading(thread, object, i, 0);
 }
 
 /* A thread that finds another sampling does not wait. A call with no site is not being recorded. */
@@ -137,7 +143,8 @@ static void sample_if_due(struct thread *thread, bool is_comm_alive) {
   if (now < due_ns || pthread_mutex_trylock(&lock)) return;
   if (has_session && now >= due_ns) {
     due_ns = now + interval_ns;
-    sample(thread, thread->comm_id ? object_of(entered_comm, is_comm_alive) : NULL);
+    if (thread->comm_id && is_comm_alive) watch(entered_comm);
+    sample(thread);
   }
   pthread_mutex_unlock(&lock);
 }
@@ -182,6 +189,7 @@ void pvars_forget(MPI_Comm comm) {
   struct object *object = *link;
   if (object) {
     *link = object->next;
+    if (waitall_self) end_levels(waitall_self, object);
     release(object);
     free(object);
   }
@@ -190,9 +198,12 @@ void pvars_forget(MPI_Comm comm) {
 
 void pvars_stop(struct thread *thread) {
   if (!pvars_are_on) return;
-  while (others) pvars_forget(others->comm);
   pthread_mutex_lock(&lock);
-  if (thread->site) sample(thread, NULL);
+  if (thread->site) sample(thread);
+  for (struct object *object; (object = others); free(object)) {
+    others = object->next;
+    release(object);
+  }
   pvar_catalog_note_missing();
   pvars_are_on = has_session = false;
   release(&nothing);

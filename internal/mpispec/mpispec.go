@@ -40,6 +40,8 @@ type Function struct {
 	Untraced bool
 	// ConstVaries marks a function whose pointers are const in some libraries' headers only.
 	ConstVaries bool
+	// Always runs first, even in a call that is not recorded because it is nested in another.
+	Always string
 	// Before runs ahead of the library's function.
 	Before string
 	// Accepted runs if the library returned success, and After whatever it returned.
