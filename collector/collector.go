@@ -54,7 +54,9 @@ func Wrappers(exports func(symbol string) bool) Source {
 
 func source(files map[string][]byte, more ...string) Source {
 	files["wire.h"] = []byte(wire.CHeader())
-	units := slices.DeleteFunc(slices.Sorted(maps.Keys(files)), func(name string) bool { return path.Ext(name) == ".h" })
+	units := slices.DeleteFunc(slices.Sorted(maps.Keys(files)), func(name string) bool {
+		return path.Ext(name) == ".h" || bytes.Contains(files["wrappers.c"], []byte(`#include "`+name+`"`))
+	})
 	return Source{Files: files, Arguments: slices.Concat(commonArguments, units, more)}
 }
 

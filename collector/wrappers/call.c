@@ -6,12 +6,14 @@
 #include "skipped.h"
 
 /* Writes what matching needs to know of a pause, as a call that is not recorded. */
-static void catch_up(struct thread *thread) {
+RARE static void catch_up(struct thread *thread) {
   thread->has_operations = false;
   thread->call_start = thread->call_end = clock_ticks();
   write_backlog(thread);
   call_end(&thread);
 }
+
+RARE static void end_abandoned(struct thread *thread) { call_end(&thread); }
 
 struct thread *call_begin(const struct caller *caller) {
   struct thread *thread = waitall_self;
@@ -19,7 +21,7 @@ struct thread *call_begin(const struct caller *caller) {
   if (UNLIKELY(!waitall_process.active)) return NULL;
   if (UNLIKELY(thread->busy)) {
     if (!thread->has_jumped) return NULL;
-    call_end(&thread);
+    end_abandoned(thread);
   }
   bool paused = is_paused();
   if (UNLIKELY(has_backlog) && !paused && waitall_process.trace_mpi) catch_up(thread);
@@ -58,7 +60,7 @@ static void write_polls(struct stream *stream) {
   header->polls_count = 0;
 }
 
-void call_make_room(struct thread *thread) {
+RARE void call_make_room(struct thread *thread) {
   struct stream *stream = &thread->calls;
   if (stream->header->polls_count) write_polls(stream);
   stream_restore_limit(stream);

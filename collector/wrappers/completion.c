@@ -31,7 +31,7 @@ INLINE void complete(struct thread *thread, const struct completion *call, int i
 }
 
 /* After an error that is not in the statuses, only the handles tell which requests it ended. */
-static void fail_retired(struct thread *thread, const struct completion *call) {
+RARE static void fail_retired(struct thread *thread, const struct completion *call) {
   for (int i = 0; i < call->count; i++)
     if (call->after[i] != call->before[i]) complete(thread, call, i, call->statuses, call->error);
 }

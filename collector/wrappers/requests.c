@@ -59,7 +59,7 @@ INLINE bool is_receive(const struct operation *operation) {
   return operation->kind == WIRE_POST || operation->kind == WIRE_MATCH;
 }
 
-static void skip_operation(struct thread *thread, uint8_t kind, const struct operation *operation) {
+RARE static void skip_operation(struct thread *thread, uint8_t kind, const struct operation *operation) {
   if (kind == WIRE_SEND || kind == WIRE_START_SEND)
     skip(thread, WIRE_SKIPPED_SENDS, operation->comm, operation->peer, operation->tag);
   else if (kind == WIRE_RECEIVE)
@@ -71,7 +71,7 @@ static void skip_operation(struct thread *thread, uint8_t kind, const struct ope
 INLINE bool may_equal(uint32_t a, uint32_t b) { return a == b || !a || !b; }
 
 /* A receive must not be tallied ahead of a deferred one, listed before `end`, that competes with it. */
-static void keep_order(struct thread *thread, const struct operation *receive, const struct request *end) {
+RARE static void keep_order(struct thread *thread, const struct operation *receive, const struct request *end) {
   for (const struct request *open = deferred.later; open != end; open = open->later)
     if (open->operation.comm == receive->comm && may_equal(open->operation.peer, receive->peer) &&
         may_equal(open->operation.tag, receive->tag))
@@ -92,7 +92,7 @@ INLINE void write_start(struct thread *thread, struct request *request) {
   PUBLISH(request->number, thread->calls.request++);
 }
 
-static void start_paused(struct thread *thread, struct request *request) {
+RARE static void start_paused(struct thread *thread, struct request *request) {
   request->number = 0;
   if (!is_receive(&request->operation)) return skip_operation(thread, request->operation.kind, &request->operation);
   backlog_lock();
@@ -103,7 +103,7 @@ static void start_paused(struct thread *thread, struct request *request) {
   backlog_unlock();
 }
 
-void write_backlog(struct thread *thread) {
+RARE void write_backlog(struct thread *thread) {
   backlog_lock();
   write_skipped(thread);
   for (struct request *request = deferred.later, *later; request != &deferred; request = later) {
@@ -173,7 +173,7 @@ INLINE bool was_cancelled(const struct request *request, const MPI_Status *statu
   return cancelled;
 }
 
-static void end_unwritten(struct thread *thread, const struct request *request, const MPI_Status *status, int error) {
+RARE static void end_unwritten(struct thread *thread, const struct request *request, const MPI_Status *status, int error) {
   bool truncated = error_class(error) == MPI_ERR_TRUNCATE;
   if (!is_receive(&request->operation) || (error != MPI_SUCCESS && !truncated) || was_cancelled(request, status)) return;
   struct operation receive = {.comm = request->operation.comm, .bytes = bytes_received(status)};
@@ -219,7 +219,7 @@ void note_completed(struct thread *thread, uintptr_t handle, const MPI_Status *s
   if (!request->is_persistent) release(thread, request);
 }
 
-void note_failed(struct thread *thread, const struct operation *operation, const MPI_Status *status, int error) {
+RARE void note_failed(struct thread *thread, const struct operation *operation, const MPI_Status *status, int error) {
   struct request request = {.operation = *operation};
   activate(thread, &request);
   write_end(thread, &request, status, error);

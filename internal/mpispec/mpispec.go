@@ -59,6 +59,14 @@ func (f Function) Has(parameter string) bool {
 	return slices.Contains(strings.Fields(f.Parameters), parameter)
 }
 
+// IsBusy reports whether programs make this call so often that its wrapper is worth its own copy of
+// the recording code. Each copy lengthens the first build.
+func (f Function) IsBusy() bool {
+	return slices.Contains([]string{
+		"MPI_Send", "MPI_Recv", "MPI_Isend", "MPI_Irecv", "MPI_Sendrecv", "MPI_Wait", "MPI_Waitall", "MPI_Test",
+	}, f.Name)
+}
+
 // in puts functions in a class, and gives them their prefix.
 func in(class Class, functions ...Function) []Function {
 	for i := range functions {
