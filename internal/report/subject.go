@@ -12,6 +12,8 @@ import (
 // Run is an open experiment, with the totals that have been computed from it so far.
 type Run struct {
 	*experiment.Experiment
+	// Selected is the ranks that Totals covers.
+	Selected Selection
 	// Gaps warn of what the view inside collectives lacks, once a report has used it.
 	Gaps     []string
 	totals   *metrics.Table[attribution.Key]
@@ -33,7 +35,7 @@ func (r *Run) Totals(ctx context.Context, wanted metrics.Set) (*metrics.Table[at
 		sum := totals.Sum()
 		r.totals, r.computed = totals, r.computed|wanted|sum.NonZero()
 	}
-	return r.totals, nil
+	return r.Selected.filter(r.totals), nil
 }
 
 // Subject is the runs that a report adds up.

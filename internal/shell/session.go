@@ -97,6 +97,7 @@ func (s *session) rehearse(ctx context.Context, steps []step) error {
 
 func (s *session) perform(ctx context.Context, steps ...step) error {
 	for _, t := range steps {
+		s.subject.Select(s.ranks)
 		err := t.do(ctx, s)
 		s.warnOfDamage()
 		if err != nil {

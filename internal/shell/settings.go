@@ -16,6 +16,7 @@ type settings struct {
 	layout     report.Layout
 	mode       table.Mode
 	thresholds []threshold
+	ranks      report.Selection
 }
 
 func settingCommands() []command {
@@ -26,6 +27,8 @@ func settingCommands() []command {
 			help: "Sort by a metric, or by name; a leading - reverses the order"},
 		{name: "limit", arguments: []string{"N"}, kind: setting, prepare: prepareLimit,
 			help: "Show N rows, counting <Total>; 0 shows all"},
+		{name: "rank_select", arguments: []string{"RANKS"}, kind: setting, prepare: prepareRankSelect,
+			help: "Report on some ranks only, as in 0,2-5, or on all"},
 		{name: "printmode", arguments: []string{"MODE"}, kind: setting, prepare: preparePrintMode,
 			help: "Print tables as text, csv or json"},
 	}

@@ -1,0 +1,94 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/waitall/waitall/attribution"
+	"github.com/waitall/waitall/experiment"
+	"github.com/waitall/waitall/metrics"
+)
+
+// Selection is the ranks that reports cover, as ranges that include both ends. Nil is all ranks.
+// It chooses what is shown, and never changes how calls are matched.
+type Selection [][2]experiment.Rank
+
+// ParseSelection reads "all", or ranks and ranges such as "0,2-5".
+func ParseSelection(text string) (Selection, error) {
+	if strings.EqualFold(strings.TrimSpace(text), "all") {
+		return nil, nil
+	}
+	var selection Selection
+	for item := range strings.SplitSeq(text, ",") {
+		from, to, isRange := strings.Cut(item, "-")
+		if !isRange {
+			to = from
+		}
+		first, firstErr := strconv.ParseUint(strings.TrimSpace(from), 10, 31)
+		last, lastErr := strconv.ParseUint(strings.TrimSpace(to), 10, 31)
+		if firstErr != nil || lastErr != nil || last < first {
+			return nil, fmt.Errorf("%q is no list of ranks: write all, or ranks and rising ranges as in 0,2-5", text)
+		}
+		selection = append(selection, [2]experiment.Rank{experiment.Rank(first), experiment.Rank(last)})
+	}
+	return selection, nil
+}
+
+// Has reports whether a rank is selected.
+func (s Selection) Has(rank experiment.Rank) bool {
+	return s == nil || slices.ContainsFunc(s, func(span [2]experiment.Rank) bool { return span[0] <= rank && rank <= span[1] })
+}
+
+// Check returns an error if the selection goes beyond a job of so many ranks.
+func (s Selection) Check(ranks int) error {
+	for _, span := range s {
+		if int(span[1]) >= ranks {
+			return fmt.Errorf("there is no rank %d: the ranks are 0 to %d", span[1], ranks-1)
+		}
+	}
+	return nil
+}
+
+func (s Selection) filter(totals *metrics.Table[attribution.Key]) *metrics.Table[attribution.Key] {
+	if s == nil {
+		return totals
+	}
+	kept := new(metrics.Table[attribution.Key])
+	for key, values := range totals.All() {
+		if s.Has(key.Rank) {
+			kept.Add(key, values)
+		}
+	}
+	return kept
+}
+
+// Select sets the ranks that later reports cover.
+func (s Subject) Select(ranks Selection) {
+	for _, run := range s {
+		run.Selected = ranks
+	}
+}
+
+// SelectedRanks returns the selected ranks that some run has, in order.
+func (s Subject) SelectedRanks() []experiment.Rank {
+	var ranks []experiment.Rank
+	for _, run := range s {
+		for rank := range experiment.Rank(run.Ranks()) {
+			if run.Selected.Has(rank) {
+				ranks = append(ranks, rank)
+			}
+		}
+	}
+	slices.Sort(ranks)
+	return slices.Compact(ranks)
+}
+
+// selectionCaveat ends the title of a report that leaves ranks out.
+func (s Subject) selectionCaveat() string {
+	if s[0].Selected == nil {
+		return ""
+	}
+	return " (ranks selected: " + rangeText(s.SelectedRanks()) + ")"
+}
