@@ -29,6 +29,13 @@ const (
 	MPICollReceive
 	MPICollBytesSent
 	MPICollBytesReceived
+	MPILateSender
+	MPILateReceiver
+	MPICollWait
+	MPIWait
+	MPIWork
+	MPIDelay
+	CritPath
 	count
 )
 
@@ -82,6 +89,20 @@ var definitions = [count]struct {
 		"Bytes sent inside collectives"},
 	MPICollBytesReceived: {"mpicollbytesrecv", []string{"mpicollbytesrcvd"}, Bytes, "Inner Bytes Received",
 		"Bytes received inside collectives"},
+	MPILateSender: {"mpilatesender", nil, Seconds, "Late Sender",
+		"Time in receives and probes before the matching send began"},
+	MPILateReceiver: {"mpilatereceiver", nil, Seconds, "Late Receiver",
+		"Time for which sends were held until the matching receive was posted"},
+	MPICollWait: {"mpicollwait", nil, Seconds, "Collective Wait",
+		"Time in collectives before the last rank that they need arrived"},
+	MPIWait: {"mpiwait", nil, Seconds, "MPI Wait",
+		"Time waiting for a sender, a receiver or a collective, each instant counted once"},
+	MPIWork: {"mpiwork", nil, Seconds, "MPI Work",
+		"Time inside MPI calls that was not waiting"},
+	MPIDelay: {"mpidelay", nil, Seconds, "Delay Caused",
+		"Other ranks' waiting, charged to the code that caused it"},
+	CritPath: {"critpath", nil, Seconds, "Critical Path",
+		"Time on the chain of work that set the length of the run"},
 }
 
 // String returns the metric's keyword, such as "mpisend".
@@ -120,6 +141,12 @@ func All() Set { return 1<<count - 1 }
 
 // Inner returns the metrics of the traffic inside collectives.
 func Inner() Set { return SetOf(MPICollSend, MPICollReceive, MPICollBytesSent, MPICollBytesReceived) }
+
+// Matched returns the metrics that need sends paired with receives, which costs far more time and
+// memory than counting does.
+func Matched() Set {
+	return SetOf(MPILateSender, MPILateReceiver, MPICollWait, MPIWait, MPIWork, MPIDelay, CritPath)
+}
 
 // SetOf returns the set of the given metrics.
 func SetOf(members ...Metric) Set {
