@@ -28,6 +28,9 @@ type Thread struct {
 	Calls []Call
 	// Samples are those taken outside MPI calls, in order.
 	Samples []Sample
+	// Shift was added to these times, as to all of the process, so that messages arrive after they
+	// leave. The times in Process lack it.
+	Shift time.Duration
 }
 
 // Call is an MPI call, or a run of unsuccessful polls.
