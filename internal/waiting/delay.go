@@ -117,7 +117,7 @@ func (d *delayer) settle(w *Wait, index int) {
 		return
 	}
 	for _, excess := range excesses {
-		part := proportion(left, excess.time, weight)
+		part := prorate(left, excess.time, weight)
 		d.charge(Place{w.Cause.Thread, excess.stack}, debt, part)
 		left, weight = left-part, weight-excess.time
 	}

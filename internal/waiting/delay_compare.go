@@ -102,7 +102,7 @@ func (c *comparer) excess(late, early period) (excesses []stackTime, sum time.Du
 	c.result = c.result[:0]
 	for _, entry := range c.late.list {
 		path := c.paths[entry.stack]
-		part := proportion(c.extra[path], entry.time, c.spent[path])
+		part := prorate(c.extra[path], entry.time, c.spent[path])
 		c.extra[path] -= part
 		c.spent[path] -= entry.time
 		if part > 0 {

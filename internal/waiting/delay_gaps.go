@@ -51,7 +51,7 @@ func (g *gapFiller) fill(to time.Duration, call int) {
 	if to <= from {
 		return
 	}
-	for len(g.samples) > 0 && g.samples[0].Time < from {
+	for len(g.samples) > 0 && g.samples[0].Time <= from {
 		g.samples = g.samples[1:]
 	}
 	var cpu time.Duration
@@ -60,11 +60,6 @@ func (g *gapFiller) fill(to time.Duration, call int) {
 		cpu += g.samples[count].CPU
 	}
 	samples := g.samples[:count]
-	if count > 0 && samples[0].Time == from && from > line.pieces[0].end {
-		// A sample at the very start closes the stretch before.
-		cpu -= samples[0].CPU
-		samples = samples[1:]
-	}
 	margin := cpu/2 + 2*line.trace.Experiment.Manifest.Settings.Interval
 	if len(samples) > 0 && to-from <= g.elapsed(cpu+margin) {
 		Split(line.trace, g.thread, from, to, line.extend)

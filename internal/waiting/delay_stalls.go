@@ -1,20 +1,9 @@
 package waiting
 
 import (
-	"math/bits"
 	"sort"
 	"time"
 )
-
-// proportion returns amount * part / whole, rounded down, for 0 <= part <= whole.
-func proportion(amount, part, whole time.Duration) time.Duration {
-	if part == whole {
-		return amount
-	}
-	high, low := bits.Mul64(uint64(amount), uint64(part))
-	quotient, _ := bits.Div64(high, low, uint64(whole))
-	return time.Duration(quotient)
-}
 
 type victimShare struct {
 	victim Place
@@ -45,7 +34,7 @@ func (d debts) total() (sum time.Duration) {
 func (d debts) draw(amount time.Duration, receive func(victimShare)) {
 	whole := d.total()
 	for i := 0; amount > 0; i++ {
-		part := proportion(amount, d[i].time, whole)
+		part := prorate(amount, d[i].time, whole)
 		amount, whole = amount-part, whole-d[i].time
 		if part > 0 {
 			d[i].time -= part
@@ -120,7 +109,7 @@ func (s *stalls) pass(from, to time.Duration, debt debts) {
 			level++
 		}
 		next := min(high, s.sumOfFirst(i+1<<level))
-		debt.draw(proportion(debt.total(), next-low, high-low), s.node(level, i>>level).add)
+		debt.draw(prorate(debt.total(), next-low, high-low), s.node(level, i>>level).add)
 		i, low = i+1<<level, next
 	}
 }
@@ -146,7 +135,7 @@ func (s *stalls) take(wait int) debts {
 			return debt
 		}
 		low, middle, high := s.sumOfFirst(i<<level), s.sumOfFirst((2*i+1)<<(level-1)), s.sumOfFirst((i+1)<<level)
-		debt.draw(proportion(debt.total(), middle-low, high-low), s.node(level-1, 2*i).add)
+		debt.draw(prorate(debt.total(), middle-low, high-low), s.node(level-1, 2*i).add)
 		debt.draw(debt.total(), s.node(level-1, 2*i+1).add)
 	}
 	return nil

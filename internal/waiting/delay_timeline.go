@@ -1,6 +1,7 @@
 package waiting
 
 import (
+	"cmp"
 	"slices"
 	"sort"
 	"strings"
@@ -101,18 +102,9 @@ func (l *timeline) extend(stack experiment.StackID, length time.Duration) {
 	}
 }
 
-// caller returns the code that made a call or, if that was not recorded, a neighbouring one.
+// caller returns the code that made a call or, where that is unknown, the call's own stack.
 func (l *timeline) caller(call int) experiment.StackID {
-	calls := l.thread.Calls
-	for _, i := range [...]int{call, min(call+1, len(calls)-1), max(call-1, 0)} {
-		if stack := calls[i].Stack; stack != 0 {
-			if parent := l.trace.Experiment.Parent(stack); parent != 0 {
-				return parent
-			}
-			return stack
-		}
-	}
-	return 0
+	return cmp.Or(callerNear(l.trace, l.thread.Calls, call), l.thread.Calls[call].Stack)
 }
 
 // work adds up what the thread did in a period, other than waiting.
