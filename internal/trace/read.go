@@ -69,12 +69,17 @@ func (r *rank) read(ctx context.Context, t *Trace) error {
 			return err
 		}
 	}
+	r.gather(t, &from)
+	return nil
+}
+
+// gather takes the operations once all threads have been read.
+func (r *rank) gather(t *Trace, from *reader) {
 	for i := range from.early {
 		from.end(&from.early[i].op, from.early[i].call)
 	}
 	r.sends, r.receives = t.byStart(&from.sends), t.byStart(&from.receives)
 	r.collectives = seriesOf(t.byStart(&from.collectives))
-	return nil
 }
 
 // byStart interleaves the operations of a rank's threads.
