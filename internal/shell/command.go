@@ -46,7 +46,7 @@ func always(do action) func([]string) (action, error) {
 }
 
 func commands() []command {
-	return slices.Concat(reportCommands(), collectiveCommands(), variableCommands(), settingCommands(), diffCommands(), exportCommands(), generalCommands())
+	return slices.Concat(reportCommands(), diagnosisCommands(), messageCommands(), collectiveCommands(), variableCommands(), settingCommands(), diffCommands(), exportCommands(), generalCommands())
 }
 
 // lookup finds a command by its name, an alias or a unique prefix, in any letter case.

@@ -16,7 +16,7 @@ const (
 // converse prints a summary and then, unless output goes elsewhere, takes commands until quit.
 func (s *session) converse(ctx context.Context) error {
 	s.layout.Limit = summaryRows
-	if err := s.perform(ctx, step{do: printHeader}, step{do: printFunctions}); err != nil || s.Width == 0 {
+	if err := s.perform(ctx, step{do: printAnyFindings}, step{do: printHeader}, step{do: printFunctions}); err != nil || s.Width == 0 {
 		return err
 	}
 	s.layout.Limit = 0
