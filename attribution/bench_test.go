@@ -30,7 +30,7 @@ func BenchmarkTotals(b *testing.B) {
 	})
 	b.Run("count", func(b *testing.B) {
 		for b.Loop() {
-			if _, err := attribution.Totals(b.Context(), e, attribution.Options{Metrics: metrics.All() &^ metrics.Inner()}); err != nil {
+			if _, err := attribution.Totals(b.Context(), e, attribution.Options{Metrics: metrics.All() &^ metrics.Inner() &^ metrics.Matched()}); err != nil {
 				b.Fatal(err)
 			}
 		}

@@ -5,6 +5,9 @@
 // messages. Totals adds these up per thread and stack, and Fold divides a stack's values among
 // its frames: the exclusive value to the leaf, and the inclusive value once to each function,
 // however it recurses.
+//
+// The metrics of waiting need every call in memory, so they are computed only when wanted. They
+// are lower bounds where an experiment lacks the other half of some operations.
 package attribution
 
 import (
@@ -32,9 +35,12 @@ type Options struct {
 	// Metrics are those wanted. Totals may fill in more, where that costs nothing.
 	Metrics metrics.Set
 	// Processes limits the work to a share of the logs; nil is all. The shares' totals add up.
+	// The metrics of metrics.Matched read every log, whatever the share.
 	Processes []*experiment.Process
 	// Keep chooses the events that count; nil keeps all. It is called concurrently, and perhaps
 	// twice for an event. A cancellation takes effect whether or not its own event is kept.
+	// Nor does Keep change who waited for whom. Delay and the critical path belong to no one event:
+	// a thread's stack has all of its share if any sample or call there, or made from there, is kept.
 	Keep func(*experiment.Stream, *experiment.Event) bool
 }
 
@@ -72,6 +78,11 @@ func Totals(ctx context.Context, e *experiment.Experiment, options Options) (*me
 	if options.Metrics&metrics.Inner() != 0 {
 		if err := addInner(ctx, totals, processes, options.Keep); err != nil {
 			return nil, fmt.Errorf("reading %s: %w", e.Path, err)
+		}
+	}
+	if options.Metrics&metrics.Matched() != 0 {
+		if err := addWaits(ctx, totals, e, options); err != nil {
+			return nil, err
 		}
 	}
 	return totals, nil

@@ -3,9 +3,12 @@ package report
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/waitall/waitall/attribution"
 	"github.com/waitall/waitall/experiment"
+	"github.com/waitall/waitall/internal/trace"
+	"github.com/waitall/waitall/internal/waiting"
 	"github.com/waitall/waitall/metrics"
 )
 
@@ -15,27 +18,104 @@ type Run struct {
 	// Selected is the ranks that Totals covers.
 	Selected Selection
 	// Gaps warn of what the view inside collectives lacks, once a report has used it.
-	Gaps     []string
+	Gaps []string
+	// WaitWarning says why waits are lower bounds, once a report has used them, or is empty.
+	WaitWarning string
+
+	trace    *trace.Trace
+	waits    []waiting.Wait
+	waited   metrics.Table[attribution.Key] // the part of totals that comes from waits
 	totals   *metrics.Table[attribution.Key]
 	computed metrics.Set
 }
 
 // Totals returns at least the wanted metrics, and reads the logs only if it must.
 func (r *Run) Totals(ctx context.Context, wanted metrics.Set) (*metrics.Table[attribution.Key], error) {
-	if r.totals == nil || wanted&^r.computed != 0 {
-		totals, err := attribution.Totals(ctx, r.Experiment, attribution.Options{Metrics: wanted | r.computed})
+	missing := wanted &^ r.computed
+	if r.totals != nil && missing == 0 {
+		return r.Selected.filter(r.totals), nil
+	}
+	if err := attribution.Check(r.Experiment, missing&metrics.Matched()); err != nil {
+		return nil, err
+	}
+	if r.totals == nil || missing&^metrics.Matched() != 0 {
+		if err := r.count(ctx, wanted&^metrics.Matched()); err != nil {
+			return nil, err
+		}
+	}
+	if missing&metrics.Matched() != 0 {
+		if err := r.addWaits(ctx, missing&metrics.Matched()); err != nil {
+			return nil, err
+		}
+	}
+	return r.Selected.filter(r.totals), nil
+}
+
+// count reads the logs again for metrics that need no matching.
+func (r *Run) count(ctx context.Context, wanted metrics.Set) error {
+	totals, err := attribution.Totals(ctx, r.Experiment, attribution.Options{Metrics: wanted | r.computed&^metrics.Matched()})
+	if err != nil {
+		return err
+	}
+	if wanted&^r.computed&metrics.Inner() != 0 {
+		if err := r.noteGaps(ctx); err != nil {
+			return err
+		}
+	}
+	totals.AddTable(&r.waited)
+	sum := totals.Sum()
+	r.totals, r.computed = totals, r.computed|wanted|sum.NonZero()
+	return nil
+}
+
+// addWaits adds metrics that the totals lack, from the session's one trace.
+func (r *Run) addWaits(ctx context.Context, missing metrics.Set) error {
+	waits, err := r.Waits(ctx)
+	if err != nil {
+		return err
+	}
+	for place, values := range waiting.Metrics(r.trace, waits, missing, waiting.Everything{}).All() {
+		thread := r.trace.Threads[place.Thread]
+		key := attribution.Key{Process: thread.Process, Rank: thread.Rank, Thread: thread.Number, Stack: place.Stack}
+		r.waited.Add(key, values)
+		r.totals.Add(key, values)
+	}
+	r.computed |= missing
+	return nil
+}
+
+// Trace returns the run's matched calls, which it loads once. The caller must not change them.
+func (r *Run) Trace(ctx context.Context) (*trace.Trace, error) {
+	if r.trace == nil {
+		if err := attribution.Check(r.Experiment, metrics.SetOf(metrics.MPICalls)); err != nil {
+			return nil, err
+		}
+		loaded, err := trace.Load(ctx, r.Experiment)
 		if err != nil {
 			return nil, err
 		}
-		if wanted&^r.computed&metrics.Inner() != 0 {
-			if err := r.noteGaps(ctx); err != nil {
-				return nil, err
-			}
-		}
-		sum := totals.Sum()
-		r.totals, r.computed = totals, r.computed|wanted|sum.NonZero()
+		r.trace = loaded
 	}
-	return r.Selected.filter(r.totals), nil
+	return r.trace, nil
+}
+
+// Waits returns the waits of the run's Trace, which it finds once. The caller must not change them.
+func (r *Run) Waits(ctx context.Context) ([]waiting.Wait, error) {
+	t, err := r.Trace(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if r.waits == nil {
+		r.waits = waiting.Find(t)
+		const warning = "waits are lower bounds, since %s; erprint -verify says more"
+		switch {
+		case r.Incomplete() != nil || len(r.Damage()) > 0:
+			r.WaitWarning = fmt.Sprintf(warning, "part of the run is missing")
+		case len(t.Loose) > 0:
+			r.WaitWarning = fmt.Sprintf(warning, "some operations do not pair")
+		}
+	}
+	return r.waits, nil
 }
 
 // Subject is the runs that a report adds up.

@@ -40,6 +40,8 @@ type session struct {
 	subject   report.Subject
 	warned    map[string]bool
 	printed   bool
+	// failure is a failed check, which sets the exit status once all commands have run.
+	failure error
 }
 
 // Run does what the arguments of erprint ask.
@@ -86,7 +88,10 @@ func (s *session) run(ctx context.Context, args []string) error {
 	if err := s.perform(ctx, steps...); err != nil {
 		return err
 	}
-	return s.judge(ctx)
+	if err := s.judge(ctx); err != nil {
+		return err
+	}
+	return s.failure
 }
 
 // rehearse tries the settings on a copy of the session, so that a bad one fails before any slow work.
@@ -173,6 +178,9 @@ func (s *session) warnOfDamage() {
 	for _, run := range s.subject {
 		for _, gap := range run.Gaps {
 			s.warn(run.Path + ": " + gap)
+		}
+		if run.WaitWarning != "" {
+			s.warn(run.Path + ": " + run.WaitWarning)
 		}
 		for _, damage := range run.Damage() {
 			s.warn(run.Path + ": " + damage.Error())
