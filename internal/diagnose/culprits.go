@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/waitall/waitall/experiment"
+	"github.com/waitall/waitall/internal/trace"
 	"github.com/waitall/waitall/internal/waiting"
 )
 
@@ -52,8 +53,8 @@ func (x *examination) delays() []Finding {
 func (x *examination) charges() []charge {
 	var charges []charge
 	index := map[experiment.StackID]int{}
-	for b, length := range waiting.Delay(x.Trace, x.waits) {
-		if isInit(x.Experiment, b.Culprit.Stack) || isInit(x.Experiment, b.Victim.Stack) {
+	for b, length := range resampled(x.Trace, waiting.Delay(x.Trace, withoutSkew(x.Trace, x.waits))) {
+		if isInit(x.Experiment, b.Culprit.Stack) {
 			continue
 		}
 		i, ok := index[b.Culprit.Stack]
@@ -163,6 +164,9 @@ func (x *examination) countVictims(culprits []experiment.Rank, stacks tally[expe
 	waited, holdsUp := tally[experiment.Rank]{}, map[experiment.Rank]tally[experiment.Rank]{}
 	for i := range x.waits {
 		w := &x.waits[i]
+		if w.Cause == trace.None {
+			continue
+		}
 		cause, victim := x.Threads[w.Cause.Thread].Rank, x.Threads[w.Call.Thread].Rank
 		if holdsUp[cause] == nil {
 			holdsUp[cause] = tally[experiment.Rank]{}

@@ -70,7 +70,7 @@ func Diagnose(ctx context.Context, subject Subject, prose bool) (*table.Table, e
 		t.Columns = []table.Column{{Title: " "}}
 		t.Add("Found nothing: no delay, overload, polling or stream of tiny messages takes a notable share of the run.")
 	default:
-		t.Columns = []table.Column{{Title: stake.Title}, {Title: "Finding"}}
+		t.Columns = []table.Column{{Title: "Stake"}, {Title: "Finding"}}
 		for i, f := range findings {
 			if i > 0 {
 				t.Add("", "")

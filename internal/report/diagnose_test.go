@@ -9,11 +9,11 @@ import (
 )
 
 // barrierRun has each rank compute for its number of milliseconds after MPI_Init, and then meet the rest.
-func barrierRun(stacks []string, lengths ...int) string {
+func barrierRun(stack string, lengths ...int) string {
 	var text strings.Builder
 	for rank, length := range lengths {
 		fmt.Fprintf(&text, "%d call 0ms 10ms main>MPI_Init\n", rank)
-		fmt.Fprintf(&text, "%d sample %dms %s\n", rank, 9+length, stacks[rank%len(stacks)])
+		fmt.Fprintf(&text, "%d sample %dms %s cpu=%dms\n", rank, 9+length, stack, length)
 		fmt.Fprintf(&text, "%d call %dms 110ms main>exchange@halo.c:7>MPI_Barrier collective\n", rank, 10+length)
 		fmt.Fprintf(&text, "%d call 110ms 150ms main>MPI_Finalize\n", rank)
 	}
@@ -21,7 +21,7 @@ func barrierRun(stacks []string, lengths ...int) string {
 }
 
 func TestEfficiencyLeavesOutStartUpAndOtherThreads(t *testing.T) {
-	subject := writtenSubject(t, barrierRun([]string{"main"}, 80, 40, 20, 20)+"1.2 call 10ms 100ms helper>MPI_Probe\n")
+	subject := writtenSubject(t, barrierRun("main", 80, 40, 20, 20)+"1.2 call 10ms 100ms helper>MPI_Probe\n")
 	got, err := Efficiency(t.Context(), subject)
 	if want := "[[parallel_efficiency 0.4] [load_balance 0.5] [communication_efficiency 0.8]]"; err != nil || fmt.Sprint(got.Rows) != want {
 		t.Errorf("got %v, %v, want %s", got, err, want)
@@ -51,15 +51,27 @@ func TestFindings(t *testing.T) {
 		fmt.Fprintf(&tiny, "0 call %dus %dus main>push@a.c:3>MPI_Send send peer=1 bytes=8\n", i, i+1)
 		fmt.Fprintf(&tiny, "1 call %dus %dus main>MPI_Recv receive peer=0 bytes=8\n", i, i+1)
 	}
+	var brief strings.Builder
+	for ms := 0; ms < 100; ms += 2 {
+		if ms%10 == 0 {
+			fmt.Fprintf(&brief, "0 sample %dms main>force\n", ms+1)
+		}
+		fmt.Fprintf(&brief, "0 call %dms %dms main>swap>MPI_Send send peer=1\n", ms+2, ms+2)
+		fmt.Fprintf(&brief, "1 call %dms %dms main>swap>MPI_Recv receive peer=0\n", ms, ms+2)
+	}
 	for name, c := range map[string]struct {
 		text string
 		want []string
 	}{
-		"one culprit": {barrierRun([]string{solve}, 20, 20, 20, 100), []string{
+		"one culprit": {barrierRun(solve, 20, 20, 20, 100), []string{
 			"solve (solver.c:88) on rank 3 makes 3 ranks wait 240 ms in MPI_Barrier, called from exchange (halo.c:7)",
 			"rank 3 is overloaded: it spends 100 ms outside MPI, against a mean of 40.0 ms",
 		}},
-		"balanced": {barrierRun([]string{solve}, 99, 100, 98, 100), nil},
+		"steps shorter than the sampling interval": {"0 call 0ms 0ms main>MPI_Init\n" + brief.String(), []string{
+			"force on rank 0 makes 1 rank wait 100 ms in MPI_Recv, called from swap",
+			"rank 0 is overloaded: it spends 100 ms outside MPI, against a mean of 50.0 ms",
+		}},
+		"balanced": {barrierRun(solve, 99, 100, 98, 100), nil},
 		"start-up skew": {`
 			0 call 0ms 1ms main>MPI_Init
 			0 call 2ms 52ms main>MPI_Barrier collective
