@@ -66,7 +66,7 @@ func CollMatrix(ctx context.Context, subject Subject, limit int) (*table.Table, 
 	for _, run := range subject {
 		err := inside.Walk(ctx, run.Processes, nil, func(part *inside.Part) {
 			for _, m := range part.Messages {
-				if m.Sent && part.Start.Stream != nil {
+				if m.Sent && part.Start.Stream != nil && run.Selected.Has(part.Rank) {
 					sent.add(part.Rank, m.Peer, m.Bytes)
 				}
 			}
@@ -75,5 +75,5 @@ func CollMatrix(ctx context.Context, subject Subject, limit int) (*table.Table, 
 			return nil, err
 		}
 	}
-	return sent.table("Messages inside collectives", limit), nil
+	return sent.table("Messages inside collectives"+subject.selectionCaveat(), limit), nil
 }

@@ -21,14 +21,14 @@ func DiffDefault(available metrics.Set) metrics.Spec {
 	return spec
 }
 
-// Diff compares two runs function by function, matched by name, with the largest change first.
-func Diff(ctx context.Context, base, next *Run, layout Layout) (*table.Table, error) {
+// Diff compares two runs row by row, matched by name, with the largest change first.
+func Diff(ctx context.Context, base, next *Run, by Grouping, layout Layout) (*table.Table, error) {
 	var (
 		totals [2]row
 		sides  [2]map[string]row
 	)
 	for i, run := range []*Run{base, next} {
-		total, rows, err := Subject{run}.rows(ctx, layout.Columns.Metrics(), functionName)
+		total, rows, err := Subject{run}.rows(ctx, layout.Columns.Metrics(), by.nameOf)
 		if err != nil {
 			return nil, err
 		}
@@ -49,6 +49,7 @@ func Diff(ctx context.Context, base, next *Run, layout Layout) (*table.Table, er
 		Title:   fmt.Sprintf("Changes from %s to %s, sorted by: %s", base.Path, next.Path, layout.SortTitle()) + Subject{base, next}.timesCaveat(),
 		Columns: diffColumns(shown),
 	}
+	t.Title += Subject{base, next}.selectionCaveat()
 	t.Add(diffCells(shown, totals[0], totals[1], totals[0].name, "")...)
 	for _, r := range rows {
 		before, was := sides[0][r.name]

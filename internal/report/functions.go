@@ -49,12 +49,17 @@ func (s Subject) rows(ctx context.Context, wanted metrics.Set, nameOf func(exper
 
 // Functions returns the function list.
 func Functions(ctx context.Context, subject Subject, layout Layout) (*table.Table, error) {
-	total, rows, err := subject.rows(ctx, layout.Columns.Metrics(), functionName)
+	return List(ctx, subject, ByFunction, layout)
+}
+
+// List returns the list of functions, lines or objects.
+func List(ctx context.Context, subject Subject, by Grouping, layout Layout) (*table.Table, error) {
+	total, rows, err := subject.rows(ctx, layout.Columns.Metrics(), by.nameOf)
 	if err != nil {
 		return nil, err
 	}
-	t := list("Functions", total, rows, layout)
-	t.Title += subject.timesCaveat()
+	t := list(by.title, total, rows, layout)
+	t.Title += subject.selectionCaveat() + subject.timesCaveat()
 	return t, nil
 }
 

@@ -22,6 +22,8 @@ type Order struct {
 	// Column indexes Layout.Columns.
 	Column          int
 	ByName, Reverse bool
+	// Chosen is set if the user asked for this order.
+	Chosen bool
 }
 
 // sortColumns returns the columns that decide the order: the chosen one, then the rest for ties.

@@ -13,6 +13,12 @@ func reportCommands() []command {
 	return []command{
 		{name: "functions", kind: output, prepare: always(printFunctions),
 			help: "List functions with the chosen metrics; in diff, their changes"},
+		{name: "lines", kind: output, prepare: always(printLines),
+			help: "List source lines likewise"},
+		{name: "objects", kind: output, prepare: always(printObjects),
+			help: "List executables and libraries likewise"},
+		{name: "ranks", kind: output, prepare: summed("ranks", rankReport),
+			help: "List each rank's total of the chosen metrics"},
 		{name: "header", kind: output, prepare: always(printHeader),
 			help: "Say what was run, and how it was recorded"},
 		{name: "status", kind: output, prepare: always(printStatus),
@@ -24,7 +30,13 @@ func reportCommands() []command {
 	}
 }
 
-func printFunctions(ctx context.Context, s *session) error {
+func printFunctions(ctx context.Context, s *session) error { return s.list(ctx, report.ByFunction) }
+
+func printLines(ctx context.Context, s *session) error { return s.list(ctx, report.ByLine) }
+
+func printObjects(ctx context.Context, s *session) error { return s.list(ctx, report.ByObject) }
+
+func (s *session) list(ctx context.Context, by report.Grouping) error {
 	if s.subject.Available() == 0 {
 		return s.subject.Check(metrics.All())
 	}
@@ -33,9 +45,9 @@ func printFunctions(ctx context.Context, s *session) error {
 		err error
 	)
 	if s.comparing {
-		t, err = report.Diff(ctx, s.subject[0], s.subject[1], s.layout)
+		t, err = report.Diff(ctx, s.subject[0], s.subject[1], by, s.layout)
 	} else {
-		t, err = report.Functions(ctx, s.subject, s.layout)
+		t, err = report.List(ctx, s.subject, by, s.layout)
 	}
 	if err != nil {
 		return err

@@ -72,7 +72,7 @@ func prepareMetrics(args []string) (action, error) {
 func prepareSort(args []string) (action, error) {
 	keyword, reverse := strings.CutPrefix(args[0], "-")
 	return withSpec(keyword, func(s *session, spec metrics.Spec) {
-		s.layout.Order = report.Order{ByName: len(spec) == 0, Reverse: reverse}
+		s.layout.Order = report.Order{ByName: len(spec) == 0, Reverse: reverse, Chosen: true}
 		for at, c := range s.layout.Columns {
 			if spec.Index(c) >= 0 {
 				s.layout.Order.Column = at
