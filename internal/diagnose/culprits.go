@@ -154,7 +154,7 @@ func (x *examination) accuse(charges []charge) (Finding, bool) {
 		Text: fmt.Sprintf("%s on %s makes %s wait %s%s", places.ranked()[0], ranksText(ranks),
 			countText(x.countVictims(ranks, victims)), timeText(stake), where),
 		Evidence: fmt.Sprintf("That is %.0f%% of the waiting, and %s.", percent(stake, waited), x.shareText(stake)),
-		Commands: fmt.Sprintf("-rank_select %d -metrics i.mpidelay -lines", byRank.ranked()[0]),
+		Commands: fmt.Sprintf("-rank_select %d -metrics mpidelay -lines", byRank.ranked()[0]),
 	}, true
 }
 
