@@ -44,7 +44,7 @@ func (x *examination) overloads() []Finding {
 				ranksText(slices.Sorted(maps.Keys(excess))), verb, timeText(most), timeText(mean)),
 			Evidence: fmt.Sprintf("Load balance is %.2f. Even shares could take up to %s off a run of %s.",
 				float64(mean)/float64(most), timeText(most-mean), timeText(load.Length)),
-			Commands: "-efficiency -metrics mpiwait -ranks",
+			Commands: "-efficiency -metrics e.mpiwait -ranks",
 		})
 	}
 	return findings
