@@ -28,7 +28,7 @@ func Ranks(ctx context.Context, subject Subject, layout Layout) (*table.Table, e
 		return values.Get(c.Metric)
 	}
 
-	t := &table.Table{Title: "Ranks", Columns: []table.Column{{Key: "rank", Title: "Rank", Kind: table.Number}}}
+	t := &table.Table{Title: "Ranks", Columns: []table.Column{{Key: "rank", Kind: table.Number}}}
 	ranks := subject.SelectedRanks()
 	cut := layout.Limit > 0 && layout.Limit < len(ranks)
 	if columns := layout.sortColumns(); columns != nil && (cut || layout.Order.Chosen) {
@@ -43,6 +43,8 @@ func Ranks(ctx context.Context, subject Subject, layout Layout) (*table.Table, e
 	}
 	t.Title += subject.selectionCaveat() + subject.timesCaveat()
 	t.Columns = append(t.Columns, rankColumns(layout.Columns)...)
+	// Text names a row in its last column, which every panel of a wide table repeats.
+	t.Columns = append(t.Columns, table.Column{Title: "Rank", Kind: table.Number})
 	total := byRank.Sum()
 	for _, rank := range ranks {
 		cells := []any{int64(rank)}
@@ -54,7 +56,7 @@ func Ranks(ctx context.Context, subject Subject, layout Layout) (*table.Table, e
 				cells = append(cells, percent(value(rank, c), total.Get(c.Metric)))
 			}
 		}
-		t.Add(cells...)
+		t.Add(append(cells, int64(rank))...)
 	}
 	return t, nil
 }

@@ -64,7 +64,9 @@ func blocks(t *Table) []block {
 			continue
 		}
 		group = append(group, columnBlock(t, i))
-		if c.Group != "" && i+1 < len(t.Columns) && t.Columns[i+1].Group == c.Group {
+		rest := t.Columns[i+1:]
+		next := slices.IndexFunc(rest, func(c Column) bool { return c.Title != "" })
+		if c.Group != "" && next >= 0 && rest[next].Group == c.Group {
 			continue
 		}
 		all = append(all, headed(sideBySide(group), c.Group, runewidth.FillLeft))
