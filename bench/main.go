@@ -21,6 +21,7 @@ var benchmarks = []benchmark{
 	{"callcost", "time and bytes that recording adds to an MPI call, beside EZTrace", callCost},
 	{"hpcc", "wall time that recording adds to HPC Challenge, beside EZTrace", hpcc},
 	{"simulator", "memory and speed of the simulated runtime, beside Open MPI", simulator},
+	{"analysis", "speed and memory of finding waits, delays and the critical path, beside otf2-print", analysis},
 }
 
 var errMissed = errors.New("missed a target")
