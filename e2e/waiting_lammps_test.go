@@ -1,0 +1,52 @@
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/waitall/waitall/internal/testenv"
+)
+
+var monitoredRoute = regexp.MustCompile(`(?m)^E\s+(\d+)\s+(\d+)\s+(\d+) bytes\s+(\d+) msgs sent`)
+
+func TestLAMMPSMatrixEqualsOpenMPIsOwn(t *testing.T) {
+	const ranks = 4
+	lammps := testenv.Program(t, "lmp")
+	if _, err := os.Stat(meltInput); err != nil {
+		testenv.Missing(t, "LAMMPS's examples")
+	}
+	monitor := filepath.Join(t.TempDir(), "monitor")
+	run := debianOpenMPI.record(t, ranks,
+		"--mca", "pml_monitoring_enable", "2", "--mca", "pml_monitoring_enable_output", "3",
+		"--mca", "pml_monitoring_filename", monitor, lammps, "-in", meltInput, "-log", "none")
+
+	type route struct{ From, To string }
+	type load struct{ Bytes, Messages string }
+	want, got := map[route]load{}, map[route]load{}
+	for rank := range ranks {
+		text, err := os.ReadFile(fmt.Sprintf("%s.%d.prof", monitor, rank))
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, m := range monitoredRoute.FindAllStringSubmatch(string(text), -1) {
+			want[route{m[1], m[2]}] = load{m[3], m[4]}
+		}
+	}
+	for _, row := range run.rows(t, "-matrix") {
+		got[route{row["from"], row["to"]}] = load{row["bytes"], row["messages"]}
+	}
+	if diff := cmp.Diff(want, got); diff != "" || len(want) == 0 {
+		t.Errorf("the matrix of %d pairs (-Open MPI +ours):\n%s", len(want), diff)
+	}
+	expectWaitingLaws(t, run)
+}
+
+func TestDiagnoseBlamesLAMMPSForces(t *testing.T) {
+	run := debianOpenMPI.record(t, 2, testenv.Program(t, "lmp"), "-in", source("uneven.lammps"), "-log", "none")
+	expectMention(t, run.report(t, "-diagnose"), `PairLJCut::compute.*\srank 1\b`)
+}
