@@ -53,7 +53,7 @@ func (x *examination) delays() []Finding {
 func (x *examination) charges() []charge {
 	var charges []charge
 	index := map[experiment.StackID]int{}
-	for b, length := range resampled(x.Trace, waiting.Delay(x.Trace, withoutSkew(x.Trace, x.waits))) {
+	for b, length := range waiting.Delay(x.Trace, withoutSkew(x.Trace, x.waits)) {
 		if isInit(x.Experiment, b.Culprit.Stack) {
 			continue
 		}

@@ -3,6 +3,7 @@
 package trace
 
 import (
+	"sync"
 	"time"
 
 	"github.com/waitall/waitall/experiment"
@@ -31,6 +32,9 @@ type Thread struct {
 	// Shift was added to these times, as to all of the process, so that messages arrive after they
 	// leave. The times in Process lack it.
 	Shift time.Duration
+
+	pooling sync.Once
+	pools   map[gapKind]*gapPool
 }
 
 // Call is an MPI call, or a run of unsuccessful polls.

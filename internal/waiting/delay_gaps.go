@@ -65,6 +65,12 @@ func (g *gapFiller) fill(to time.Duration, call int) {
 		Split(line.trace, g.thread, from, to, line.extend)
 		return
 	}
+	if len(samples) == 0 {
+		if stack, ok := line.trace.StandIn(g.thread, call); ok {
+			line.extend(stack, to-from)
+			return
+		}
+	}
 	for _, sample := range samples {
 		line.extend(sample.Stack, g.elapsed(sample.CPU))
 	}

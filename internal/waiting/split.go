@@ -10,8 +10,8 @@ import (
 )
 
 // Split divides a stretch of a thread's time outside MPI among the samples of the gap between calls
-// that holds it, in proportion to their CPU time and exactly. With no sample, all goes to the code
-// that made the call that ends the gap. A stretch may also lie among runs of polls.
+// that holds it, in proportion to their CPU time and exactly. With no sample and no stand-in, all goes
+// to the code that made the call that ends the gap. A stretch may also lie among runs of polls.
 func Split(t *trace.Trace, thread int32, from, to time.Duration, charge func(experiment.StackID, time.Duration)) {
 	splitAmount(t, thread, from, to, to-from, charge)
 }
@@ -39,6 +39,10 @@ func splitAmount(t *trace.Trace, thread int32, from, to, amount time.Duration, c
 		cpu += samples[i].CPU
 	}
 	if cpu <= 0 {
+		if stack, ok := t.StandIn(thread, next); ok {
+			charge(stack, amount)
+			return
+		}
 		if next > 0 && calls[next-1].End >= to {
 			next--
 		}
