@@ -87,11 +87,32 @@ func (x *examination) culprit(charges []charge) (functions []string) {
 		part := callees[callee]
 		leads := depth == 0 || 2*part > whole || 4*part > whole && x.reaches(part, notable)
 		if callee == "" || !leads {
+			if shared := sharedCallee(charges, depth); shared != "" {
+				return append(functions, shared)
+			}
 			return functions
 		}
 		functions = append(functions, callee)
 		charges = slices.DeleteFunc(slices.Clone(charges), func(c charge) bool { return functionAt(c.path, depth) != callee })
 	}
+}
+
+// sharedCallee returns the function below a depth that holds most of the blame through several callers, if any.
+func sharedCallee(charges []charge, depth int) string {
+	inclusive := tally[string]{}
+	for _, c := range charges {
+		seen := map[string]bool{}
+		for _, frame := range c.path[min(depth, len(c.path)):] {
+			if !seen[frame.Function] {
+				seen[frame.Function] = true
+				inclusive[frame.Function] += c.length
+			}
+		}
+	}
+	if ranked := inclusive.ranked(); len(ranked) > 0 && 2*inclusive[ranked[0]] > lengthOf(charges) {
+		return ranked[0]
+	}
+	return ""
 }
 
 func functionAt(path []experiment.Frame, depth int) string {

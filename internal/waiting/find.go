@@ -26,13 +26,13 @@ type waitFinder struct {
 	// slots holds, for each thread and call, one more than its index in needs.
 	slots [][]int32
 	needs []awaited
-	// polling says which stacks end in a function that polls.
+	// polling says which stacks end in a function that can end a loop of polls.
 	polling []bool
 }
 
 // Find returns the waits that are longer than zero, in order of thread and call.
 func Find(t *trace.Trace) []Wait {
-	f := waitFinder{Trace: t, slots: make([][]int32, len(t.Threads)), polling: stacksEndingIn(t, isPollFunction)}
+	f := waitFinder{Trace: t, slots: make([][]int32, len(t.Threads)), polling: stacksEndingIn(t, canEndPolling)}
 	for i, thread := range t.Threads {
 		f.slots[i] = make([]int32, len(thread.Calls))
 	}
@@ -93,7 +93,7 @@ func (f *waitFinder) later(a, b trace.Ref) trace.Ref {
 	return a
 }
 
-// endsPolling reports whether a call is a successful poll directly after unsuccessful ones.
+// endsPolling reports whether a call is a successful poll, or a wait, directly after unsuccessful ones.
 func (f *waitFinder) endsPolling(ref trace.Ref) bool {
 	calls := f.Threads[ref.Thread].Calls
 	return ref.Call > 0 && calls[ref.Call-1].Polls && f.polling[calls[ref.Call].Stack]
@@ -132,8 +132,9 @@ func busyUntil(call *trace.Call, moment time.Duration) time.Duration {
 	return prorate(call.Busy, moment-call.Start, call.End-call.Start)
 }
 
-func isPollFunction(name string) bool {
-	return strings.HasPrefix(name, "MPI_Test") || slices.Contains([]string{"MPI_Iprobe", "MPI_Improbe"}, name)
+func canEndPolling(name string) bool {
+	return strings.HasPrefix(name, "MPI_Test") || strings.HasPrefix(name, "MPI_Wait") ||
+		slices.Contains([]string{"MPI_Iprobe", "MPI_Improbe"}, name)
 }
 
 // stacksEndingIn says, for each stack, whether its leaf is one of some MPI functions.

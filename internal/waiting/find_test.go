@@ -57,11 +57,11 @@ func TestFind(t *testing.T) {
 			0 polls 1 9 main>MPI_Test count=9 busy=4s
 			0 call 9 10 main>MPI_Test receive peer=1 request=a
 			1 call 7 8 main>MPI_Send send peer=0`, "0 MPI_Test 3s/0s/0s 1"},
-		"polls that were given up": {`
+		"polls that end in a wait": {`
 			0 call 0 0 main>MPI_Irecv post peer=1 request=a
 			0 polls 1 5 main>MPI_Test count=9 busy=1s
 			0 call 5 10 main>MPI_Wait receive peer=1 request=a
-			1 call 7 8 main>MPI_Send send peer=0`, "0 MPI_Wait 2s/0s/0s 1"},
+			1 call 7 8 main>MPI_Send send peer=0`, "0 MPI_Test 1s/0s/0s 1; 0 MPI_Wait 2s/0s/0s 1"},
 		"broadcast": {`
 			0 call 1 9 main>MPI_Bcast collective pattern=root-to-all root=1
 			1 call 3 9 main>MPI_Bcast collective pattern=root-to-all root=1

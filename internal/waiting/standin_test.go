@@ -12,6 +12,19 @@ import (
 	"github.com/waitall/waitall/internal/waiting"
 )
 
+func loadWritten(t *testing.T, text string) (*experiment.Experiment, *trace.Trace) {
+	t.Helper()
+	e, err := experiment.Open(experimenttest.Build(t, text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	loaded, err := trace.Load(t.Context(), e)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return e, loaded
+}
+
 // Rank 1 computes for 2 ms before each of ten sends, and only two of those steps hold a sample.
 func TestStepsShorterThanTheIntervalAreBlamedOnTheirCode(t *testing.T) {
 	var text strings.Builder
@@ -21,14 +34,7 @@ func TestStepsShorterThanTheIntervalAreBlamedOnTheirCode(t *testing.T) {
 		fmt.Fprintf(&text, "0 call %dms %dms main>MPI_Recv receive peer=1\n", at-2, at)
 	}
 	text.WriteString("1 sample 9ms main>force cpu=10ms\n1 sample 19ms main>force cpu=10ms\n")
-	e, err := experiment.Open(experimenttest.Build(t, text.String()))
-	if err != nil {
-		t.Fatal(err)
-	}
-	loaded, err := trace.Load(t.Context(), e)
-	if err != nil {
-		t.Fatal(err)
-	}
+	e, loaded := loadWritten(t, text.String())
 	blamed := map[string]time.Duration{}
 	for blame, length := range waiting.Delay(loaded, waiting.Find(loaded)) {
 		blamed[e.Leaf(blame.Culprit.Stack)[0].Function] += length
