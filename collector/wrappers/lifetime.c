@@ -47,7 +47,6 @@ void mpi_started(void) {
 
 void mpi_ending(void) {
   inner_pml_stop();
-  waitall_measure_offset();
   comms_stop();
 }
 
@@ -55,5 +54,6 @@ void mpi_ended(struct thread **thread) {
   call_end(thread);
   *thread = NULL;
   waitall_mark_finalized();
+  waitall_measure_offset(); /* only now, so that no other rank waits for it */
   waitall_flush();
 }
