@@ -34,8 +34,10 @@ type command struct {
 	aliases []string
 	// arguments names the arguments, which are all required.
 	arguments []string
-	help      string
-	kind      kind
+	// numbered lets a number follow them, to choose among things of one name.
+	numbered bool
+	help     string
+	kind     kind
 	// prepare checks the arguments, before any experiment is opened, and returns what to do.
 	prepare func(args []string) (action, error)
 }

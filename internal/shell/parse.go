@@ -17,14 +17,24 @@ type step struct {
 }
 
 func (c command) bind(args []string) (step, error) {
-	if len(args) != len(c.arguments) {
+	if len(args) != len(c.arguments) && (len(args) != len(c.arguments)+1 || !c.takesNumber(args[len(args)-1])) {
 		return step{}, fmt.Errorf("wrong arguments for %s; the usage is: %s", c.name, c.usage())
 	}
 	do, err := c.prepare(args)
 	return step{command: c, do: do}, err
 }
 
-func (c command) usage() string { return strings.Join(append([]string{c.name}, c.arguments...), " ") }
+func (c command) takesNumber(word string) bool {
+	return c.numbered && word != "" && strings.Trim(word, "0123456789") == ""
+}
+
+func (c command) usage() string {
+	usage := strings.Join(append([]string{c.name}, c.arguments...), " ")
+	if c.numbered {
+		usage += " [N]"
+	}
+	return usage
+}
 
 // parseArguments splits a command line into steps and experiments. "-" stands for a script on input.
 func parseArguments(args []string, input io.Reader) (steps []step, paths []string, err error) {
@@ -65,6 +75,9 @@ func parseOption(word string, rest []string) (step, []string, error) {
 	}
 	for ; len(args) < len(c.arguments) && len(rest) > 0; rest = rest[1:] {
 		args = append(args, rest[0])
+	}
+	if len(rest) > 0 && c.takesNumber(rest[0]) {
+		args, rest = append(args, rest[0]), rest[1:]
 	}
 	bound, err := c.bind(args)
 	return bound, rest, err
@@ -122,7 +135,7 @@ func parseLine(line string) (step, error) {
 	if err != nil {
 		return step{}, err
 	}
-	if len(c.arguments) == 1 && len(words) > 2 {
+	if len(c.arguments) == 1 && len(words) > 2 && (len(words) > 3 || !c.takesNumber(words[2])) {
 		return c.bind([]string{strings.TrimSpace(line[wordPattern.FindStringIndex(line)[1]:])})
 	}
 	return c.bind(words[1:])
