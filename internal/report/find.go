@@ -1,0 +1,69 @@
+package report
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/waitall/waitall/attribution"
+)
+
+// FindFunction returns the function on the stacks that a user means by name: the one so named, or
+// else the one whose name it is without parameters, template arguments or leading scopes.
+// Among several, n chooses, counting from 1 in order of name; with 0 the error lists them.
+func FindFunction(stacks []attribution.Stack, name string, n int) (string, error) {
+	known := map[string]bool{}
+	for _, stack := range stacks {
+		for _, frame := range stack.Frames {
+			known[frame.Function] = true
+		}
+	}
+	candidates := []string{name}
+	if !known[name] {
+		candidates = slices.DeleteFunc(slices.Sorted(maps.Keys(known)), func(full string) bool { return !shortens(full, name) })
+	}
+	switch {
+	case len(candidates) == 0:
+		return "", fmt.Errorf("no function %q has any data; -functions lists those that do", name)
+	case n > len(candidates):
+		return "", fmt.Errorf("there is no function %q number %d: the name matches %d", name, n, len(candidates))
+	case n > 0:
+		return candidates[n-1], nil
+	case len(candidates) == 1:
+		return candidates[0], nil
+	}
+	for i, full := range candidates {
+		candidates[i] = fmt.Sprintf("%d: %s", i+1, full)
+	}
+	return "", fmt.Errorf("ambiguous function %q; give a full name, or add a number: %s", name, strings.Join(candidates, "; "))
+}
+
+// shortens reports whether name is a short form of a function's full name.
+func shortens(full, name string) bool {
+	bare := withoutBrackets(full, '(', ')')
+	for _, form := range []string{full, bare, withoutBrackets(bare, '<', '>')} {
+		form = strings.TrimSuffix(form, " const")
+		scope, ends := strings.CutSuffix(form, name)
+		if ends && name != "" && (scope == "" || strings.HasSuffix(scope, "::") || strings.HasSuffix(scope, " ")) {
+			return true
+		}
+	}
+	return false
+}
+
+func withoutBrackets(name string, opening, closing rune) string {
+	var kept strings.Builder
+	depth := 0
+	for _, r := range name {
+		switch {
+		case r == opening:
+			depth++
+		case r == closing && depth > 0:
+			depth--
+		case depth == 0:
+			kept.WriteRune(r)
+		}
+	}
+	return kept.String()
+}
