@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"os"
+	"syscall"
 
 	"github.com/spf13/cobra"
 	"go.uber.org/zap"
@@ -22,11 +23,13 @@ const (
 )
 
 func main() {
-	console := shell.Console{In: os.Stdin, Out: os.Stdout, Log: newLogger(), Interactive: term.IsTerminal(int(os.Stdin.Fd()))}
+	console := shell.Console{In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Log: newLogger(), Terminal: int(os.Stdin.Fd())}
+	console.Interactive, console.Progress = term.IsTerminal(console.Terminal), term.IsTerminal(int(os.Stderr.Fd()))
 	if width, _, err := term.GetSize(int(os.Stdout.Fd())); err == nil {
 		console.Width = cmp.Or(width, usualWidth)
+		console.Colour = os.Getenv("NO_COLOR") == ""
 	}
-	if err := newCommand(console).Execute(); err != nil {
+	if err := newCommand(console).Execute(); err != nil && !errors.Is(err, syscall.EPIPE) {
 		console.Log.Error(table.Printable(err.Error()))
 		if errors.Is(err, shell.ErrCheckFailed) {
 			os.Exit(statusCheckFailed)
@@ -42,6 +45,7 @@ func newCommand(console shell.Console) *cobra.Command {
 		Short:              "Report on experiments",
 		Args:               cobra.ArbitraryArgs,
 		DisableFlagParsing: true,
+		ValidArgsFunction:  complete,
 		SilenceErrors:      true,
 		SilenceUsage:       true,
 		RunE:               func(c *cobra.Command, args []string) error { return shell.Run(c.Context(), console, args) },
@@ -49,6 +53,7 @@ func newCommand(console shell.Console) *cobra.Command {
 	root.AddCommand(&cobra.Command{
 		Use:                "diff [-command [argument]]... BASE NEW",
 		Short:              "Compare two experiments",
+		ValidArgsFunction:  complete,
 		DisableFlagParsing: true,
 		RunE:               func(c *cobra.Command, args []string) error { return shell.Diff(c.Context(), console, args) },
 	})
@@ -58,6 +63,10 @@ func newCommand(console shell.Console) *cobra.Command {
 		RunE:  func(*cobra.Command, []string) error { return shell.Help(console.Out, console.Width) },
 	})
 	return root
+}
+
+func complete(_ *cobra.Command, before []string, partial string) ([]string, cobra.ShellCompDirective) {
+	return shell.Complete(before, partial), cobra.ShellCompDirectiveDefault
 }
 
 func newLogger() *zap.Logger {

@@ -48,7 +48,7 @@ func always(do action) func([]string) (action, error) {
 }
 
 func commands() []command {
-	return slices.Concat(reportCommands(), diagnosisCommands(), messageCommands(), collectiveCommands(), variableCommands(), settingCommands(), diffCommands(), exportCommands(), generalCommands())
+	return slices.Concat(reportCommands(), diagnosisCommands(), messageCommands(), collectiveCommands(), variableCommands(), settingCommands(), diffCommands(), exportCommands(), scriptCommands(), generalCommands())
 }
 
 // lookup finds a command by its name, an alias or a unique prefix, in any letter case.
@@ -66,6 +66,9 @@ func lookup(word string) (command, error) {
 		if lower != "" && strings.HasPrefix(c.name, lower) {
 			found, candidates = c, append(candidates, c.name)
 		}
+	}
+	if err := refuseSunCommand(lower); err != nil {
+		return command{}, err
 	}
 	switch len(candidates) {
 	case 0:

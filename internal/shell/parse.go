@@ -2,6 +2,7 @@ package shell
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"regexp"
@@ -11,7 +12,8 @@ import (
 // step is a command with its arguments checked.
 type step struct {
 	command
-	do action
+	args []string
+	do   action
 	// origin is the place in a script, as a prefix for errors.
 	origin string
 }
@@ -21,7 +23,7 @@ func (c command) bind(args []string) (step, error) {
 		return step{}, fmt.Errorf("wrong arguments for %s; the usage is: %s", c.name, c.usage())
 	}
 	do, err := c.prepare(args)
-	return step{command: c, do: do}, err
+	return step{command: c, args: args, do: do}, err
 }
 
 func (c command) takesNumber(word string) bool {
@@ -86,9 +88,27 @@ func parseOption(word string, rest []string) (step, []string, error) {
 // parseScript reads commands, one a line, up to the end or to quit.
 func parseScript(name string, r io.Reader) ([]step, error) {
 	var (
-		steps   []step
-		pending string
+		steps []step
+		bad   error
 	)
+	err := scanLines(name, r, func(origin, line string) bool {
+		next, err := parseLine(line)
+		if err != nil {
+			bad = fmt.Errorf("%s%w", origin, err)
+		}
+		if err != nil || next.name == quitName {
+			return false
+		}
+		next.origin = origin
+		steps = append(steps, next)
+		return true
+	})
+	return steps, cmp.Or(bad, err)
+}
+
+// scanLines gives visit each command of a script, and its place, until visit returns false.
+func scanLines(name string, r io.Reader, visit func(origin, line string) bool) error {
+	pending := ""
 	// The added line ends a continuation that the script leaves open.
 	lines := bufio.NewScanner(io.MultiReader(r, strings.NewReader("\n\n")))
 	for number := 1; lines.Scan(); number++ {
@@ -99,23 +119,14 @@ func parseScript(name string, r io.Reader) ([]step, error) {
 		}
 		if start, continued := strings.CutSuffix(line, `\`); continued {
 			pending = start
-			continue
-		}
-		origin := fmt.Sprintf("%s, line %d: ", name, number)
-		next, err := parseLine(line)
-		if err != nil {
-			return nil, fmt.Errorf("%s%w", origin, err)
-		}
-		if next.name == quitName {
+		} else if !visit(fmt.Sprintf("%s, line %d: ", name, number), line) {
 			break
 		}
-		next.origin = origin
-		steps = append(steps, next)
 	}
 	if err := lines.Err(); err != nil {
-		return nil, fmt.Errorf("reading commands from %s: %w", name, err)
+		return fmt.Errorf("reading commands from %s: %w", name, err)
 	}
-	return steps, nil
+	return nil
 }
 
 func isBlank(line string) bool {

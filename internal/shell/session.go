@@ -25,9 +25,14 @@ var ErrCheckFailed = errors.New("check failed")
 type Console struct {
 	In  io.Reader
 	Out io.Writer
+	Err io.Writer
 	Log *zap.Logger
 	// Interactive is set when In is a terminal.
 	Interactive bool
+	// Terminal is the file descriptor of In.
+	Terminal int
+	// Colour allows emphasis on Out, and Progress a progress line on Err.
+	Colour, Progress bool
 	// Width is that of the terminal behind Out, or 0 if it is none.
 	Width int
 }
@@ -35,6 +40,10 @@ type Console struct {
 type session struct {
 	Console
 	settings
+	// console is as it was given, while the embedded one follows outfile and writes to sink.
+	console    Console
+	sink       *sink
+	rehearsing bool
 	// comparing is set in a diff, whose subject is the base run and then the new one.
 	comparing bool
 	subject   report.Subject
@@ -55,12 +64,19 @@ func Diff(ctx context.Context, console Console, args []string) error {
 }
 
 func newSession(console Console, comparing bool) *session {
-	return &session{Console: console, comparing: comparing, settings: settings{mode: table.TextMode}, warned: map[string]bool{}}
+	s := &session{Console: console, comparing: comparing, settings: settings{mode: table.TextMode}, warned: map[string]bool{}}
+	s.console, s.sink = console, &sink{to: console.Out, stopProgress: func() {}}
+	s.Out = s.sink
+	return s
 }
 
-func (s *session) run(ctx context.Context, args []string) error {
+func (s *session) run(ctx context.Context, args []string) (err error) {
+	defer func() { err = errors.Join(err, s.sink.closeFile()) }()
 	steps, paths, err := parseArguments(args, s.In)
 	if err != nil {
+		return err
+	}
+	if steps, err = include(steps, nil); err != nil {
 		return err
 	}
 	if len(steps) > 0 && !slices.ContainsFunc(steps, func(t step) bool { return t.kind != general }) {
@@ -69,11 +85,15 @@ func (s *session) run(ctx context.Context, args []string) error {
 	if err := s.open(paths); err != nil {
 		return err
 	}
+	s.applyDefaults(ctx)
 	if len(steps) == 0 && !s.comparing {
 		if s.Interactive {
 			return s.converse(ctx)
 		}
 		if steps, err = parseScript("standard input", s.In); err != nil {
+			return err
+		}
+		if steps, err = include(steps, nil); err != nil {
 			return err
 		}
 	}
@@ -82,7 +102,7 @@ func (s *session) run(ctx context.Context, args []string) error {
 	}
 	if !slices.ContainsFunc(steps, func(t step) bool { return t.kind != setting }) {
 		steps = append(steps, step{do: printFunctions})
-	} else if last := steps[len(steps)-1]; last.kind == setting && last.name != failAboveName {
+	} else if last := steps[len(steps)-1]; last.kind == setting && !slices.Contains([]string{failAboveName, scriptName, outfileName}, last.name) {
 		s.warn(last.name + " changes nothing: commands run in order, so put it before the report")
 	}
 	if err := s.perform(ctx, steps...); err != nil {
@@ -97,13 +117,16 @@ func (s *session) run(ctx context.Context, args []string) error {
 // rehearse tries the settings on a copy of the session, so that a bad one fails before any slow work.
 func (s *session) rehearse(ctx context.Context, steps []step) error {
 	trial := *s
+	trial.rehearsing = true
 	return trial.perform(ctx, slices.DeleteFunc(slices.Clone(steps), func(t step) bool { return t.kind != setting })...)
 }
 
 func (s *session) perform(ctx context.Context, steps ...step) error {
 	for _, t := range steps {
 		s.subject.Select(s.ranks)
+		s.sink.interrupted, s.sink.stopProgress = ctx.Done(), s.showProgress()
 		err := t.do(ctx, s)
+		s.sink.stopProgress()
 		s.warnOfDamage()
 		if err != nil {
 			return fmt.Errorf("%s%w", t.origin, err)
@@ -170,6 +193,7 @@ func latestExperiment() (string, error) {
 func (s *session) warn(text string) {
 	if !s.warned[text] {
 		s.warned[text] = true
+		s.sink.stopProgress()
 		s.Log.Warn(table.Printable(text))
 	}
 }
@@ -196,5 +220,5 @@ func (s *session) print(t *table.Table) error {
 		}
 	}
 	s.printed = true
-	return t.Write(s.Out, table.Style{Mode: s.mode, Width: s.Width})
+	return t.Write(s.Out, table.Style{Mode: s.mode, Width: s.Width, Colour: s.Colour})
 }

@@ -30,7 +30,7 @@ func settingCommands() []command {
 		{name: "rank_select", arguments: []string{"RANKS"}, kind: setting, prepare: prepareRankSelect,
 			help: "Report on some ranks only, as in 0,2-5, or on all"},
 		{name: "printmode", arguments: []string{"MODE"}, kind: setting, prepare: preparePrintMode,
-			help: "Print tables as text, csv or json"},
+			help: "Print tables as text, csv or json, or with one character as a delimiter"},
 	}
 }
 

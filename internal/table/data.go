@@ -36,6 +36,26 @@ func writeCSV(w *bufio.Writer, t *Table, _ Style) error {
 	return out.Error()
 }
 
+// writeDelimited prints the fields of CSV, each in quotes, with the mode's character between them.
+func writeDelimited(w *bufio.Writer, t *Table, style Style) error {
+	var keys []any
+	for _, c := range t.Columns {
+		keys = append(keys, c.Key)
+	}
+	for _, row := range append([][]any{keys}, t.Rows...) {
+		var fields []string
+		for i, c := range t.Columns {
+			if c.Key != "" {
+				fields = append(fields, `"`+strings.ReplaceAll(csvField(c, row[i]), `"`, `""`)+`"`)
+			}
+		}
+		if _, err := w.WriteString(strings.Join(fields, string(style.Mode)) + "\n"); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func csvField(c Column, cell any) string {
 	text, isText := cell.(string)
 	if !isText {

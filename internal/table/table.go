@@ -51,8 +51,12 @@ type Table struct {
 // Add appends a row, of one cell for each column.
 func (t *Table) Add(cells ...any) { t.Rows = append(t.Rows, cells) }
 
-// Mode is a print mode.
+// Mode is a print mode: one of those named below, or a character that delimits fields.
 type Mode string
+
+func (m Mode) isDelimiter() bool {
+	return len([]rune(m)) == 1 && !strings.ContainsAny(string(m), "\"\r\n")
+}
 
 // The print modes.
 const (
@@ -69,9 +73,12 @@ var renderers = map[Mode]func(*bufio.Writer, *Table, Style) error{
 
 // ParseMode returns the print mode of a name, in any letter case.
 func ParseMode(name string) (Mode, error) {
+	if Mode(name).isDelimiter() {
+		return Mode(name), nil
+	}
 	mode := Mode(strings.ToLower(name))
 	if renderers[mode] == nil {
-		return "", fmt.Errorf("unknown print mode %q: choose text, csv or json", name)
+		return "", fmt.Errorf("unknown print mode %q: choose text, csv or json, or one character as a delimiter", name)
 	}
 	return mode, nil
 }
@@ -81,12 +88,18 @@ type Style struct {
 	Mode Mode
 	// Width is the number of terminal columns that text must fit, or 0 for any number.
 	Width int
+	// Colour sets the title of text in bold.
+	Colour bool
 }
 
 // Write prints the table.
 func (t *Table) Write(w io.Writer, style Style) error {
 	buffered := bufio.NewWriter(w)
-	if err := renderers[style.Mode](buffered, t, style); err != nil {
+	render := renderers[style.Mode]
+	if style.Mode.isDelimiter() {
+		render = writeDelimited
+	}
+	if err := render(buffered, t, style); err != nil {
 		return err
 	}
 	return buffered.Flush()

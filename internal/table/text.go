@@ -29,6 +29,11 @@ func writeText(w *bufio.Writer, t *Table, style Style) error {
 	if t.Title != "" {
 		lines = append(Wrap(Printable(t.Title), style.Width), "")
 	}
+	for i, line := range lines {
+		if style.Colour && line != "" {
+			lines[i] = "\x1b[1m" + line + "\x1b[0m"
+		}
+	}
 	all, width := blocks(t), style.Width
 	if t.Prose {
 		width = 0
