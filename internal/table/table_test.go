@@ -53,7 +53,7 @@ func TestTextFitsANarrowTerminal(t *testing.T) {
 +1.50 KiB  main
         -  space::Solver<dou...rate(int)
 `
-	if diff := cmp.Diff(want, render(t, Style{TextMode, 40}, "space::Solver<double>::integrate(int)")); diff != "" {
+	if diff := cmp.Diff(want, render(t, Style{Mode: TextMode, Width: 40}, "space::Solver<double>::integrate(int)")); diff != "" {
 		t.Error(diff)
 	}
 }
