@@ -56,6 +56,8 @@ func (e *Experiment) Frames(stack StackID) []Frame {
 type stackTree struct {
 	nodes  []stackNode
 	leaves [][]Frame
+	// binaries holds the distinct builds at each path.
+	binaries map[string][]Binary
 }
 
 type stackNode struct {
@@ -78,7 +80,7 @@ type stackInterner struct {
 }
 
 func newStackInterner(tree *stackTree) *stackInterner {
-	*tree = stackTree{nodes: []stackNode{{}}, leaves: [][]Frame{nil}}
+	*tree = stackTree{nodes: []stackNode{{}}, leaves: [][]Frame{nil}, binaries: map[string][]Binary{}}
 	return &stackInterner{tree, map[stackNode]StackID{}, map[leafKey]uint32{}}
 }
 
@@ -111,6 +113,13 @@ func idTable[T any](count int, largest uint64) []T {
 // add interns a log's stacks, and returns them by frame and by site. Zero marks an undefined one.
 func (s *stackInterner) add(l *logFile) (frames, sites []StackID) {
 	slices.SortStableFunc(l.frames, func(a, b frameRecord) int { return cmp.Compare(a.id, b.id) })
+	for _, file := range l.objects {
+		build := file.identity()
+		binary := Binary{build.buildID, build.size, build.modTime}
+		if known := s.tree.binaries[file.path]; !slices.Contains(known, binary) {
+			s.tree.binaries[file.path] = append(known, binary)
+		}
+	}
 	var lastFrame, lastSite uint64
 	if len(l.frames) > 0 {
 		lastFrame = l.frames[len(l.frames)-1].id

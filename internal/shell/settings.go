@@ -13,6 +13,14 @@ import (
 
 // settings is copied for rehearsals, so commands replace its slices and never change them in place.
 type settings struct {
+	// sides divides the subject by the argument that named each part.
+	sides      []report.Side
+	comparison report.Comparison
+	// divert, if set, takes tables instead of the output.
+	divert func(*table.Table) error
+
+	fragment   []string // the calls that csingle and its kin show, outermost first
+	annotation sourceSettings
 	layout     report.Layout
 	mode       table.Mode
 	thresholds []threshold
@@ -64,7 +72,8 @@ func prepareMetrics(args []string) (action, error) {
 		if strings.EqualFold(args[0], "default") {
 			spec = s.defaultColumns()
 		}
-		s.layout.Columns, s.layout.Order = spec, report.Order{}
+		s.layout.Columns, s.layout.Attributed = splitAttributed(spec)
+		s.layout.Order = report.Order{}
 	})
 }
 
@@ -72,6 +81,7 @@ func prepareMetrics(args []string) (action, error) {
 func prepareSort(args []string) (action, error) {
 	keyword, reverse := strings.CutPrefix(args[0], "-")
 	return withSpec(keyword, func(s *session, spec metrics.Spec) {
+		spec, _ = splitAttributed(spec)
 		s.layout.Order = report.Order{ByName: len(spec) == 0, Reverse: reverse, Chosen: true}
 		for at, c := range s.layout.Columns {
 			if spec.Index(c) >= 0 {
