@@ -16,6 +16,8 @@ const (
 	Exclusive Flavour = 'e'
 	// Inclusive is the value in a function and all that it calls.
 	Inclusive Flavour = 'i'
+	// Attributed is the part of an inclusive value that passes along one call.
+	Attributed Flavour = 'a'
 )
 
 // Column is a metric in one flavour. One that shows neither value nor percent is hidden.
@@ -85,8 +87,8 @@ func parseKeyword(keyword string, available Set) (Spec, error) {
 		name = strings.TrimLeft(keyword[at:], visibilities)
 		flavours, visibility = keyword[:at], keyword[at:len(keyword)-len(name)]
 	}
-	if strings.Trim(flavours, "ei") != "" {
-		return nil, fmt.Errorf("metric %q: the flavours are e (exclusive) and i (inclusive), as in e.mpisend", keyword)
+	if strings.Trim(flavours, "eia") != "" {
+		return nil, fmt.Errorf("metric %q: the flavours are e (exclusive), i (inclusive) and a (attributed), as in e.mpisend", keyword)
 	}
 	if flavours == "" {
 		flavours = "ei"

@@ -15,6 +15,8 @@ type Layout struct {
 	Order   Order
 	// Limit is the most rows to show, <Total> among them, or 0 for all.
 	Limit int
+	// Attributed is the columns of callers and callees, if they are not to follow Columns.
+	Attributed metrics.Spec
 }
 
 // Order says how rows are sorted. The zero Order puts the largest of the first column on top.
@@ -67,8 +69,9 @@ func arrange(rows []row, l Layout, weight func(row, metrics.Column) int64) []row
 }
 
 var flavourTitles = map[metrics.Flavour]struct{ short, long string }{
-	metrics.Exclusive: {"Excl.", "Exclusive"},
-	metrics.Inclusive: {"Incl.", "Inclusive"},
+	metrics.Exclusive:  {"Excl.", "Exclusive"},
+	metrics.Inclusive:  {"Incl.", "Inclusive"},
+	metrics.Attributed: {"Attr.", "Attributed"},
 }
 
 var nameColumn = table.Column{Key: "name", Title: "Name"}
