@@ -10,7 +10,7 @@ func TestTabExtendsALineAsFarAsChoicesAgree(t *testing.T) {
 	functions := func() []string { return []string{"solve_x", "main", "solve_y", "main"} }
 	for start, want := range map[string]string{
 		"FUNC": "functions ", "metr": "metric", "zz": "zz", "metrics e.mpisend:i.%totalc": "metrics e.mpisend:i.%totalcpu",
-		"limit m": "limit m",
+		"limit m": "limit m", "fsingle so": "fsingle solve_", "src m": "src main",
 	} {
 		if got, _ := completeLine(start, functions); got != want {
 			t.Errorf("%q became %q, want %q", start, got, want)
