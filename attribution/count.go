@@ -30,11 +30,14 @@ type stackTotals struct {
 
 // counter applies the counting rules to one stream after another.
 type counter struct {
-	keep func(*experiment.Stream, *experiment.Event) bool
+	keep   func(*experiment.Stream, *experiment.Event) bool
+	keepOp func(*experiment.Stream, *experiment.Event, *experiment.Op) bool
 	// rowOf holds, for each stack, one more than its index in the tally's rows.
 	rowOf []int32
 	// receives spares a recount in the usual case, where what is cancelled is a recent receive.
 	receives [recentReceives]experiment.RequestID
+	// discarded takes the values of what is not kept.
+	discarded metrics.Vector
 }
 
 func (c *counter) count(ctx context.Context, t *tally) error {
@@ -46,8 +49,7 @@ func (c *counter) count(ctx context.Context, t *tally) error {
 			return ctx.Err()
 		}
 		event := cursor.Event()
-		var discarded metrics.Vector
-		values := &discarded
+		values := &c.discarded
 		if event.Kind != experiment.Unrecorded && (c.keep == nil || c.keep(t.stream, event)) {
 			values = c.row(t, event.Stack)
 		}
@@ -71,12 +73,16 @@ func (c *counter) row(t *tally, stack experiment.StackID) *metrics.Vector {
 	return &t.rows[c.rowOf[stack]-1].values
 }
 
-func (c *counter) charge(t *tally, call *experiment.Event, values *metrics.Vector) {
-	values.Add(metrics.MPICalls, call.Count)
-	values.Add(metrics.MPITime, int64(call.Busy))
+func (c *counter) charge(t *tally, call *experiment.Event, ofCall *metrics.Vector) {
+	ofCall.Add(metrics.MPICalls, call.Count)
+	ofCall.Add(metrics.MPITime, int64(call.Busy))
 	moved := false
 	for i := range call.Ops {
-		switch op := &call.Ops[i]; op.Kind {
+		op, values := &call.Ops[i], ofCall
+		if c.keepOp != nil && !c.keepOp(t.stream, call, op) {
+			values = &c.discarded
+		}
+		switch op.Kind {
 		case experiment.OpSend:
 			if len(t.void) == 0 || !t.isVoid(op.Request) {
 				values.Add(metrics.MPISend, 1)
@@ -105,7 +111,7 @@ func (c *counter) charge(t *tally, call *experiment.Event, values *metrics.Vecto
 		}
 	}
 	if !moved {
-		values.Add(metrics.MPIOther, call.Count)
+		ofCall.Add(metrics.MPIOther, call.Count)
 	}
 }
 

@@ -42,6 +42,9 @@ type Options struct {
 	// Nor does Keep change who waited for whom. Delay and the critical path belong to no one event:
 	// a thread's stack has all of its share if any sample or call there, or made from there, is kept.
 	Keep func(*experiment.Stream, *experiment.Event) bool
+	// KeepOp chooses, within a kept call, the operations whose messages and bytes count; nil keeps all.
+	// It has no say in waits, or in the messages inside collectives.
+	KeepOp func(*experiment.Stream, *experiment.Event, *experiment.Op) bool
 }
 
 // Totals reads the experiment's streams in parallel and adds up their events. Damaged records
@@ -97,7 +100,7 @@ func countAll(ctx context.Context, e *experiment.Experiment, tallies []*tally, o
 	var workers errgroup.Group
 	for range min(runtime.GOMAXPROCS(0), len(tallies)) {
 		workers.Go(func() error {
-			c := counter{keep: options.Keep, rowOf: make([]int32, e.StackCount())}
+			c := counter{keep: options.Keep, keepOp: options.KeepOp, rowOf: make([]int32, e.StackCount())}
 			for t := range queue {
 				if err := c.count(ctx, t); err != nil {
 					return fmt.Errorf("reading %s: %w", e.Path, err)

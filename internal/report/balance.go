@@ -123,7 +123,7 @@ func (s Subject) valuesByRank(ctx context.Context, column metrics.Column) (rankV
 			byRank[key.Rank].Add(key, values)
 		}
 		for rank, own := range byRank {
-			view := attribution.Fold(attribution.Stacks(run.Experiment, own), functionName)
+			view := attribution.Fold(run.Stacks(own), functionName)
 			total[rank] += view.Total.Get(column.Metric)
 			flavour := &view.Inclusive
 			if column.Flavour == metrics.Exclusive {

@@ -85,10 +85,10 @@ func (s Subject) SelectedRanks() []experiment.Rank {
 	return slices.Compact(ranks)
 }
 
-// selectionCaveat ends the title of a report that leaves ranks out.
+// selectionCaveat ends the title of a report that leaves ranks or events out.
 func (s Subject) selectionCaveat() string {
 	if s[0].Selected == nil {
-		return ""
+		return s[0].scope.caveat()
 	}
-	return " (ranks selected: " + rangeText(s.SelectedRanks()) + ")"
+	return " (ranks selected: " + rangeText(s.SelectedRanks()) + ")" + s[0].scope.caveat()
 }

@@ -17,11 +17,14 @@ type Run struct {
 	*experiment.Experiment
 	// Selected is the ranks that Totals covers.
 	Selected Selection
-	// Gaps warn of what the view inside collectives lacks, once a report has used it.
+	// Gaps warn of what the view inside collectives lacks, or a filter cannot divide, once a report has used it.
 	Gaps []string
 	// WaitWarning says why waits are lower bounds, once a report has used them, or is empty.
 	WaitWarning string
 
+	scope    Scope
+	view     FrameView
+	number   int // in its subject, from 1
 	trace    *trace.Trace
 	waits    []waiting.Wait
 	waited   metrics.Table[attribution.Key] // the part of totals that comes from waits
@@ -31,6 +34,7 @@ type Run struct {
 
 // Totals returns at least the wanted metrics, and reads the logs only if it must.
 func (r *Run) Totals(ctx context.Context, wanted metrics.Set) (*metrics.Table[attribution.Key], error) {
+	r.noteInexact(wanted)
 	missing := wanted &^ r.computed
 	if r.totals != nil && missing == 0 {
 		return r.Selected.filter(r.totals), nil
@@ -53,7 +57,7 @@ func (r *Run) Totals(ctx context.Context, wanted metrics.Set) (*metrics.Table[at
 
 // count reads the logs again for metrics that need no matching.
 func (r *Run) count(ctx context.Context, wanted metrics.Set) error {
-	totals, err := attribution.Totals(ctx, r.Experiment, attribution.Options{Metrics: wanted | r.computed&^metrics.Matched()})
+	totals, err := attribution.Totals(ctx, r.Experiment, r.options(wanted|r.computed&^metrics.Matched()))
 	if err != nil {
 		return err
 	}
@@ -73,6 +77,9 @@ func (r *Run) addWaits(ctx context.Context, missing metrics.Set) error {
 	waits, err := r.Waits(ctx)
 	if err != nil {
 		return err
+	}
+	if r.scope != (Scope{}) {
+		return r.addScopedWaits(ctx, missing)
 	}
 	for place, values := range waiting.Metrics(r.trace, waits, missing, waiting.Everything{}).All() {
 		thread := r.trace.Threads[place.Thread]
@@ -148,7 +155,7 @@ func (s Subject) Stacks(ctx context.Context, wanted metrics.Set) ([]attribution.
 		if err != nil {
 			return nil, err
 		}
-		stacks = append(stacks, attribution.Stacks(run.Experiment, totals)...)
+		stacks = append(stacks, run.Stacks(totals)...)
 	}
 	return stacks, nil
 }
