@@ -21,14 +21,14 @@ func DiffDefault(available metrics.Set) metrics.Spec {
 	return spec
 }
 
-// Diff compares two runs row by row, matched by name, with the largest change first.
-func Diff(ctx context.Context, base, next *Run, by Grouping, layout Layout) (*table.Table, error) {
+// Diff compares two runs or groups row by row, matched by name, with the largest change first.
+func Diff(ctx context.Context, base, next Side, by Grouping, layout Layout) (*table.Table, error) {
 	var (
 		totals [2]row
 		sides  [2]map[string]row
 	)
-	for i, run := range []*Run{base, next} {
-		total, rows, err := Subject{run}.rows(ctx, layout.Columns.Metrics(), by.nameOf)
+	for i, side := range []Side{base, next} {
+		total, rows, err := side.rows(ctx, layout.Columns.Metrics(), by.nameOf)
 		if err != nil {
 			return nil, err
 		}
@@ -45,12 +45,20 @@ func Diff(ctx context.Context, base, next *Run, by Grouping, layout Layout) (*ta
 	})
 
 	shown := slices.DeleteFunc(slices.Clone(layout.Columns), func(c metrics.Column) bool { return !c.Value && !c.Percent })
+	all := slices.Concat(base.Subject, next.Subject)
 	t := &table.Table{
-		Title:   fmt.Sprintf("Changes from %s to %s, sorted by: %s", base.Path, next.Path, layout.SortTitle()) + Subject{base, next}.timesCaveat(),
+		Title:   fmt.Sprintf("Changes from %s to %s, sorted by: %s", base.Name, next.Name, layout.SortTitle()) + all.timesCaveat(),
 		Columns: diffColumns(shown),
 	}
-	t.Title += Subject{base, next}.selectionCaveat()
-	t.Add(diffCells(shown, totals[0], totals[1], totals[0].name, "")...)
+	t.Title += all.selectionCaveat()
+	noise := func(from, to int64) string {
+		mark := noiseMark(base, next, from, to)
+		if mark != "" {
+			t.Notes = []string{noiseNote}
+		}
+		return mark
+	}
+	t.Add(diffCells(shown, noise, totals[0], totals[1], totals[0].name, "")...)
 	for _, r := range rows {
 		before, was := sides[0][r.name]
 		after, is := sides[1][r.name]
@@ -60,7 +68,7 @@ func Diff(ctx context.Context, base, next *Run, by Grouping, layout Layout) (*ta
 		} else if !is {
 			mark = " (gone)"
 		}
-		t.Add(diffCells(shown, before, after, r.name, mark)...)
+		t.Add(diffCells(shown, noise, before, after, r.name, mark)...)
 	}
 	return t, nil
 }
@@ -73,6 +81,9 @@ func diffColumns(shown metrics.Spec) []table.Column {
 			table.Column{Key: c.Key() + ".base", Group: group, Title: "Base", Kind: kind},
 			table.Column{Key: c.Key() + ".new", Group: group, Title: "New", Kind: kind},
 			table.Column{Key: c.Key() + ".delta", Group: group, Title: "Change", Kind: kind, Signed: true})
+		if c.Metric == metrics.TotalCPU {
+			columns = append(columns, table.Column{Group: group, Title: "~"})
+		}
 		if c.Percent {
 			columns = append(columns, table.Column{Group: group, Title: "%", Kind: table.Percent, Signed: true})
 		}
@@ -81,11 +92,14 @@ func diffColumns(shown metrics.Spec) []table.Column {
 	return append(columns, table.Column{Key: nameColumn.Key}, table.Column{Title: nameColumn.Title})
 }
 
-func diffCells(shown metrics.Spec, before, after row, name, mark string) []any {
+func diffCells(shown metrics.Spec, noise func(from, to int64) string, before, after row, name, mark string) []any {
 	var cells []any
 	for _, c := range shown {
 		from, to := before.value(c), after.value(c)
 		cells = append(cells, from, to, to-from)
+		if c.Metric == metrics.TotalCPU {
+			cells = append(cells, noise(from, to))
+		}
 		switch {
 		case !c.Percent:
 		case from == 0 && to != 0:

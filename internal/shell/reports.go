@@ -40,12 +40,15 @@ func (s *session) list(ctx context.Context, by report.Grouping) error {
 	if s.subject.Available() == 0 {
 		return s.subject.Check(metrics.All())
 	}
+	if s.sideBySide() { // the default report comes here without a command
+		return s.compared(ctx, "functions", func(ctx context.Context, s *session) error { return s.list(ctx, by) })
+	}
 	var (
 		t   *table.Table
 		err error
 	)
 	if s.comparing {
-		t, err = report.Diff(ctx, s.subject[0], s.subject[1], by, s.layout)
+		t, err = report.Diff(ctx, s.sides[0], s.sides[1], by, s.layout)
 	} else {
 		t, err = report.List(ctx, s.subject, by, s.layout)
 	}

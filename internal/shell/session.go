@@ -82,7 +82,7 @@ func (s *session) run(ctx context.Context, args []string) (err error) {
 	if len(steps) > 0 && !slices.ContainsFunc(steps, func(t step) bool { return t.kind != general }) {
 		return s.perform(ctx, steps...)
 	}
-	if err := s.open(paths); err != nil {
+	if err := s.openSides(paths); err != nil {
 		return err
 	}
 	s.applyDefaults(ctx)
@@ -124,6 +124,7 @@ func (s *session) rehearse(ctx context.Context, steps []step) error {
 func (s *session) perform(ctx context.Context, steps ...step) error {
 	for _, t := range steps {
 		s.subject.Select(s.ranks)
+		s.narrow(t.name)
 		s.sink.interrupted, s.sink.stopProgress = ctx.Done(), s.showProgress()
 		err := t.do(ctx, s)
 		s.sink.stopProgress()
@@ -214,6 +215,9 @@ func (s *session) warnOfDamage() {
 
 // print writes a table in the chosen mode, with a blank line between tables of text.
 func (s *session) print(t *table.Table) error {
+	if s.divert != nil {
+		return s.divert(t)
+	}
 	if s.printed && s.mode == table.TextMode {
 		if _, err := fmt.Fprintln(s.Out); err != nil {
 			return err

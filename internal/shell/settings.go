@@ -25,6 +25,8 @@ type settings struct {
 	mode       table.Mode
 	thresholds []threshold
 	ranks      report.Selection
+	scope      report.Scope
+	frames     report.FrameView
 }
 
 func settingCommands() []command {

@@ -60,12 +60,14 @@ func (s *session) judge(ctx context.Context) error {
 	for _, t := range s.thresholds {
 		var values [2]int64
 		for i := range values {
-			total, err := s.subject[i:i+1].Total(ctx, metrics.SetOf(t.metric))
+			total, err := s.sides[i].Total(ctx, metrics.SetOf(t.metric))
 			if err != nil {
 				return err
 			}
-			if err := checkWhole(s.subject[i]); err != nil {
-				return err
+			for _, run := range s.sides[i].Subject {
+				if err := checkWhole(run); err != nil {
+					return err
+				}
 			}
 			values[i] = total.Get(t.metric)
 		}
