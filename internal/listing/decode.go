@@ -43,14 +43,31 @@ func Decode(machine elf.Machine, code []byte, entry uint64, starts map[uint64]bo
 	return instructions, nil
 }
 
+// misread holds the instructions whose length x86asm gets wrong.
+var misread = map[string][]byte{
+	"endbr64":    {0xf3, 0x0f, 0x1e, 0xfa},
+	"vzeroupper": {0xc5, 0xf8, 0x77},
+	"vzeroall":   {0xc5, 0xfc, 0x77},
+}
+
 func decodeAMD64(code []byte, address uint64) (string, int) {
-	// x86asm misreads this one, with which most functions begin.
-	if endbr64 := []byte{0xf3, 0x0f, 0x1e, 0xfa}; bytes.HasPrefix(code, endbr64) {
-		return "endbr64", len(endbr64)
+	for name, encoding := range misread {
+		if bytes.HasPrefix(code, encoding) {
+			return name, len(encoding)
+		}
 	}
 	instruction, err := x86asm.Decode(code, 64)
 	if err != nil || instruction.Op == 0 {
 		return "", 0
+	}
+	// x86asm drops %rip from the operands of AVX instructions.
+	if isAVX := code[0] == 0xc4 || code[0] == 0xc5 || code[0] == 0x62; isAVX {
+		for i, argument := range instruction.Args {
+			if memory, ok := argument.(x86asm.Mem); ok && memory.Base == 0 && memory.Index == 0 {
+				memory.Base = x86asm.RIP
+				instruction.Args[i] = memory
+			}
+		}
 	}
 	return x86asm.GNUSyntax(instruction, address, nil), instruction.Len
 }

@@ -15,3 +15,12 @@ func TestDecodeResumesAtAKnownInstruction(t *testing.T) {
 		t.Errorf("got %v, %v; want %v", got, err, want)
 	}
 }
+
+func TestDecodeAVX(t *testing.T) {
+	code := []byte{0xc4, 0xe2, 0x7d, 0x19, 0x0d, 0x8d, 0x0e, 0, 0, 0xc5, 0xf8, 0x77, 0x55}
+	got, err := Decode(elf.EM_X86_64, code, 0, nil)
+	want := []Instruction{{0, 9, "vbroadcastsd 0xe8d(%rip),%ymm1"}, {9, 3, "vzeroupper"}, {12, 1, "push %rbp"}}
+	if err != nil || !slices.Equal(got, want) {
+		t.Errorf("got %v, %v; want %v", got, err, want)
+	}
+}

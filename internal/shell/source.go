@@ -58,7 +58,7 @@ func annotated(build annotator, hot func(*session) *int) func([]string) (action,
 		}
 		return func(ctx context.Context, s *session) error {
 			if s.comparing {
-				return errors.New("source and disasm do not compare experiments; lines does")
+				return errors.New("source and disasm do not go with diff: use -compare delta -source")
 			}
 			t, warnings, err := build(ctx, s.subject, report.Annotation{
 				Name: args[0], Number: number, Columns: s.layout.Columns,
