@@ -44,7 +44,7 @@ func filterCommands() []command {
 // wholeRunCommands read the logs or the trace themselves, so no scope reaches them.
 var wholeRunCommands = []string{
 	"collectives", "colldraw", "collmatrix", "diagnose", "efficiency", "events", "matrix", "messages",
-	"overview", "pvar", "pvars", "sizes", "statistics", "status", "verify",
+	"pvar", "pvars", "sizes", "status", "verify",
 }
 
 // narrow gives the subject the scope for a command, and warns if the command cannot honour it.
