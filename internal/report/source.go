@@ -153,7 +153,7 @@ func framesByFile(stacks []attribution.Stack, keep func(experiment.Frame) bool) 
 
 // annotate begins a table with a row for each key: its mark if it is hot, then its metrics.
 func annotate(view *attribution.View[int], keys []int, a Annotation) *table.Table {
-	t := &table.Table{Columns: []table.Column{{Title: "Hot"}}}
+	t := &table.Table{Columns: []table.Column{{Key: "hot", Title: "Hot"}}}
 	for range keys {
 		t.Add("")
 	}
