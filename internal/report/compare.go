@@ -133,9 +133,11 @@ func (r *joinedRow) value(side, at int) any {
 
 func (how Comparison) column(c table.Column, side int, name string) table.Column {
 	suffix := fmt.Sprintf(".%d", side+1)
-	if how == CompareDelta {
+	switch how {
+	case CompareOff, CompareOn:
+	case CompareDelta:
 		suffix, name, c.Signed = suffix+".delta", "+/- "+name, true
-	} else if how == CompareRatio {
+	case CompareRatio:
 		suffix, name, c.Kind = suffix+".ratio", "x "+name, table.Fraction
 	}
 	if c.Key != "" {
