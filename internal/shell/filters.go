@@ -3,6 +3,7 @@ package shell
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -61,6 +62,12 @@ func (s *session) narrow(name string) {
 
 func prepareFilter(args []string) (action, error) {
 	f, err := filter.Parse(args[0])
+	if syntax, ok := errors.AsType[*filter.SyntaxError](err); ok {
+		const shown = 40
+		text := []rune(args[0])
+		at := min(max(syntax.Column-1, 0), len(text))
+		err = fmt.Errorf("%w: %s<HERE>%s", err, string(text[max(at-shown, 0):at]), string(text[at:min(at+shown, len(text))]))
+	}
 	if strings.TrimSpace(args[0]) == "1" {
 		f = nil
 	}
