@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"testing"
 	"time"
+
+	"github.com/waitall/waitall/experiment"
 )
 
 func expectMention(t *testing.T, text, pattern string) {
@@ -23,7 +25,10 @@ func runLength(t *testing.T, run *recording) float64 {
 	for _, process := range run.open(t).Processes {
 		for _, stream := range process.Streams {
 			for cursor := stream.Events(); cursor.Next(); {
-				start, end = min(start, cursor.Event().Start), max(end, cursor.Event().End)
+				// A sample may fall before the first call or after the last.
+				if event := cursor.Event(); event.Kind != experiment.Sample {
+					start, end = min(start, event.Start), max(end, event.End)
+				}
 			}
 		}
 	}
