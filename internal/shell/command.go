@@ -48,7 +48,7 @@ func always(do action) func([]string) (action, error) {
 }
 
 func commands() []command {
-	return comparing(slices.Concat(reportCommands(), callerCommands(), sourceCommands(), diagnosisCommands(), messageCommands(), collectiveCommands(), variableCommands(), settingCommands(), filterCommands(), diffCommands(), experimentCommands(), exportCommands(), scriptCommands(), generalCommands()))
+	return comparing(slices.Concat(reportCommands(), callerCommands(), sourceCommands(), diagnosisCommands(), messageCommands(), collectiveCommands(), variableCommands(), settingCommands(), filterCommands(), diffCommands(), experimentCommands(), exportCommands(), pageCommands(), scriptCommands(), generalCommands()))
 }
 
 // lookup finds a command by its name, an alias or a unique prefix, in any letter case.

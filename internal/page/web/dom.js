@@ -1,0 +1,25 @@
+// Builds elements. Strings become text nodes, so names from an experiment are never markup.
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Record<string, string>} attributes
+ * @param {(Node | string)[]} children
+ * @returns {HTMLElementTagNameMap[Tag]}
+ */
+export function element(tag, attributes = {}, ...children) {
+  const made = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
+  made.append(...children);
+  return made;
+}
+
+/**
+ * Returns a link to a view.
+ * @param {string} view
+ * @param {Record<string, string>} parameters
+ * @param {string} text
+ */
+export function link(view, parameters, text) {
+  return element("a", { href: `#${view}?${new URLSearchParams(parameters)}` }, text);
+}
