@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"math"
 	"strings"
 	"time"
 
@@ -28,11 +29,14 @@ func (l Load) Spread() (mean, most time.Duration) {
 }
 
 // Loads returns the load of each job that recorded a call, in order.
-func Loads(t *trace.Trace) []Load {
+func Loads(t *trace.Trace) []Load { return LoadsWithin(t, math.MinInt64, math.MaxInt64) }
+
+// LoadsWithin is Loads for a span of time, which cuts the calls and gaps that cross its ends.
+func LoadsWithin(t *trace.Trace, from, until time.Duration) []Load {
 	var loads []Load
 	for _, threads := range mainThreads(t) {
 		if len(threads) > 0 {
-			loads = append(loads, loadOf(t.Experiment, threads))
+			loads = append(loads, loadOf(t.Experiment, threads, from, until))
 		}
 	}
 	return loads
@@ -55,7 +59,7 @@ func mainThreads(t *trace.Trace) [][]*trace.Thread {
 	return jobs
 }
 
-func loadOf(e *experiment.Experiment, threads []*trace.Thread) Load {
+func loadOf(e *experiment.Experiment, threads []*trace.Thread, since, until time.Duration) Load {
 	load := Load{Useful: map[experiment.Rank]time.Duration{}}
 	var first, last, leastPaused time.Duration
 	for i, thread := range threads {
@@ -67,10 +71,11 @@ func loadOf(e *experiment.Experiment, threads []*trace.Thread) Load {
 		if n := len(calls); n > 0 && mpiName(e, calls[n-1].Stack) == "MPI_Finalize" {
 			to, calls = calls[n-1].Start, calls[:n-1]
 		}
+		from, to = min(max(from, since), until), min(max(to, since), until)
 		paused := pausedWithin(thread.Process, from, to)
 		useful := to - from - paused
 		for _, call := range calls {
-			useful -= call.Busy
+			useful -= busyWithin(call, from, to)
 		}
 		load.Useful[thread.Rank] = max(useful, 0)
 		if i == 0 {
@@ -80,6 +85,18 @@ func loadOf(e *experiment.Experiment, threads []*trace.Thread) Load {
 	}
 	load.Length = last - first - leastPaused
 	return load
+}
+
+// busyWithin spreads a run of polls evenly over its length.
+func busyWithin(call trace.Call, from, to time.Duration) time.Duration {
+	length, within := call.End-call.Start, min(call.End, to)-max(call.Start, from)
+	switch {
+	case within >= length:
+		return call.Busy
+	case within <= 0:
+		return 0
+	}
+	return time.Duration(math.Round(float64(call.Busy) * float64(within) / float64(length)))
 }
 
 func pausedWithin(p *experiment.Process, from, to time.Duration) (paused time.Duration) {

@@ -15,9 +15,10 @@ type Filter struct {
 	// Level is the finest thing that the expression tells apart.
 	Level Level
 
-	root      scalar
-	patterns  []*regexp.Regexp
-	functions bool // whether it names functions or stacks
+	root         scalar
+	patterns     []*regexp.Regexp
+	patternTexts []string // as they were written
+	functions    bool     // whether it names functions or stacks
 }
 
 // Judge is a filter bound to one experiment. It is safe for concurrent use.
@@ -56,6 +57,16 @@ func (f *Filter) Bind(e *experiment.Experiment, number int) *Judge {
 		j.stacks[stack] = slices.Concat(leaf, j.stacks[e.Parent(stack)])
 	}
 	return j
+}
+
+// Unmatched returns the patterns of FNAME that no function of the experiment matches.
+func (j *Judge) Unmatched() (patterns []string) {
+	for i, functions := range j.matches {
+		if len(functions) == 0 {
+			patterns = append(patterns, j.filter.patternTexts[i])
+		}
+	}
+	return patterns
 }
 
 func (j *Judge) match(frame experiment.Frame, id int64) {

@@ -215,7 +215,8 @@ func (p *parser) functions() node {
 		p.unexpected("a regular expression in double quotes")
 		return node{}
 	}
-	pattern, err := regexp.Compile("^(?:" + p.filter.Text[p.start+1:p.end-1] + ")$")
+	text := p.filter.Text[p.start+1 : p.end-1]
+	pattern, err := regexp.Compile("^(?:" + text + ")$")
 	if err != nil {
 		p.fail(p.start, err.Error())
 	}
@@ -223,5 +224,6 @@ func (p *parser) functions() node {
 	p.expect(")")
 	index := len(p.filter.patterns)
 	p.filter.patterns, p.filter.functions = append(p.filter.patterns, pattern), true
+	p.filter.patternTexts = append(p.filter.patternTexts, text)
 	return node{list: func(f facts) []int64 { return f.judge.matches[index] }}
 }

@@ -54,7 +54,7 @@ func (s Subject) collSites(ctx context.Context) ([]*collSite, error) {
 	}
 	byName := map[[2]string]*collSite{}
 	for _, run := range s {
-		if err := addCollSites(ctx, run.Experiment, byName); err != nil {
+		if err := run.addCollSites(ctx, byName); err != nil {
 			return nil, err
 		}
 	}
@@ -65,15 +65,25 @@ func (s Subject) collSites(ctx context.Context) ([]*collSite, error) {
 	}), nil
 }
 
-func addCollSites(ctx context.Context, e *experiment.Experiment, byName map[[2]string]*collSite) error {
+// addCollSites counts the parts that pass. A call that has one keeps all the others, so that its shape is whole.
+func (r *Run) addCollSites(ctx context.Context, byName map[[2]string]*collSite) error {
+	e := r.Experiment
 	type visit struct {
 		site *collSite
 		call *collective
 	}
 	byStack, calls, listed := map[experiment.StackID]*collSite{}, map[[2]int64]*collective{}, map[visit]bool{}
-	return inside.Walk(ctx, e.Processes, nil, func(part *inside.Part) {
-		stack := part.Start.Stack
-		if part.Start.Stream == nil || part.Op.Kind == 0 {
+	return inside.Walk(ctx, e.Processes, r.sieve().keep, func(part *inside.Part) {
+		if part.Op.Kind == 0 {
+			return
+		}
+		id := [2]int64{int64(part.Op.Comm), part.Sequence}
+		if calls[id] == nil {
+			calls[id] = new(collective)
+		}
+		stack, call := part.Start.Stack, calls[id]
+		call.parts = append(call.parts, part)
+		if part.Start.Stream == nil || !r.Selected.Has(part.Rank) {
 			return
 		}
 		if byStack[stack] == nil {
@@ -83,12 +93,7 @@ func addCollSites(ctx context.Context, e *experiment.Experiment, byName map[[2]s
 			}
 			byStack[stack] = byName[name]
 		}
-		id := [2]int64{int64(part.Op.Comm), part.Sequence}
-		if calls[id] == nil {
-			calls[id] = new(collective)
-		}
-		site, call := byStack[stack], calls[id]
-		call.parts = append(call.parts, part)
+		site := byStack[stack]
 		site.add(e, part)
 		if !listed[visit{site, call}] {
 			listed[visit{site, call}], site.calls = true, append(site.calls, call)
@@ -110,7 +115,7 @@ func Collectives(ctx context.Context, subject Subject, limit int) (*table.Table,
 		return nil, err
 	}
 	t := &table.Table{
-		Title: "Collectives by call site, sorted by the bytes sent inside them",
+		Title: "Collectives by call site, sorted by the bytes sent inside them" + subject.selectionCaveat(),
 		Notes: []string{"A call counts once for all its ranks. Draw one with -colldraw SITE or SITE.CALL."},
 		Columns: []table.Column{
 			{Key: "site", Title: "Site", Kind: table.Number},

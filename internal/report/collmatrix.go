@@ -48,12 +48,16 @@ func (s Subject) lookInside(ctx context.Context) error {
 		if err := run.noteGaps(ctx); err != nil {
 			return err
 		}
+		run.noteInexact(metrics.Inner())
 	}
 	return nil
 }
 
-func (r *Run) noteGaps(ctx context.Context) (err error) {
-	r.Gaps, err = inside.Gaps(ctx, r.Experiment)
+func (r *Run) noteGaps(ctx context.Context) error {
+	gaps, err := inside.Gaps(ctx, r.Experiment)
+	for _, gap := range gaps {
+		r.note(gap)
+	}
 	return err
 }
 
@@ -64,7 +68,7 @@ func CollMatrix(ctx context.Context, subject Subject, limit int) (*table.Table, 
 	}
 	sent := matrix{}
 	for _, run := range subject {
-		err := inside.Walk(ctx, run.Processes, nil, func(part *inside.Part) {
+		err := inside.Walk(ctx, run.Processes, run.sieve().keep, func(part *inside.Part) {
 			for _, m := range part.Messages {
 				if m.Sent && part.Start.Stream != nil && run.Selected.Has(part.Rank) {
 					sent.add(part.Rank, m.Peer, m.Bytes)

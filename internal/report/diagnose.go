@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
@@ -15,7 +16,7 @@ import (
 
 const mostFindings = 5
 
-// Efficiency returns the POP figures of all ranks. Jobs and experiments count as if run one after another.
+// Efficiency returns the POP figures of all ranks, within the selected span of time. Jobs and experiments count as if run one after another.
 func Efficiency(ctx context.Context, subject Subject) (*table.Table, error) {
 	if err := subject.Check(metrics.SetOf(metrics.MPITime)); err != nil {
 		return nil, err
@@ -26,13 +27,14 @@ func Efficiency(ctx context.Context, subject Subject) (*table.Table, error) {
 		if err != nil {
 			return nil, err
 		}
-		for _, load := range diagnose.Loads(matched) {
+		for _, load := range diagnose.LoadsWithin(matched, run.scope.From, cmp.Or(run.scope.Until, math.MaxInt64)) {
 			jobMean, jobMost := load.Spread()
 			mean, most, length = mean+jobMean, most+jobMost, length+load.Length
 		}
 	}
+	span := Scope{From: subject[0].scope.From, Until: subject[0].scope.Until}.caveat()
 	if length <= 0 {
-		return nil, errors.New("efficiency needs some recorded time between MPI_Init and MPI_Finalize, and there is none")
+		return nil, errors.New("efficiency needs some recorded time between MPI_Init and MPI_Finalize, and there is none" + span)
 	}
 	balance := 1.0
 	if most > 0 {
@@ -40,7 +42,7 @@ func Efficiency(ctx context.Context, subject Subject) (*table.Table, error) {
 	}
 	seconds := func(d time.Duration) string { return table.Column{Kind: table.Duration}.Readable(int64(d)) }
 	t := &table.Table{
-		Title:   "Efficiency, from 0 to 1" + subject.timesCaveat(),
+		Title:   "Efficiency, from 0 to 1" + span + subject.timesCaveat(),
 		Columns: []table.Column{nameColumn, {Key: "value", Title: "Value", Kind: table.Fraction}},
 		Notes: []string{fmt.Sprintf("Of the %s between MPI_Init and MPI_Finalize, a rank spends %s outside MPI on average, and %s at most.",
 			seconds(length), seconds(mean), seconds(most))},

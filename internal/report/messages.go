@@ -20,7 +20,7 @@ type listedMessage struct {
 	sent  time.Duration
 }
 
-// Messages returns the matched messages from or to a selected rank, in order of send time.
+// Messages returns the matched messages from or to a selected rank whose sends pass the scope, in order of send time.
 func Messages(ctx context.Context, subject Subject, limit int) (*table.Table, error) {
 	if err := subject.Check(metrics.SetOf(metrics.MPISend)); err != nil {
 		return nil, err
@@ -37,10 +37,14 @@ func Messages(ctx context.Context, subject Subject, limit int) (*table.Table, er
 		if err != nil {
 			return nil, err
 		}
+		passes, err := run.MessageTest(ctx)
+		if err != nil {
+			return nil, err
+		}
 		calls := &callerNames{matched, map[experiment.StackID]any{}}
 		for i := range matched.Messages {
 			m := &matched.Messages[i]
-			if run.Selected.Has(calls.rank(m.Sent)) || run.Selected.Has(calls.rank(m.Posted)) {
+			if (run.Selected.Has(calls.rank(m.Sent)) || run.Selected.Has(calls.rank(m.Posted))) && passes(m) {
 				listed = append(listed, listedMessage{m, calls, matched.Call(m.Sent).Start})
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/waitall/waitall/experiment"
 	"github.com/waitall/waitall/internal/table"
 )
 
@@ -42,8 +43,12 @@ func VariablePlaces(ctx context.Context, subject Subject, name string, limit int
 	if err != nil {
 		return nil, nil, err
 	}
+	var variable experiment.Variable
+	if len(all) > 0 {
+		variable = all[0].Variable
+	}
 	t := &table.Table{
-		Title: name + " (" + all[0].Class + "), by the call at which it was read" + subject.timesCaveat(),
+		Title: name + " (" + cmp.Or(variable.Class, "not read") + "), by the call at which it was read" + subject.selectionCaveat() + subject.timesCaveat(),
 		Columns: []table.Column{
 			{Key: "rank", Title: "Rank", Kind: table.Number},
 			{Key: "class"},
@@ -56,12 +61,12 @@ func VariablePlaces(ctx context.Context, subject Subject, name string, limit int
 		},
 		Prose: true,
 	}
-	if all[0].Description != "" {
-		t.Notes = append(t.Notes, name+": "+all[0].Description)
+	if variable.Description != "" {
+		t.Notes = append(t.Notes, name+": "+variable.Description)
 	}
 	t.Notes = append(t.Notes, "Growth is since the rank's previous reading, so calls between the two may have caused it.")
 	rows := placeRows(all)
-	if len(rows) == 0 {
+	if len(rows) == 0 && len(all) > 0 {
 		warnings = append(warnings, name+" was never read: it was inactive, or the library refused to read it")
 	}
 	if limit > 0 {

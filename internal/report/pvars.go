@@ -22,7 +22,7 @@ func Variables(ctx context.Context, subject Subject) (*table.Table, []string, er
 		return nil, nil, err
 	}
 	t := &table.Table{
-		Title: "Performance variables, summed over communicators",
+		Title: "Performance variables, summed over communicators" + subject.selectionCaveat(),
 		Columns: []table.Column{
 			{Key: "rank", Title: "Rank", Kind: table.Number},
 			{Key: "index", Title: "Index", Kind: table.Number},
@@ -36,7 +36,7 @@ func Variables(ctx context.Context, subject Subject) (*table.Table, []string, er
 	}
 	for _, s := range all {
 		state := "inactive"
-		if s.active {
+		if s.endsActive {
 			state = "active"
 		}
 		var least, most, last any

@@ -36,6 +36,8 @@ type variableSeries struct {
 	rank           experiment.Rank
 	read, active   bool
 	min, max, last float64
+	// listed is set once a call that passes has the variable, and endsActive is its state after the last such call.
+	listed, endsActive bool
 	// byComm holds the latest value for each communicator of the process being read.
 	byComm map[experiment.CommID]float64
 	// unplaced is what a counter gained before its first reading and in gaps.
@@ -58,12 +60,15 @@ type variableCall struct {
 	end   time.Duration
 	stack experiment.StackID
 	ops   []experiment.Op
+	// passes is unset for a call outside the scope, whose readings only set what later ones grow from.
+	passes bool
 }
 
 // seriesReader reads the variables of one process after another into the same series.
 type seriesReader struct {
 	// only names the one variable to follow, with its places, or is empty for all.
 	only   string
+	sieve  sieve
 	series map[experiment.Rank]map[variableKey]*variableSeries
 }
 
@@ -71,6 +76,7 @@ type seriesReader struct {
 func readSeries(ctx context.Context, subject Subject, only string) ([]*variableSeries, error) {
 	r := seriesReader{only: only, series: map[experiment.Rank]map[variableKey]*variableSeries{}}
 	for _, run := range subject {
+		r.sieve = run.sieve()
 		for _, process := range run.Processes {
 			if len(process.Variables) == 0 {
 				continue
@@ -79,13 +85,18 @@ func readSeries(ctx context.Context, subject Subject, only string) ([]*variableS
 				if err := ctx.Err(); err != nil {
 					return nil, err
 				}
-				r.readRank(run.Experiment, r.begin(process, rank), streams)
+				if run.Selected.Has(rank) {
+					r.readRank(run.Experiment, r.begin(process, rank), streams)
+				}
 			}
 		}
 	}
 	var all []*variableSeries
 	for _, ofRank := range r.series {
 		all = slices.AppendSeq(all, maps.Values(ofRank))
+	}
+	if r.sieve.keep != nil {
+		all = slices.DeleteFunc(all, func(s *variableSeries) bool { return !s.listed })
 	}
 	slices.SortFunc(all, func(a, b *variableSeries) int {
 		return cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(a.Index, b.Index), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Class, b.Class))
@@ -128,7 +139,7 @@ func (r *seriesReader) begin(process *experiment.Process, rank experiment.Rank) 
 			}
 			r.series[rank][keyOfVariable(variable)] = s
 		}
-		s.Variable, s.active, s.byComm = variable, false, map[experiment.CommID]float64{}
+		s.Variable, s.active, s.endsActive, s.byComm = variable, false, false, map[experiment.CommID]float64{}
 		byID[id] = s
 	}
 	return byID
@@ -156,9 +167,9 @@ func (r *seriesReader) readRank(e *experiment.Experiment, byID map[experiment.Va
 			switch {
 			case len(ops) == 0:
 			case len(streams) == 1:
-				add(variableCall{event.End, event.Stack, ops})
+				add(variableCall{event.End, event.Stack, ops, r.sieve.passes(stream, event)})
 			default:
-				held = append(held, variableCall{event.End, event.Stack, slices.Clone(ops)})
+				held = append(held, variableCall{event.End, event.Stack, slices.Clone(ops), r.sieve.passes(stream, event)})
 			}
 		}
 	}
@@ -178,7 +189,10 @@ func addReadings(byID map[experiment.VariableID]*variableSeries, call variableCa
 	open := map[*variableSeries]pending{}
 	settle := func(s *variableSeries) {
 		if p, ok := open[s]; ok {
-			s.observe(p.before, place, call.end)
+			if call.passes {
+				s.observe(p.before, place, call.end)
+			}
+			s.active = true
 			delete(open, s)
 		}
 	}
@@ -199,6 +213,11 @@ func addReadings(byID map[experiment.VariableID]*variableSeries, call variableCa
 	}
 	for s := range open {
 		settle(s)
+	}
+	for _, op := range call.ops {
+		if s := byID[op.Variable]; call.passes {
+			s.listed, s.endsActive = true, s.active
+		}
 	}
 }
 
@@ -227,7 +246,7 @@ func (s *variableSeries) observe(before float64, place variablePlace, at time.Du
 	if !s.read {
 		s.min, s.max = value, value
 	}
-	s.read, s.active = true, true
+	s.read = true
 	s.min, s.max, s.last = min(s.min, value), max(s.max, value), value
 	if s.places == nil {
 		return

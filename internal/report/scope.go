@@ -113,16 +113,17 @@ func (r *Run) noteInexact(wanted metrics.Set) {
 	if r.scope.Filter != nil {
 		level = max(level, r.scope.Filter.Level)
 	}
-	note := func(text string) {
-		if !slices.Contains(r.Gaps, text) {
-			r.Gaps = append(r.Gaps, text)
-		}
-	}
 	if level >= filter.PerEvent && wanted&metrics.SetOf(metrics.MPIDelay, metrics.CritPath) != 0 {
-		note("delay and the critical path are filtered only roughly: a stack keeps all of its share if any event there passes")
+		r.note("delay and the critical path are filtered only roughly: a stack keeps all of its share if any event there passes")
 	}
 	if level == filter.PerOperation && wanted&(metrics.Matched()|metrics.Inner()) != 0 {
-		note("waits and messages inside collectives are filtered by call: all of a call's count if any of its operations passes")
+		r.note("waits and messages inside collectives are filtered by call: all of a call's count if any of its operations passes")
+	}
+}
+
+func (r *Run) note(gap string) {
+	if !slices.Contains(r.Gaps, gap) {
+		r.Gaps = append(r.Gaps, gap)
 	}
 }
 

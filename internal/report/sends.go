@@ -60,8 +60,9 @@ func tallySends[K comparable](ctx context.Context, subject Subject, keyOf func(e
 		sums[key] = traffic{sum.messages + sign, sum.bytes + sign*send.Bytes}
 	}
 	for _, run := range subject {
+		sieve := run.sieve()
 		for _, process := range run.Processes {
-			if err := run.countSends(ctx, process, add); err != nil {
+			if err := run.countSends(ctx, process, sieve, add); err != nil {
 				return nil, err
 			}
 		}
@@ -71,14 +72,14 @@ func tallySends[K comparable](ctx context.Context, subject Subject, keyOf func(e
 }
 
 // countSends adds every send, and reads again to take back those cancelled or failed, on whatever thread.
-func (r *Run) countSends(ctx context.Context, process *experiment.Process, add func(experiment.Rank, *experiment.Op, int64)) error {
+func (r *Run) countSends(ctx context.Context, process *experiment.Process, sieve sieve, add func(experiment.Rank, *experiment.Op, int64)) error {
 	type request struct {
 		rank experiment.Rank
 		id   experiment.RequestID
 	}
 	withdrawn := map[request]bool{}
-	err := r.visitSelectedOps(ctx, process, func(rank experiment.Rank, op *experiment.Op, recorded bool) {
-		if op.Kind == experiment.OpSend && recorded {
+	err := r.visitSelectedOps(ctx, process, sieve, func(rank experiment.Rank, op *experiment.Op, counts bool) {
+		if op.Kind == experiment.OpSend && counts {
 			add(rank, op, 1)
 		} else if (op.Kind == experiment.OpCancelled || op.Kind == experiment.OpFailed) && op.Request != 0 {
 			withdrawn[request{rank, op.Request}] = true
@@ -87,22 +88,24 @@ func (r *Run) countSends(ctx context.Context, process *experiment.Process, add f
 	if err != nil || len(withdrawn) == 0 {
 		return err
 	}
-	return r.visitSelectedOps(ctx, process, func(rank experiment.Rank, op *experiment.Op, recorded bool) {
-		if op.Kind == experiment.OpSend && recorded && withdrawn[request{rank, op.Request}] {
+	return r.visitSelectedOps(ctx, process, sieve, func(rank experiment.Rank, op *experiment.Op, counts bool) {
+		if op.Kind == experiment.OpSend && counts && withdrawn[request{rank, op.Request}] {
 			add(rank, op, -1)
 		}
 	})
 }
 
-func (r *Run) visitSelectedOps(ctx context.Context, process *experiment.Process, visit func(rank experiment.Rank, op *experiment.Op, recorded bool)) error {
+func (r *Run) visitSelectedOps(ctx context.Context, process *experiment.Process, sieve sieve, visit func(rank experiment.Rank, op *experiment.Op, counts bool)) error {
 	for _, stream := range process.Streams {
 		if stream.Samples || !r.Selected.Has(stream.Rank) {
 			continue
 		}
 		for cursor := stream.Events(); cursor.Next() && ctx.Err() == nil; {
 			event := cursor.Event()
+			counts := event.Kind != experiment.Unrecorded && sieve.passes(stream, event)
 			for i := range event.Ops {
-				visit(stream.Rank, &event.Ops[i], event.Kind != experiment.Unrecorded)
+				op := &event.Ops[i]
+				visit(stream.Rank, op, counts && sieve.passesOp(stream, event, op))
 			}
 		}
 	}

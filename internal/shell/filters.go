@@ -44,14 +44,27 @@ func filterCommands() []command {
 
 // wholeRunCommands read the logs or the trace themselves, so no scope reaches them.
 var wholeRunCommands = []string{
-	"collectives", "colldraw", "collmatrix", "diagnose", "efficiency", "events", "matrix", "messages",
-	"pvar", "pvars", "sizes", "status", "verify",
+	"diagnose", "events", "status", "verify",
 }
 
 // narrow gives the subject the scope for a command, and warns if the command cannot honour it.
-func (s *session) narrow(name string) {
+func (s *session) narrow(ctx context.Context, t step) {
+	name := t.name
+	if name == "efficiency" {
+		span := report.Scope{From: s.scope.From, Until: s.scope.Until}
+		if s.scope != span {
+			s.warn(name + " ignores filters and thread_select")
+		}
+		s.subject.Narrow(span, report.FrameView{})
+		return
+	}
 	if !slices.Contains(wholeRunCommands, name) {
 		s.subject.Narrow(s.scope, s.frames)
+		if t.kind == output {
+			for _, warning := range s.subject.ScopeWarnings(ctx) {
+				s.warn(warning)
+			}
+		}
 		return
 	}
 	if s.scope != (report.Scope{}) {
