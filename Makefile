@@ -42,10 +42,15 @@ test-conda: $(OPENMPI5)/bin/mpicc $(MPICH5)/bin/mpicc
 $(CONDA_CACHE)/%5/bin/mpicc:
 	micromamba create --yes --prefix $(CONDA_CACHE)/$*5 --override-channels --channel conda-forge '$*=5' gfortran
 
-lint:
-	@unformatted=$$(gofmt -l .) && test -z "$$unformatted" || { echo "needs gofmt: $$unformatted"; exit 1; }
+# go list names the folders, since gofmt alone would descend into node_modules.
+lint: node_modules/.package-lock.json
+	@unformatted=$$(gofmt -l $$($(GO) list -f '{{.Dir}}' ./...)) && test -z "$$unformatted" || { echo "needs gofmt: $$unformatted"; exit 1; }
 	$(GO) vet ./...
 	golangci-lint run ./...
+	npm run --silent lint
+
+node_modules/.package-lock.json: package.json package-lock.json
+	npm ci --ignore-scripts --no-audit --no-fund
 
 bench: build
 	$(GO) run ./bench $(BENCHFLAGS)
