@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/waitall/waitall/internal/listing"
+	"github.com/waitall/waitall/internal/page/timeline"
 	"github.com/waitall/waitall/internal/report"
 )
 
@@ -35,7 +36,9 @@ type section struct {
 
 var sections = []section{
 	// The views of functions.
-	// The timeline.
+	{"timeline", 9_500_000, func(ctx context.Context, _ Request, side report.Side, budget int) (any, error) {
+		return timeline.Build(ctx, side.Subject, budget)
+	}},
 	// The views of communication.
 }
 

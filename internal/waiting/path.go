@@ -1,6 +1,7 @@
 package waiting
 
 import (
+	"slices"
 	"sort"
 	"strings"
 	"time"
@@ -16,7 +17,9 @@ type pathWalker struct {
 	// followed marks the waits that the path has left by. None is followed twice, so that clocks
 	// that disagree cannot send it round in circles.
 	followed []bool
-	spent    map[Place]time.Duration
+	// The walker fills spent or, if that is nil, legs.
+	spent map[Place]time.Duration
+	legs  []Leg
 
 	thread     int32
 	now, start time.Duration
@@ -26,7 +29,28 @@ type pathWalker struct {
 // It adds up to the time from a job's first MPI_Init, or else its first call, to the end of its last
 // call. The waits are those of Find.
 func CriticalPath(t *trace.Trace, waits []Wait) map[Place]time.Duration {
-	w := pathWalker{Trace: t, waits: waits, followed: make([]bool, len(waits)), spent: map[Place]time.Duration{}}
+	w := pathWalker{Trace: t, waits: waits, spent: map[Place]time.Duration{}}
+	w.walk()
+	return w.spent
+}
+
+// Leg is a stretch of the critical path on one of a trace's threads.
+type Leg struct {
+	Thread     int32
+	Start, End time.Duration
+}
+
+// CriticalLegs returns the path that CriticalPath adds up, with each job's legs together and in order of time.
+func CriticalLegs(t *trace.Trace, waits []Wait) []Leg {
+	w := pathWalker{Trace: t, waits: waits}
+	w.walk()
+	slices.Reverse(w.legs)
+	return w.legs
+}
+
+func (w *pathWalker) walk() {
+	t := w.Trace
+	w.followed = make([]bool, len(w.waits))
 	initialising := stacksEndingIn(t, func(name string) bool { return strings.HasPrefix(name, "MPI_Init") })
 	for first, end := 0, 0; first < len(t.Threads); first = end {
 		for end < len(t.Threads) && t.Threads[end].Process.Job == t.Threads[first].Process.Job {
@@ -37,7 +61,6 @@ func CriticalPath(t *trace.Trace, waits []Wait) map[Place]time.Duration {
 			w.step()
 		}
 	}
-	return w.spent
 }
 
 // beginJob finds when a job, whose threads are those from first to end, started, and where it ended.
@@ -134,6 +157,10 @@ func (w *pathWalker) chargeBackTo(moment time.Duration, calls []trace.Call) {
 	if moment >= w.now {
 		return
 	}
+	if w.spent == nil {
+		w.extendLegTo(moment)
+		return
+	}
 	left := w.now - moment
 	for i := range calls {
 		if call := &calls[i]; call.Stack != 0 {
@@ -144,6 +171,13 @@ func (w *pathWalker) chargeBackTo(moment time.Duration, calls []trace.Call) {
 	}
 	splitAmount(w.Trace, w.thread, moment, w.now, left, w.charge)
 	w.now = moment
+}
+
+func (w *pathWalker) extendLegTo(moment time.Duration) {
+	if len(w.legs) == 0 || w.legs[len(w.legs)-1].Thread != w.thread {
+		w.legs = append(w.legs, Leg{Thread: w.thread, End: w.now})
+	}
+	w.legs[len(w.legs)-1].Start, w.now = moment, moment
 }
 
 func (w *pathWalker) charge(stack experiment.StackID, length time.Duration) {
