@@ -9,7 +9,9 @@ import (
 	"strings"
 
 	"github.com/waitall/waitall/internal/listing"
+	"github.com/waitall/waitall/internal/page/profile"
 	"github.com/waitall/waitall/internal/page/timeline"
+	"github.com/waitall/waitall/internal/page/traffic"
 	"github.com/waitall/waitall/internal/report"
 )
 
@@ -24,6 +26,8 @@ type Request struct {
 	Layout report.Layout
 	// Search finds source files.
 	Search listing.Search
+	// HotPercent is the share of a source file's largest value from which a line is hot.
+	HotPercent int
 }
 
 // A section is the data behind some views, built once for each side.
@@ -35,11 +39,15 @@ type section struct {
 }
 
 var sections = []section{
-	// The views of functions.
+	{"profile", 6_000_000, func(ctx context.Context, r Request, side report.Side, budget int) (any, error) {
+		return profile.Build(ctx, side, profile.Options{Base: r.Sides[0], Layout: r.Layout, Search: r.Search, HotPercent: r.HotPercent}, budget)
+	}},
 	{"timeline", 9_500_000, func(ctx context.Context, _ Request, side report.Side, budget int) (any, error) {
 		return timeline.Build(ctx, side.Subject, budget)
 	}},
-	// The views of communication.
+	{"communication", 2_500_000, func(ctx context.Context, _ Request, side report.Side, budget int) (any, error) {
+		return traffic.Build(ctx, side, budget)
+	}},
 }
 
 // Write writes the page.

@@ -1,0 +1,54 @@
+package report
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"time"
+
+	"github.com/waitall/waitall/experiment"
+	"github.com/waitall/waitall/internal/diagnose"
+	"github.com/waitall/waitall/metrics"
+)
+
+// RankTimes is how the selected ranks spent their time.
+type RankTimes struct {
+	// Caveat words the selections and any simulation, to end a title.
+	Caveat string
+	// Ranks are the selected ranks that left a log, in order.
+	Ranks  []experiment.Rank
+	Totals metrics.Table[experiment.Rank]
+	// Useful is the time outside MPI, as Efficiency counts it. It is nil if no calls were recorded, and
+	// under a filter or a selection of threads, which choose among events and not the time between them.
+	Useful map[experiment.Rank]time.Duration
+}
+
+// TimesByRank returns the wanted metrics of each selected rank, as Ranks does, and its useful time.
+func TimesByRank(ctx context.Context, subject Subject, wanted metrics.Set) (*RankTimes, error) {
+	times := &RankTimes{Caveat: subject.selectionCaveat() + subject.timesCaveat(), Ranks: subject.balancedRanks()}
+	if scope := subject[0].scope; scope.Filter == nil && scope.Threads == nil && subject.Available().Has(metrics.MPITime) {
+		times.Useful = map[experiment.Rank]time.Duration{}
+	}
+	for _, run := range subject {
+		totals, err := run.Totals(ctx, wanted)
+		if err != nil {
+			return nil, err
+		}
+		for key, values := range totals.All() {
+			times.Totals.Add(key.Rank, values)
+		}
+		if times.Useful == nil {
+			continue
+		}
+		matched, err := run.Trace(ctx)
+		if err != nil {
+			return nil, err
+		}
+		for _, load := range diagnose.LoadsWithin(matched, run.scope.From, cmp.Or(run.scope.Until, math.MaxInt64)) {
+			for rank, useful := range load.Useful {
+				times.Useful[rank] += useful
+			}
+		}
+	}
+	return times, nil
+}
