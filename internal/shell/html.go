@@ -1,12 +1,15 @@
 package shell
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"io"
 
 	"github.com/waitall/waitall/internal/export"
 	"github.com/waitall/waitall/internal/page"
 	"github.com/waitall/waitall/internal/report"
+	"github.com/waitall/waitall/internal/table"
 )
 
 func pageCommands() []command {
@@ -18,10 +21,34 @@ func pageCommands() []command {
 
 func prepareHTML(args []string) (action, error) {
 	return func(ctx context.Context, s *session) error {
-		request := page.Request{Sides: s.sides, Layout: s.layout, Search: s.annotation.search}
-		if !s.comparing && len(s.sides) > 1 {
-			request.Sides = []report.Side{{Name: s.sides[0].Name + " and others", Subject: s.subject}}
+		sides, err := s.pageSides()
+		if err != nil {
+			return err
 		}
-		return export.WriteFile(args[0], func(w io.Writer) error { return page.Write(ctx, w, request) })
+		request := page.Request{
+			Sides: sides, Layout: s.layout, Search: s.annotation.search,
+			HotPercent: cmp.Or(s.annotation.sourceHot, defaultHotPercent),
+		}
+		if err := export.WriteFile(args[0], func(w io.Writer) error { return page.Write(ctx, w, request) }); err != nil {
+			return err
+		}
+		if s.Progress {
+			s.sink.stopProgress()
+			_, err = fmt.Fprintf(s.Err, "Wrote %s; open it in a browser.\n", table.Printable(args[0]))
+		}
+		return err
 	}, nil
+}
+
+// pageSides returns the two sides that are compared, or else the sum of all runs.
+func (s *session) pageSides() ([]report.Side, error) {
+	switch {
+	case s.sideBySide() && len(s.sides) > 2:
+		return nil, fmt.Errorf("html compares two experiments or groups, and %d are open: name two, or use compare off to add them up", len(s.sides))
+	case s.sideBySide():
+		s.warnOfUnlikeSides()
+	case !s.comparing && len(s.sides) > 1:
+		return []report.Side{{Name: fmt.Sprintf("%s and %d more, added up", s.sides[0].Name, len(s.sides)-1), Subject: s.subject}}, nil
+	}
+	return s.sides, nil
 }

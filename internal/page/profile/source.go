@@ -1,0 +1,121 @@
+package profile
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/waitall/waitall/attribution"
+	"github.com/waitall/waitall/experiment"
+	"github.com/waitall/waitall/metrics"
+)
+
+const (
+	// contextLines are shown on either side of a line with a value.
+	contextLines = 4
+	longestLine  = 300
+	mostFiles    = 1000
+)
+
+// source is the parts of a file that have values.
+type source struct {
+	Path string `json:"path"`
+	// Problem says why the text is absent, or cannot be trusted.
+	Problem string `json:"problem"`
+	// Spans gives, by place in the function list, the first and last line to show.
+	Spans map[int][2]int `json:"spans"`
+	Lines []line         `json:"lines"`
+}
+
+type line struct {
+	Number    int    `json:"n"`
+	Text      string `json:"t,omitempty"`
+	Exclusive values `json:"e,omitempty"`
+	Inclusive values `json:"i,omitempty"`
+}
+
+type position struct {
+	file string
+	line int
+}
+
+// recordedFile is what the stacks say of a file.
+type recordedFile struct {
+	path   string
+	weight float64
+	lines  []int
+	spans  map[int][2]int
+}
+
+// annotate returns the hottest files that fit.
+func annotate(stacks []attribution.Stack, scale *scale, index map[string]int, finder finder, budget int) []source {
+	view := attribution.Fold(stacks, func(f experiment.Frame) position { return position{f.File, f.Line} })
+	files := recordedFiles(stacks, view, scale, index)
+	sources := []source{}
+	for _, file := range files[:min(len(files), mostFiles)] {
+		s := file.excerpt(finder, view, scale)
+		if jsonSize(s) >= budget {
+			s.Lines, s.Problem = []line{}, "The page has no room for this file; erprint -source shows it."
+		}
+		if size := jsonSize(s) + len(","); size <= budget {
+			sources, budget = append(sources, s), budget-size
+		}
+	}
+	return sources
+}
+
+// recordedFiles returns the files of the listed functions, hottest first.
+func recordedFiles(stacks []attribution.Stack, view *attribution.View[position], scale *scale, index map[string]int) []*recordedFile {
+	byPath := map[string]*recordedFile{}
+	for i := range stacks {
+		for _, frame := range stacks[i].Frames {
+			function := index[frame.Function]
+			if frame.File == "" || frame.Line <= 0 || function == 0 {
+				continue
+			}
+			if byPath[frame.File] == nil {
+				byPath[frame.File] = &recordedFile{path: frame.File, spans: map[int][2]int{}}
+			}
+			spans, first, last := byPath[frame.File].spans, frame.Line-contextLines, frame.Line+contextLines
+			if span, seen := spans[function]; seen {
+				first, last = min(first, span[0]), max(last, span[1])
+			}
+			spans[function] = [2]int{first, last}
+		}
+	}
+	for at, inclusive := range view.Inclusive.All() {
+		if file, weight := byPath[at.file], scale.weight(inclusive); file != nil && at.line > 0 && weight > 0 {
+			file.lines, file.weight = append(file.lines, at.line), max(file.weight, weight)
+		}
+	}
+	maps.DeleteFunc(byPath, func(_ string, file *recordedFile) bool { return file.lines == nil })
+	return slices.SortedFunc(maps.Values(byPath), func(a, b *recordedFile) int {
+		return cmp.Or(cmp.Compare(b.weight, a.weight), strings.Compare(a.path, b.path))
+	})
+}
+
+// excerpt gives the values of the file's lines even if their text cannot be had.
+func (f *recordedFile) excerpt(finder finder, view *attribution.View[position], scale *scale) source {
+	found, problem := finder.read(f.path, slices.Max(f.lines))
+	numbers := slices.Clone(f.lines)
+	for _, number := range f.lines {
+		for near := max(number-contextLines, 1); near <= min(number+contextLines, len(found.Lines)); near++ {
+			numbers = append(numbers, near)
+		}
+	}
+	slices.Sort(numbers)
+	s := source{Path: text(cmp.Or(found.Path, f.path)), Problem: text(problem), Spans: f.spans}
+	for _, number := range slices.Compact(numbers) {
+		valuesIn := func(table *metrics.Table[position]) values {
+			vector, _ := table.Get(position{f.path, number})
+			return scale.encode(vector)
+		}
+		l := line{Number: number, Exclusive: valuesIn(&view.Exclusive), Inclusive: valuesIn(&view.Inclusive)}
+		if number <= len(found.Lines) {
+			l.Text = clip(found.Lines[number-1], longestLine)
+		}
+		s.Lines = append(s.Lines, l)
+	}
+	return s
+}
