@@ -1,0 +1,45 @@
+// The callers and callees of the chosen function.
+import { element } from "waitall/dom.js";
+import { FOLDED, neighbours } from "waitall/flame/tree.js";
+import { count } from "waitall/format.js";
+import { card, note, sideCells } from "waitall/profile/cells.js";
+import { comparing, profiles, sideTitles } from "waitall/profile/model.js";
+import { functionLink } from "waitall/profile/names.js";
+
+const MOST_ROWS = 50;
+
+/**
+ * @param {string} name
+ * @param {import("waitall/flame/tree.js").Measure[]} measures
+ * @param {import("waitall/profile/model.js").Metric} metric
+ */
+export function callersCard(name, measures, metric) {
+  const sides = measures.map((measured) => neighbours(name, measured));
+  const sum = (/** @type {number[]} */ values) => values.reduce((a, b) => a + b, 0);
+  const whole = Math.max(...sides.map(({ self, callees }) => sum([...self.values(), ...callees.values()])));
+
+  /**
+   * @param {"callers" | "self" | "callees"} role
+   * @param {string} title
+   */
+  function group(role, title) {
+    const rows = [...new Set(sides.flatMap((side) => [...side[role].keys()]))]
+      .map((other) => ({ other, values: sides.map((side) => side[role].get(other) ?? 0) }))
+      .sort((a, b) => sum(b.values) - sum(a.values));
+    if (rows.length === 0) return "";
+    const row = (/** @type {Node | string} */ label, /** @type {number[]} */ values) =>
+      element("tr", {}, element("td", { class: "profile-names" }, label), ...sideCells(values, whole, metric));
+    const headings = (comparing ? [...sideTitles, "Change"] : [metric.title]).map((text) => element("th", { class: "number" }, text));
+    const body = element("tbody", { "data-role": role }, element("tr", {}, element("th", {}, title), ...headings));
+    for (const { other, values } of rows.slice(0, MOST_ROWS)) body.append(row(other === FOLDED ? other : functionLink(other, metric.keyword), values));
+    const rest = rows.slice(MOST_ROWS);
+    if (rest.length > 0) body.append(row(`${count(rest.length)} others`, sides.map((_, side) => sum(rest.map(({ values }) => values[side])))));
+    return body;
+  }
+
+  return card(
+    "Callers and callees",
+    element("table", { id: "flame-callers" }, group("callers", "Called from"), group("self", "In itself"), group("callees", "Calls")),
+    profiles.some((p) => p.tree.folded > 0) ? note("These leave out calls within small stacks; erprint -callers-callees has them all.") : "",
+  );
+}

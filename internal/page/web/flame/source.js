@@ -1,0 +1,63 @@
+// The annotated source of the chosen function.
+import { element } from "waitall/dom.js";
+import { card, note, valueCell, warning } from "waitall/profile/cells.js";
+import { comparing, functions, pick, profiles, sideTitles, total } from "waitall/profile/model.js";
+
+/** @typedef {import("waitall/profile/model.js").Metric} Metric */
+
+/**
+ * @param {import("waitall/profile/model.js").Source} source
+ * @param {[number, number]} span
+ * @param {Metric} metric
+ * @param {number} hotPercent
+ */
+function listing({ path, problem, lines }, [first, last], metric, hotPercent) {
+  const flavours = /** @type {const} */ (["e", "i"]);
+  const largest = flavours.map((flavour) => lines.reduce((most, line) => Math.max(most, pick(line[flavour], metric)), 0));
+  const body = element("tbody");
+  lines.filter(({ n }) => first <= n && n <= last).forEach((line, i, shown) => {
+    const values = flavours.map((flavour) => pick(line[flavour], metric));
+    const hot = values.some((value, column) => value > 0 && 100 * value >= hotPercent * largest[column]);
+    const classes = [hot ? "hot" : "", i > 0 && shown[i - 1].n < line.n - 1 ? "after-gap" : ""];
+    body.append(
+      element(
+        "tr",
+        { class: classes.join(" ").trim(), "data-line": `${line.n}` },
+        element("td", hot ? { title: "A hot line" } : {}, hot ? "##" : ""),
+        ...values.map((value) => (value ? valueCell(value, largest[1], metric) : element("td"))),
+        element("td", { class: "number profile-zero" }, `${line.n}`),
+        element("td", { class: "text" }, line.t ?? ""),
+      ),
+    );
+  });
+  const head = element("tr", {}, element("td"), ...["Excl.", "Incl.", "Line"].map((title) => element("th", { class: "number" }, title)), element("td"));
+  const table = element("div", { class: "flame-source", tabindex: "0", role: "region", "aria-label": path }, element("table", {}, element("thead", {}, head), body));
+  return [note(element("code", {}, path)), problem ? warning(problem) : "", lines.length > 0 ? table : ""];
+}
+
+/**
+ * @param {string} name
+ * @param {number} side
+ * @param {Metric} metric
+ */
+export function sourceCard(name, side, metric) {
+  const title = comparing ? `Source of the ${sideTitles[side].toLowerCase()} run` : "Source";
+  const { sources, hotPercent } = profiles[side];
+  const place = functions.get(name)?.places[side];
+  if (name === total.name) return card(title, note("Choose a function to see its lines."));
+  if (place === undefined) return card(title, note("This run has no such function in the page."));
+  const files = sources.filter(({ spans }) => spans[place]);
+  if (files.length === 0) return card(title, note("The page has no lines of this function. Only code that was compiled with -g has any."));
+  return card(title, ...files.flatMap((source) => listing(source, source.spans[place], metric, hotPercent)));
+}
+
+/**
+ * Scrolls each listing to its first hot line.
+ * @param {HTMLElement} within
+ */
+export function revealHotLines(within) {
+  for (const frame of within.querySelectorAll(".flame-source")) {
+    const hot = frame.querySelector("tr.hot");
+    if (hot instanceof HTMLElement) frame.scrollTop = hot.offsetTop - frame.clientHeight / 2;
+  }
+}

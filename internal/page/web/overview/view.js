@@ -1,0 +1,28 @@
+// The view that the page opens on: what was run, what to fix, and the function list.
+import { element } from "waitall/dom.js";
+import { functionList } from "waitall/overview/list.js";
+import { efficiencyCard, findingsCard, runCard } from "waitall/overview/summary.js";
+import { warning } from "waitall/profile/cells.js";
+import { comparing, profiles, sideTitles } from "waitall/profile/model.js";
+
+/** @param {HTMLElement} root */
+export function mount(root) {
+  const remarks = profiles.flatMap((p) => [...p.unlike.map((text) => text[0].toUpperCase() + text.slice(1)), ...p.warnings]);
+  const { narrowing } = profiles[0];
+  if (narrowing) remarks.unshift(`This page shows part of the run ${narrowing}. Findings and efficiency cover all of it.`);
+  if (remarks.length > 0) root.append(element("div", { id: "overview-warnings" }, ...remarks.map(warning)));
+
+  if (!comparing) {
+    const [profile] = profiles;
+    root.append(
+      element("div", { class: "overview-top" }, findingsCard(profile, "Findings"), efficiencyCard(), runCard(profile, "Run")),
+      functionList(),
+    );
+    return;
+  }
+  root.append(
+    element("div", { class: "overview-top compared" }, ...profiles.map((p, side) => runCard(p, sideTitles[side])), efficiencyCard()),
+    element("div", { class: "columns" }, ...profiles.map((p, side) => findingsCard(p, `Findings of the ${sideTitles[side].toLowerCase()} run`))),
+    functionList(),
+  );
+}

@@ -1,0 +1,90 @@
+// The data of package profile, with the sides of a comparison matched by name.
+import { section } from "waitall/data.js";
+
+/**
+ * @typedef {number[]} Values The id of each metric that is not zero, followed by its value.
+ * @typedef {{id: number, keyword: string, title: string, unit: import("waitall/format.js").Unit, meaning: string}} Metric
+ * @typedef {{n: number, t?: string, e?: Values, i?: Values}} Line Number, text, exclusive and inclusive values.
+ * @typedef {{path: string, problem: string, spans: Record<number, [number, number]>, lines: Line[]}} Source
+ * @typedef {{stake: number, text: string, evidence: string, command: string}} Finding
+ *
+ * @typedef {object} Profile
+ * @property {[string, string][]} facts
+ * @property {string[]} warnings
+ * @property {string} narrowing
+ * @property {string[]} unlike
+ * @property {Finding[]} findings
+ * @property {string} noFindings
+ * @property {Record<string, number>} efficiency
+ * @property {string} efficiencyNote
+ * @property {Metric[]} metrics
+ * @property {string} missing
+ * @property {number} interval
+ * @property {{columns: string[], sort: string, reverse: boolean}} opening
+ * @property {number} hotPercent
+ * @property {{names: string[], exclusive: Values[], inclusive: (Values | null)[], omitted: number}} functions
+ * @property {{parent: number[], function: number[], exclusive: Values[], folded: number}} tree
+ * @property {Source[]} sources
+ *
+ * @typedef {{name: string, places: (number | undefined)[]}} Func A function, and its place in each side's list.
+ * @typedef {"e" | "i"} Flavour Exclusive or inclusive.
+ */
+
+export const profiles = /** @type {Profile[]} */ (section("profile"));
+export const comparing = profiles.length > 1;
+export const sideTitles = ["Base", "New"];
+
+/** The metrics that every side has. */
+export const metrics = profiles[0].metrics.filter(({ id }) => profiles.every((p) => p.metrics.some((m) => m.id === id)));
+
+/** Says why there are no metrics. */
+export const whyNoMetrics = profiles.find((p) => p.missing)?.missing ?? "The runs have no metric in common.";
+
+/** @type {Map<string, Func>} */
+export const functions = new Map();
+profiles.forEach((profile, side) => {
+  profile.functions.names.forEach((name, place) => {
+    const func = functions.get(name) ?? { name, places: [] };
+    func.places[side] = place;
+    functions.set(name, func);
+  });
+});
+
+/** The whole program. */
+export const [total] = functions.values();
+
+/**
+ * @param {Values | undefined} values
+ * @param {Metric} metric
+ */
+export function pick(values = [], metric) {
+  for (let i = 0; i < values.length; i += 2) if (values[i] === metric.id) return values[i + 1];
+  return 0;
+}
+
+/**
+ * Returns a function's value, or NaN if it may be among those that the side had no room for.
+ * @param {Func} func
+ * @param {number} side
+ * @param {Metric} metric
+ * @param {Flavour} flavour
+ */
+export function valueOf(func, side, metric, flavour) {
+  const list = profiles[side].functions;
+  const place = func.places[side];
+  if (place === undefined) return list.omitted > 0 ? NaN : 0;
+  return pick((flavour === "i" && list.inclusive[place]) || list.exclusive[place], metric);
+}
+
+export const noiseNote = "~ marks a change in sampled time that is within sampling noise (two standard errors).";
+
+/**
+ * Takes counts of samples as Poisson, as the text diff does.
+ * @param {Metric} metric
+ * @param {number} from
+ * @param {number} to
+ */
+export function withinNoise(metric, from, to) {
+  const variance = from * profiles[0].interval + to * profiles[1].interval;
+  return metric.keyword === "totalcpu" && from !== to && Math.abs(to - from) <= 2 * Math.sqrt(variance);
+}
