@@ -11,23 +11,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/waitall/waitall/experiment"
-	"github.com/waitall/waitall/internal/experimenttest"
 	"github.com/waitall/waitall/internal/trace"
 	"github.com/waitall/waitall/internal/waiting"
 )
-
-func delayTrace(t testing.TB, text string) *trace.Trace {
-	t.Helper()
-	e, err := experiment.Open(experimenttest.Build(t, text))
-	if err != nil {
-		t.Fatal(err)
-	}
-	loaded, err := trace.Load(t.Context(), e)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return loaded
-}
 
 // delayMillis names each blame "RANK CULPRIT: VICTIM", by their innermost functions.
 func delayMillis(tr *trace.Trace) map[string]float64 {
@@ -116,7 +102,7 @@ func TestDelayWorkedOutOnPaper(t *testing.T) {
 			map[string]float64{"2 solve: MPI_Recv": 100, "2 solve: MPI_Test": 60}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if diff := cmp.Diff(c.want, delayMillis(delayTrace(t, c.text))); diff != "" {
+			if diff := cmp.Diff(c.want, delayMillis(traceOfText(t, c.text))); diff != "" {
 				t.Error(diff)
 			}
 		})
@@ -134,7 +120,7 @@ func TestDelayLooksBackOverManyCalls(t *testing.T) {
 	}
 	text.WriteString("1 call 2s 2s main>MPI_Send send peer=0\n0 call 0s 2s main>MPI_Wait receive peer=1\n")
 	want := map[string]float64{"2 solve: MPI_Recv": 1500, "2 solve: MPI_Wait": 1500, "1 pack: MPI_Wait": 500, "1 pack: MPI_Waitany": 500}
-	if diff := cmp.Diff(want, delayMillis(delayTrace(t, text.String()))); diff != "" {
+	if diff := cmp.Diff(want, delayMillis(traceOfText(t, text.String()))); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -142,7 +128,7 @@ func TestDelayLooksBackOverManyCalls(t *testing.T) {
 // delayFarm has a master hand tasks of random length to its workers in turn.
 func delayFarm(t testing.TB, seed uint64, workers, rounds int) (*trace.Trace, []waiting.Wait) {
 	t.Helper()
-	tr := delayTrace(t, "0 call 0s 0s main>a>MPI_Recv\n0 call 0s 0s main>b>MPI_Recv\n0 call 0s 0s main>c>MPI_Send")
+	tr := traceOfText(t, "0 call 0s 0s main>a>MPI_Recv\n0 call 0s 0s main>b>MPI_Recv\n0 call 0s 0s main>c>MPI_Send")
 	stacks, random := tr.Threads[0].Calls, rand.New(rand.NewPCG(seed, 0))
 	tr.Threads = nil
 	for range workers + 1 {

@@ -9,23 +9,9 @@ import (
 	"time"
 
 	"github.com/waitall/waitall/experiment"
-	"github.com/waitall/waitall/internal/experimenttest"
 	"github.com/waitall/waitall/internal/trace"
 	"github.com/waitall/waitall/internal/waiting"
 )
-
-func traceOfText(t *testing.T, text string) *trace.Trace {
-	t.Helper()
-	e, err := experiment.Open(experimenttest.Build(t, text))
-	if err != nil {
-		t.Fatal(err)
-	}
-	loaded, err := trace.Load(t.Context(), e)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return loaded
-}
 
 func rankAndLeaf(tr *trace.Trace, thread int32, stack experiment.StackID) string {
 	return fmt.Sprintf("%d %s", tr.Threads[thread].Rank, tr.Experiment.Leaf(stack)[0].Function)
@@ -122,8 +108,8 @@ func TestCriticalPath(t *testing.T) {
 			0 call 2 10 main>MPI_Recv receive peer=1
 			0 call 14 15 main>output>MPI_Finalize collective
 			1 call 0 1 main>MPI_Init
-			1 sample 2 main>solve cpu=30ms
-			1 sample 8 main>pack cpu=10ms
+			1 sample 6 main>solve cpu=4.5s
+			1 sample 8 main>pack cpu=1.5s
 			1 call 9 10 main>MPI_Send send peer=0
 			1 call 10 14.5 main>MPI_Finalize collective`,
 			map[string]float64{"0 MPI_Finalize": 1, "0 output": 4, "0 MPI_Recv": 1, "1 solve": 6, "1 pack": 2, "1 MPI_Init": 1}},
@@ -135,8 +121,8 @@ func TestCriticalPath(t *testing.T) {
 			map[string]float64{"0 MPI_Test": 2, "0 spin": 1, "1 late": 7}},
 		"a worker thread": {`
 			0 call 0 1 main>MPI_Init_thread
-			0 sample 3 main>setup cpu=1s
-			0.2 sample 6 worker>solve cpu=1s
+			0 sample 3 main>setup cpu=3s
+			0.2 sample 7.5 worker>solve cpu=2.5s
 			0.2 call 8 9 worker>MPI_Barrier collective`,
 			map[string]float64{"0 MPI_Barrier": 1, "0 solve": 3, "0 setup": 4, "0 MPI_Init_thread": 1}},
 		"two jobs": {`

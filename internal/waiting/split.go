@@ -10,8 +10,8 @@ import (
 )
 
 // Split divides a stretch of a thread's time outside MPI among the samples of the gap between calls
-// that holds it, in proportion to their CPU time and exactly. With no sample and no stand-in, all goes
-// to the code that made the call that ends the gap. A stretch may also lie among runs of polls.
+// that holds it, in proportion to their CPU time and exactly. What neither samples nor a stand-in explain
+// goes to the code that made the call that ends the gap. A stretch may also lie among runs of polls.
 func Split(t *trace.Trace, thread int32, from, to time.Duration, charge func(experiment.StackID, time.Duration)) {
 	splitAmount(t, thread, from, to, to-from, charge)
 }
@@ -43,12 +43,21 @@ func splitAmount(t *trace.Trace, thread int32, from, to, amount time.Duration, c
 			charge(stack, amount)
 			return
 		}
+	} else {
+		computing := awake(t, t.Threads[thread], to, amount, cpu)
+		spread(samples, cpu, computing, charge)
+		amount -= computing
+	}
+	if amount > 0 {
 		if next > 0 && calls[next-1].End >= to {
 			next--
 		}
 		charge(callerNear(t, calls, next), amount)
-		return
 	}
+}
+
+// spread divides an amount among samples whose CPU time adds up to cpu.
+func spread(samples []trace.Sample, cpu, amount time.Duration, charge func(experiment.StackID, time.Duration)) {
 	var seen, charged time.Duration
 	for i, sample := range samples {
 		seen += sample.CPU

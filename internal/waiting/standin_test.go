@@ -6,24 +6,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/waitall/waitall/experiment"
-	"github.com/waitall/waitall/internal/experimenttest"
-	"github.com/waitall/waitall/internal/trace"
 	"github.com/waitall/waitall/internal/waiting"
 )
-
-func loadWritten(t *testing.T, text string) (*experiment.Experiment, *trace.Trace) {
-	t.Helper()
-	e, err := experiment.Open(experimenttest.Build(t, text))
-	if err != nil {
-		t.Fatal(err)
-	}
-	loaded, err := trace.Load(t.Context(), e)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return e, loaded
-}
 
 // Rank 1 computes for 2 ms before each of ten sends, and only two of those steps hold a sample.
 func TestStepsShorterThanTheIntervalAreBlamedOnTheirCode(t *testing.T) {
@@ -34,10 +18,10 @@ func TestStepsShorterThanTheIntervalAreBlamedOnTheirCode(t *testing.T) {
 		fmt.Fprintf(&text, "0 call %dms %dms main>MPI_Recv receive peer=1\n", at-2, at)
 	}
 	text.WriteString("1 sample 9ms main>force cpu=10ms\n1 sample 19ms main>force cpu=10ms\n")
-	e, loaded := loadWritten(t, text.String())
+	loaded := traceOfText(t, text.String())
 	blamed := map[string]time.Duration{}
 	for blame, length := range waiting.Delay(loaded, waiting.Find(loaded)) {
-		blamed[e.Leaf(blame.Culprit.Stack)[0].Function] += length
+		blamed[loaded.Experiment.Leaf(blame.Culprit.Stack)[0].Function] += length
 	}
 	if len(blamed) != 1 || blamed["force"] != 20*time.Millisecond {
 		t.Errorf("got %v, want 20ms on force", blamed)
