@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"os"
+	"os/signal"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -13,7 +14,6 @@ import (
 	"golang.org/x/term"
 
 	"github.com/waitall/waitall/internal/shell"
-	"github.com/waitall/waitall/internal/table"
 )
 
 const (
@@ -23,19 +23,25 @@ const (
 )
 
 func main() {
-	console := shell.Console{In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Log: newLogger(), Terminal: int(os.Stdin.Fd())}
-	console.Interactive, console.Progress = term.IsTerminal(console.Terminal), term.IsTerminal(int(os.Stderr.Fd()))
-	if width, _, err := term.GetSize(int(os.Stdout.Fd())); err == nil {
-		console.Width = cmp.Or(width, usualWidth)
-		console.Colour = os.Getenv("NO_COLOR") == ""
-	}
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // A closed pipe then fails the write, and kills nothing.
+	console := newConsole()
 	if err := newCommand(console).Execute(); err != nil && !errors.Is(err, syscall.EPIPE) {
-		console.Log.Error(table.Printable(err.Error()))
+		console.Log.Error(shell.Explain(err))
 		if errors.Is(err, shell.ErrCheckFailed) {
 			os.Exit(statusCheckFailed)
 		}
 		os.Exit(statusError)
 	}
+}
+
+func newConsole() shell.Console {
+	console := shell.Console{In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Log: newLogger(), Terminal: int(os.Stdin.Fd())}
+	console.Interactive, console.Progress = term.IsTerminal(console.Terminal), term.IsTerminal(int(os.Stderr.Fd()))
+	if width, _, err := term.GetSize(int(os.Stdout.Fd())); err == nil {
+		console.Width = cmp.Or(width, usualWidth)
+		console.Colour = os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+	}
+	return console
 }
 
 // newCommand leaves flags to the shell, since they are commands that run in order.

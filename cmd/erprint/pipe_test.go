@@ -5,24 +5,33 @@ import (
 	"os/exec"
 	"strings"
 	"testing"
+
+	"github.com/waitall/waitall/internal/experimenttest"
 )
 
-func TestAClosedPipeEndsQuietly(t *testing.T) {
-	reader, writer, err := os.Pipe()
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = writer.Close() })
-	if err := reader.Close(); err != nil {
-		t.Fatal(err)
-	}
-	var complaints strings.Builder
-	erprint := exec.CommandContext(t.Context(), "erprint", "-help")
-	erprint.Stdout, erprint.Stderr = writer, &complaints
-	if err := erprint.Start(); err != nil {
-		t.Fatal(err)
-	}
-	if err := erprint.Wait(); complaints.Len() > 0 || erprint.ProcessState.ExitCode() > 0 {
-		t.Errorf("erprint ended with %v and said %q", err, complaints.String())
+func TestAClosedPipeEndsQuietlyButHidesNoFailedCheck(t *testing.T) {
+	unreceived := experimenttest.Build(t, "0 call 0 1 main>MPI_Send send peer=0")
+	for _, c := range []struct {
+		args   []string
+		status int
+	}{
+		{[]string{"help"}, 0},
+		{[]string{"-events", "-functions", unreceived}, 0},
+		{[]string{"-functions", "-verify", unreceived}, statusCheckFailed},
+	} {
+		reader, writer, err := os.Pipe()
+		if err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(func() { _ = writer.Close() })
+		if err := reader.Close(); err != nil {
+			t.Fatal(err)
+		}
+		var complaints strings.Builder
+		erprint := exec.CommandContext(t.Context(), "erprint", c.args...)
+		erprint.Stdout, erprint.Stderr = writer, &complaints
+		if err := erprint.Run(); erprint.ProcessState.ExitCode() != c.status || c.status == 0 && complaints.Len() > 0 {
+			t.Errorf("erprint %s ended with %v and said %q", c.args, err, complaints.String())
+		}
 	}
 }

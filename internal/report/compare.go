@@ -27,14 +27,13 @@ type joinedRow struct {
 	sides [][]any
 }
 
-func measures(c table.Column) bool { return c.Kind != table.Text && c.Kind != table.Number }
-
 // Join sets side by side the tables that one report gave for each name, the first being the baseline.
 // Rows that the baseline lacks come last or, with inPlace, after the row that they followed.
 func Join(names []string, tables []*table.Table, how Comparison, inPlace bool) (*table.Table, error) {
 	base := tables[0]
-	joined := &table.Table{Title: base.Title, Prose: base.Prose}
+	joined := &table.Table{Title: base.Title, Prose: base.Prose, Sparse: base.Sparse}
 	for i, t := range tables {
+		joined.Title += fmt.Sprintf("; #%d is %s", i+1, names[i])
 		if !slices.Equal(t.Columns, base.Columns) {
 			return nil, errors.New("the experiments give different columns, so they cannot be compared")
 		}
@@ -50,19 +49,24 @@ func Join(names []string, tables []*table.Table, how Comparison, inPlace bool) (
 	rows := joinRows(tables, inPlace)
 	joined.Rows = make([][]any, len(rows))
 	for at, c := range base.Columns {
-		if !measures(c) {
+		if !c.Measures() {
 			joined.Columns = append(joined.Columns, c)
 			for i, r := range rows {
 				joined.Rows[i] = append(joined.Rows[i], r.label(at))
 			}
 			continue
 		}
-		for side, name := range names {
+		if c.Title == "%" { // It shares the heading of the value before it.
+			c.Group = joined.Columns[len(joined.Columns)-1].Group
+		} else if c.Title != "" {
+			c.Group = strings.TrimSpace(c.Title + " " + c.Group)
+		}
+		for side := range names {
 			shown := how
 			if side == 0 || c.Kind == table.Percent {
 				shown = CompareOn
 			}
-			joined.Columns = append(joined.Columns, shown.column(c, side, name))
+			joined.Columns = append(joined.Columns, shown.column(c, side))
 			for i, r := range rows {
 				joined.Rows[i] = append(joined.Rows[i], shown.cell(r.value(0, at), r.value(side, at)))
 			}
@@ -80,7 +84,7 @@ func joinRows(tables []*table.Table, inPlace bool) []*joinedRow {
 		for _, cells := range t.Rows {
 			var labels strings.Builder
 			for at, c := range t.Columns {
-				if !measures(c) && c.Key != "" && c.Key != "hot" {
+				if !c.Measures() && c.Key != "" && c.Key != "hot" {
 					fmt.Fprintf(&labels, "%#v,", cells[at])
 				}
 			}
@@ -131,20 +135,21 @@ func (r *joinedRow) value(side, at int) any {
 	return nil
 }
 
-func (how Comparison) column(c table.Column, side int, name string) table.Column {
-	suffix := fmt.Sprintf(".%d", side+1)
+// column heads a side by its number, since a name would be far wider than its values.
+func (how Comparison) column(c table.Column, side int) table.Column {
+	suffix, name := fmt.Sprintf(".%d", side+1), fmt.Sprintf("#%d", side+1)
 	switch how {
 	case CompareOff, CompareOn:
 	case CompareDelta:
-		suffix, name, c.Signed = suffix+".delta", "+/- "+name, true
+		suffix, name, c.Signed = suffix+".delta", name+"-#1", true
 	case CompareRatio:
-		suffix, name, c.Kind = suffix+".ratio", "x "+name, table.Fraction
+		suffix, name, c.Kind = suffix+".ratio", name+"/#1", table.Fraction
 	}
 	if c.Key != "" {
 		c.Key += suffix
 	}
 	if c.Title != "" {
-		c.Group, c.Title = strings.TrimSpace(c.Title+" "+c.Group), name
+		c.Title = name
 	}
 	return c
 }

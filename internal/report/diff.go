@@ -39,6 +39,7 @@ func Diff(ctx context.Context, base, next Side, by Grouping, layout Layout) (*ta
 	}
 	both := maps.Clone(sides[0])
 	maps.Copy(both, sides[1])
+	maps.DeleteFunc(both, func(name string, _ row) bool { return layout.hides(sides[0][name]) && layout.hides(sides[1][name]) })
 	rows := arrange(slices.Collect(maps.Values(both)), layout, func(r row, c metrics.Column) int64 {
 		delta := sides[1][r.name].value(c) - sides[0][r.name].value(c)
 		return max(delta, -delta)

@@ -9,9 +9,17 @@ import (
 	"github.com/waitall/waitall/attribution"
 )
 
+// AmbiguousError is a name that fits several things. A number after it, from 1, picks one of Choices.
+type AmbiguousError struct {
+	Problem string
+	Choices []string
+}
+
+func (e *AmbiguousError) Error() string { return e.Problem }
+
 // FindFunction returns the function on the stacks that a user means by name: the one so named, or
 // else the one whose name it is without parameters, template arguments or leading scopes.
-// Among several, n chooses, counting from 1 in order of name; with 0 the error lists them.
+// Among several, n chooses, counting from 1 in order of name; with 0 the error is an AmbiguousError.
 func FindFunction(stacks []attribution.Stack, name string, n int) (string, error) {
 	known := map[string]bool{}
 	for _, stack := range stacks {
@@ -33,10 +41,7 @@ func FindFunction(stacks []attribution.Stack, name string, n int) (string, error
 	case len(candidates) == 1:
 		return candidates[0], nil
 	}
-	for i, full := range candidates {
-		candidates[i] = fmt.Sprintf("%d: %s", i+1, full)
-	}
-	return "", fmt.Errorf("ambiguous function %q; give a full name, or add a number: %s", name, strings.Join(candidates, "; "))
+	return "", &AmbiguousError{fmt.Sprintf("ambiguous function %q; give a full name, or add its number", name), candidates}
 }
 
 // shortens reports whether name is a short form of a function's full name.

@@ -2,6 +2,7 @@ package report
 
 import (
 	"context"
+	"slices"
 
 	"github.com/waitall/waitall/attribution"
 	"github.com/waitall/waitall/experiment"
@@ -58,7 +59,7 @@ func List(ctx context.Context, subject Subject, by Grouping, layout Layout) (*ta
 	if err != nil {
 		return nil, err
 	}
-	t := list(by.title, total, rows, layout)
+	t := list(by.title, total, slices.DeleteFunc(rows, layout.hides), layout)
 	t.Title += subject.selectionCaveat() + subject.timesCaveat()
 	return t, nil
 }

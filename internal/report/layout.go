@@ -15,6 +15,8 @@ type Layout struct {
 	Order   Order
 	// Limit is the most rows to show, <Total> among them, or 0 for all.
 	Limit int
+	// HideZeros leaves out of lists the rows that are zero in every column.
+	HideZeros bool
 	// Attributed is the columns of callers and callees, if they are not to follow Columns.
 	Attributed metrics.Spec
 }
@@ -46,6 +48,11 @@ func (l Layout) SortTitle() string {
 		title += ", reversed"
 	}
 	return title
+}
+
+// hides reports whether a row is left out for having nothing to show.
+func (l Layout) hides(r row) bool {
+	return l.HideZeros && len(l.Columns) > 0 && !slices.ContainsFunc(l.Columns, func(c metrics.Column) bool { return r.value(c) != 0 })
 }
 
 // arrange sorts rows by weight, then by name, and keeps those that fit under the <Total> row.

@@ -75,6 +75,7 @@ func Source(ctx context.Context, subject Subject, a Annotation) (*table.Table, [
 	}
 	slices.Sort(lines)
 	t := annotate(view, lines, a)
+	t.Sparse = true
 	t.Title = "Source file: " + source.Path + subject.selectionCaveat() + subject.timesCaveat()
 	t.Columns = append(t.Columns, table.Column{Key: "line", Title: "Line", Kind: table.Number}, table.Column{Key: "source", Title: "Source"})
 	for i, line := range lines {
@@ -130,10 +131,7 @@ func (a Annotation) find(ctx context.Context, subject Subject) ([]attribution.St
 	}
 	files := slices.Sorted(maps.Keys(byFile))
 	if number > len(files) || number == 0 && len(files) != 1 {
-		for i, file := range files {
-			files[i] = fmt.Sprintf("%d for %q", i+1, file)
-		}
-		return nil, nil, fmt.Errorf("choose a file for %q with a number after it: %s", a.Name, strings.Join(files, ", "))
+		return nil, nil, &AmbiguousError{fmt.Sprintf("choose a file for %q with a number after it", a.Name), files}
 	}
 	return stacks, byFile[files[max(number, 1)-1]], nil
 }

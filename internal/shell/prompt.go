@@ -11,8 +11,6 @@ import (
 	"strings"
 
 	"golang.org/x/term"
-
-	"github.com/waitall/waitall/internal/table"
 )
 
 const (
@@ -64,7 +62,7 @@ func (s *session) converse(ctx context.Context) error {
 			err = s.answer(ctx, next)
 		}
 		if err != nil {
-			s.Log.Error(table.Printable(err.Error()))
+			s.Log.Error(Explain(err))
 		}
 	}
 }
@@ -74,6 +72,7 @@ func (s *session) newEditor(ctx context.Context) *term.Terminal {
 		io.Reader
 		io.Writer
 	}{keyboard{s.In}, s.console.Out}, prompt)
+	editor.History = loadHistory()
 	editor.AutoCompleteCallback = func(line string, at int, key rune) (string, int, bool) {
 		if key != '\t' {
 			return "", 0, false

@@ -47,10 +47,12 @@ func (s *session) list(ctx context.Context, by report.Grouping) error {
 		t   *table.Table
 		err error
 	)
+	layout := s.layout
+	layout.HideZeros = s.mode == table.TextMode // A program may look a function up to see its 0.
 	if s.comparing {
-		t, err = report.Diff(ctx, s.sides[0], s.sides[1], by, s.layout)
+		t, err = report.Diff(ctx, s.sides[0], s.sides[1], by, layout)
 	} else {
-		t, err = report.List(ctx, s.subject, by, s.layout)
+		t, err = report.List(ctx, s.subject, by, layout)
 	}
 	if err != nil {
 		return err

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 
 	"go.uber.org/zap"
 
@@ -20,6 +21,17 @@ import (
 
 // ErrCheckFailed marks a run that worked, and found that a check does not hold.
 var ErrCheckFailed = errors.New("check failed")
+
+// Explain returns an error as a terminal may show it, with a line for each choice that it offers.
+func Explain(err error) string {
+	text := table.Printable(err.Error())
+	if ambiguous, ok := errors.AsType[*report.AmbiguousError](err); ok {
+		for i, choice := range ambiguous.Choices {
+			text += fmt.Sprintf("\n%4d  %s", i+1, table.Printable(choice))
+		}
+	}
+	return text
+}
 
 // Console is the outside of a session.
 type Console struct {
@@ -129,7 +141,8 @@ func (s *session) perform(ctx context.Context, steps ...step) error {
 		err := t.do(ctx, s)
 		s.sink.stopProgress()
 		s.warnOfDamage()
-		if err != nil {
+		// A reader that has left misses only the rest of the text: files and checks still follow.
+		if err != nil && !errors.Is(err, syscall.EPIPE) {
 			return fmt.Errorf("%s%w", t.origin, err)
 		}
 	}

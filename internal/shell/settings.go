@@ -21,6 +21,7 @@ type settings struct {
 
 	fragment   []string // the calls that csingle and its kin show, outermost first
 	annotation sourceSettings
+	preferred  preferences
 	layout     report.Layout
 	mode       table.Mode
 	thresholds []threshold
@@ -45,6 +46,9 @@ func settingCommands() []command {
 }
 
 func (s *session) defaultColumns() metrics.Spec {
+	if listed, _ := splitAttributed(s.preferred.columns(s.subject.Available())); len(listed) > 0 {
+		return listed
+	}
 	if s.comparing {
 		return report.DiffDefault(s.subject.Available())
 	}
@@ -74,9 +78,13 @@ func prepareMetrics(args []string) (action, error) {
 		if strings.EqualFold(args[0], "default") {
 			spec = s.defaultColumns()
 		}
-		s.layout.Columns, s.layout.Attributed = splitAttributed(spec)
-		s.layout.Order = report.Order{}
+		s.setColumns(spec)
 	})
+}
+
+func (s *session) setColumns(spec metrics.Spec) {
+	s.layout.Columns, s.layout.Attributed = splitAttributed(spec)
+	s.layout.Order = report.Order{}
 }
 
 // prepareSort sorts by the first shown column that the keyword names, and adds one if there is none.

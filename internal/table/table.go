@@ -37,6 +37,9 @@ type Column struct {
 	Signed bool
 }
 
+// Measures reports whether the column holds amounts, and not labels.
+func (c Column) Measures() bool { return c.Kind != Text && c.Kind != Number }
+
 // Table is a report, ready to print.
 type Table struct {
 	// Title and Notes stand above and below the table, in text only.
@@ -46,6 +49,8 @@ type Table struct {
 	Rows    [][]any
 	// Prose marks a last column that is wrapped to fit a terminal, where names would be cut.
 	Prose bool
+	// Sparse leaves blank, in text, the measures of a row in which all are zero.
+	Sparse bool
 }
 
 // Add appends a row, of one cell for each column.

@@ -46,15 +46,28 @@ func TestTextFitsANarrowTerminal(t *testing.T) {
       MPI Time
  Excl.       %  Name
 1.50 s  100.0%  main
--20 ns    2.5%  space::Solver...ate(int)
+-20 ns    2.5%  ...er<double>::integrate
 
     Bytes
      Sent  Name
 +1.50 KiB  main
-        -  space::Solver<dou...rate(int)
+        -  ...:Solver<double>::integrate
 `
 	if diff := cmp.Diff(want, render(t, Style{Mode: TextMode, Width: 40}, "space::Solver<double>::integrate(int)")); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestClippingKeepsWhatTellsNamesApart(t *testing.T) {
+	for line, want := range map[string]string{
+		"a::b(int, int)":                      "a::b(int, int)",
+		"grid::solve(double const*, int)":     "grid::solve",
+		"| +-physics::Grid::solve(int) const": "| +-...::Grid::solve",
+		"compute_forces_between_atoms":        "compute_for..._atoms",
+	} {
+		if got := clip(line, 20); got != want {
+			t.Errorf("%q became %q, want %q", line, got, want)
+		}
 	}
 }
 

@@ -2,6 +2,7 @@ package table
 
 import (
 	"bufio"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -84,12 +85,25 @@ func columnBlock(t *Table, i int) block {
 	c := t.Columns[i]
 	var b block
 	for _, row := range t.Rows {
-		b.lines = append(b.lines, c.Readable(row[i]))
+		text := c.Readable(row[i])
+		if t.Sparse && c.Measures() && t.isIdle(row) {
+			text = ""
+		}
+		b.lines = append(b.lines, text)
 	}
 	if c.Kind == Text {
 		return headed(b, c.Title, runewidth.FillRight)
 	}
 	return headed(b, c.Title, runewidth.FillLeft)
+}
+
+func (t *Table) isIdle(row []any) bool {
+	for i, cell := range row {
+		if t.Columns[i].Measures() && cell != nil && cell != int64(0) && cell != 0.0 {
+			return false
+		}
+	}
+	return true
 }
 
 // headed puts a heading above b, wrapped to b's width, and pads all lines to one width.
@@ -144,18 +158,34 @@ func panels(all []block, width int) [][]block {
 	return append(result, append(panel, clipped(names, max(width-used, reserved))))
 }
 
-// clipped cuts the middle out of long lines, since long names tend to differ at their ends.
 func clipped(b block, width int) block {
 	b.lines = slices.Clone(b.lines)
 	for i, line := range b.lines {
-		line = strings.TrimRight(line, " ")
-		if full := runewidth.StringWidth(line); full > width {
-			tail := width / 3
-			line = runewidth.Truncate(line, width-tail, "...") + runewidth.TruncateLeft(line, full-tail, "")
-		}
-		b.lines[i] = line
+		b.lines[i] = clip(strings.TrimRight(line, " "), width)
 	}
 	return b
+}
+
+// scopedName is a C++ name, after any marks of a tree: the marks, the name and its parameters.
+var scopedName = regexp.MustCompile(`^([ |+*-]*)(\w+::[^(]*)(\(.*\))?( const)?$`)
+
+// clip fits a line to a width. A C++ name gives up its parameters and then its start, where its scopes
+// are. Anything else loses its middle, since long names tend to differ at their ends.
+func clip(line string, width int) string {
+	const dots, fewestKept = "...", 8
+	full := runewidth.StringWidth(line)
+	if full <= width {
+		return line
+	}
+	if match := scopedName.FindStringSubmatch(line); match != nil && len(match[1])+len(dots)+fewestKept <= width {
+		marks, name := match[1], match[2]
+		if excess := runewidth.StringWidth(marks+name) - width; excess > 0 {
+			name = runewidth.TruncateLeft(name, excess+len(dots), dots)
+		}
+		return marks + name
+	}
+	tail := width / 3
+	return runewidth.Truncate(line, width-tail, dots) + runewidth.TruncateLeft(line, full-tail, "")
 }
 
 func widest(lines []string) int {
