@@ -10,8 +10,9 @@ import { key, Viewport } from "waitall/communication/viewport.js";
 
 /** @import {Cell, Matrix} from "waitall/communication/model.js" */
 
-const BUSIEST = 8;
-const HINT = "Point at a cell, or use the arrow keys. Double-click or + zooms in, − out, 0 shows all; drag to pan.";
+const BUSIEST = 10;
+const HINT = "Point at a cell, or use the arrow keys.";
+const ZOOM_HINT = "Drag to pan; + and − zoom, 0 shows all.";
 
 /** Returns the two cards. */
 export function matrixCards() {
@@ -46,9 +47,9 @@ export function matrixCards() {
   onThemeChange(render);
   new ResizeObserver(() => requestAnimationFrame(render)).observe(maps);
 
-  const toolbar = element("div", { class: "toolbar" }, element("h2", {}, "Who sends to whom"), kind, unit, spacing, zoomIn, zoomOut);
+  const toolbar = element("div", { class: "toolbar" }, kind, unit, spacing, zoomIn, zoomOut);
   return [
-    element("section", { class: "card comm-matrix" }, toolbar, maps),
+    element("section", { class: "card comm-matrix" }, element("h2", {}, "Who sends to whom"), toolbar, maps),
     element("section", { class: "card comm-pairs" }, element("h2", {}, "Busiest pairs in view"), pairs),
   ];
 }
@@ -76,14 +77,18 @@ function viewportOf(matrices) {
  */
 function heatMaps(matrices, changed) {
   const viewport = viewportOf(matrices);
+  const hint = viewport.canZoomIn ? `${HINT} ${ZOOM_HINT}` : HINT;
   const maps = matrices.map((matrix) => ({
     matrix,
-    canvas: element("canvas", { tabindex: "0", role: "application", "aria-label": `Heat map of senders against receivers. ${HINT}` }),
+    canvas: element("canvas", { tabindex: "0", role: "application", "aria-label": `Heat map of senders against receivers. ${hint}` }),
     readout: element("p", { class: "comm-readout", role: "status" }),
     /** @type {Map<string, Cell>} */
     sums: new Map(),
   }));
-  for (const { canvas } of maps) steer(canvas, viewport, changed);
+  for (const { canvas } of maps) {
+    canvas.classList.toggle("comm-few", viewport.cells <= 4);
+    steer(canvas, viewport, changed);
+  }
   const [legend, summed] = [element("div", { class: "comm-legend" }), element("p", { class: "note comm-summed" })];
   const range = (/** @type {number} */ rank) => rankRange(rank, Math.min(rank + viewport.step, viewport.end) - 1);
   let measure = (/** @type {Cell} */ cell) => cell[3];
@@ -124,7 +129,7 @@ function heatMaps(matrices, changed) {
     return [...(matrix.cells.length ? [canvas, readout] : [note("No such messages were sent between ranks.")]), ...astray];
   }));
   const drawn = matrices.some((matrix) => matrix.cells.length);
-  return { viewport, render, busiest, nodes: drawn ? [sides, legend, summed, note(HINT)] : [sides] };
+  return { viewport, render, busiest, nodes: drawn ? [sides, legend, summed, note(hint)] : [sides] };
 }
 
 /**

@@ -104,9 +104,8 @@ function row(group, parts, longest, open) {
     return piece;
   }));
   const cells = means.map((mean, i) => {
-    const spread = element("small", { "data-least": `${group.least[i]}`, "data-most": `${group.most[i]}` },
-      `${duration(group.least[i])} – ${duration(group.most[i])}`);
-    return numberCell(mean, duration(mean), group.least[i] < group.most[i] ? spread : "");
+    const [least, most] = [duration(group.least[i]), duration(group.most[i])];
+    return numberCell(mean, duration(mean), least === most ? "" : element("small", {}, `${least} – ${most}`));
   });
   return element("tr", {}, element("td", {}, name), element("td", {}, stack), ...cells);
 }
@@ -114,7 +113,7 @@ function row(group, parts, longest, open) {
 /** @param {string[]} parts */
 function explanation(parts) {
   if (parts.includes("totalcpu")) return [note("No MPI calls were recorded, so this is CPU time from samples.")];
-  if (parts.includes("computing")) return [note("Computing is the main thread's time outside MPI, between MPI_Init and MPI_Finalize. The rest is time in MPI calls.")];
+  if (parts.includes("computing")) return [note("Computing is the main thread's time outside MPI, from MPI_Init to MPI_Finalize. The rest is time in MPI calls, those two included.")];
   return [note("Computing is left out: a filter or a selection of threads chooses calls, and not the time between them.")];
 }
 
