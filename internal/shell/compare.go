@@ -34,7 +34,7 @@ var (
 	comparedBlocks  = []string{"callers-callees", "csingle", "cprepend", "cappend", "crmfirst", "crmlast"}
 	neverCompared   = []string{
 		"ranks", "matrix", "sizes", "messages", "collectives", "collmatrix", "colldraw", "diagnose", "balance", "efficiency",
-		"pvars", "pvar", "pprof", "overview", "calltree", "fsummary", "fsingle", "disasm",
+		"pvars", "pvar", "pprof", "web", "perfetto", "folded", "overview", "calltree", "fsummary", "fsingle", "disasm",
 	}
 )
 

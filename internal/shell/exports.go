@@ -3,29 +3,148 @@ package shell
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
+	"os"
+	"os/signal"
+	"slices"
+	"strconv"
+	"syscall"
+
+	"github.com/google/pprof/profile"
 
 	"github.com/waitall/waitall/internal/export"
+	"github.com/waitall/waitall/internal/export/perfetto"
+	"github.com/waitall/waitall/internal/export/pprofweb"
+	"github.com/waitall/waitall/metrics"
 )
 
 func exportCommands() []command {
+	file := []string{"FILE"}
 	return []command{
-		{name: "pprof", arguments: []string{"FILE"}, kind: output, prepare: preparePprof,
-			help: "Write a pprof profile with a sample type for each metric"},
+		{name: "pprof", arguments: file, kind: output, help: "Write a pprof profile with a sample type for each metric",
+			prepare: exporter{name: "pprof", binary: true, write: writeProfile,
+				forDiff: "use diff -web, or export each experiment for go tool pprof -diff_base"}.prepare},
+		{name: "web", numbered: true, kind: output, prepare: prepareWeb,
+			help: "Serve pprof's web interface on this machine, at port N or a free one"},
+		{name: "perfetto", arguments: file, kind: output, help: "Write a trace of calls and messages for Perfetto",
+			prepare: exporter{name: "perfetto", binary: true, write: writeTrace, forDiff: "export each experiment"}.prepare},
+		{name: "folded", arguments: file, kind: output, help: "Write folded stacks of the first metric, for flame-graph tools",
+			prepare: exporter{name: "folded", write: writeFolded, forDiff: "export each experiment"}.prepare},
 	}
 }
 
-func preparePprof(args []string) (action, error) {
+// exporter is a command that writes one file of a single subject.
+type exporter struct {
+	name   string
+	binary bool
+	// forDiff is what to do instead of using it in a diff.
+	forDiff string
+	write   func(context.Context, *session, io.Writer) error
+}
+
+func (e exporter) prepare(args []string) (action, error) {
+	path := args[0]
 	return func(ctx context.Context, s *session) error {
 		if s.comparing {
-			return errors.New("pprof does not go with diff: export each experiment, and use go tool pprof -diff_base")
+			return fmt.Errorf("%s does not go with diff: %s", e.name, e.forDiff)
 		}
-		return export.WriteFile(args[0], func(w io.Writer) error {
-			profile, err := export.Profile(ctx, s.subject)
-			if err != nil {
-				return err
-			}
-			return profile.Write(w)
+		if e.binary && s.console.Width > 0 && isStandardOutput(path) {
+			return fmt.Errorf("%s writes binary data, and standard output is a terminal: name a file, or use a pipe", e.name)
+		}
+		return s.exportTo(ctx, path, func(ctx context.Context, w io.Writer) error { return e.write(ctx, s, w) })
+	}, export.CheckPath(path)
+}
+
+func isStandardOutput(path string) bool {
+	return path == export.StandardOutput || path == "/dev/stdout"
+}
+
+// exportTo is export.WriteFile, with the signals that would leave its temporary file behind turned into an error.
+func (s *session) exportTo(ctx context.Context, path string, write func(context.Context, io.Writer) error) error {
+	if isStandardOutput(path) {
+		s.sink.stopProgress()
+	}
+	// Under nohup, a hangup must stay ignored.
+	signals := append(slices.DeleteFunc([]os.Signal{os.Interrupt, syscall.SIGHUP}, signal.Ignored), syscall.SIGTERM)
+	ctx, stop := signal.NotifyContext(ctx, signals...)
+	defer stop()
+	context.AfterFunc(ctx, stop) // so that a second signal ends a write that is stuck
+	return export.WriteFile(path, func(w io.Writer) error {
+		err := write(ctx, w)
+		if ctx.Err() != nil {
+			return errInterrupted
+		}
+		return err
+	})
+}
+
+// firstMetric returns the metric of the first column that is shown.
+func (s *session) firstMetric() (metrics.Metric, error) {
+	if len(s.layout.Columns) == 0 {
+		return 0, errors.New("there is no metric to export; -metrics chooses one")
+	}
+	shown := slices.IndexFunc(s.layout.Columns, func(c metrics.Column) bool { return c.Value || c.Percent })
+	return s.layout.Columns[max(shown, 0)].Metric, nil
+}
+
+func writeProfile(ctx context.Context, s *session, w io.Writer) error {
+	p, _, err := s.profiles(ctx)
+	if err != nil {
+		return err
+	}
+	return p.Write(w)
+}
+
+func writeTrace(ctx context.Context, s *session, w io.Writer) error {
+	return perfetto.Write(ctx, w, s.subject)
+}
+
+func writeFolded(ctx context.Context, s *session, w io.Writer) error {
+	metric, err := s.firstMetric()
+	if err != nil {
+		return err
+	}
+	return export.Folded(ctx, w, s.subject, metric)
+}
+
+// profiles returns the subject's profile, or in a diff those of the new run and the base.
+func (s *session) profiles(ctx context.Context) (p, base *profile.Profile, err error) {
+	first, err := s.firstMetric()
+	if err != nil {
+		return nil, nil, err
+	}
+	subject := s.subject
+	if s.comparing {
+		subject = s.sides[1].Subject
+		if base, err = export.Profile(ctx, s.sides[0].Subject, first); err != nil {
+			return nil, nil, err
+		}
+	}
+	p, err = export.Profile(ctx, subject, first)
+	return p, base, err
+}
+
+func prepareWeb(args []string) (action, error) {
+	var port uint64
+	if len(args) > 0 {
+		var err error
+		if port, err = strconv.ParseUint(args[0], 10, 16); err != nil {
+			return nil, fmt.Errorf("web takes a port up to 65535, not %q", args[0])
+		}
+	}
+	return func(ctx context.Context, s *session) error {
+		p, base, err := s.profiles(ctx)
+		if err != nil {
+			return err
+		}
+		s.sink.stopProgress()
+		s.warnOfDamage()
+		ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+		defer stop()
+		return pprofweb.Serve(ctx, int(port), p, base, func(url string) error {
+			_, err := fmt.Fprintf(s.console.Out, "Serving pprof until Ctrl-C at %s\n", url)
+			return err
 		})
 	}, nil
 }
