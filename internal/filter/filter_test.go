@@ -18,6 +18,8 @@ func TestTruths(t *testing.T) {
 		"1+2*3 == 7", "1 || 0 && 0", "8-4-2 == 2", "010 + 0x10 == 24", "7/0 == 0", "1<<1+1 == 4", "~0 == -1",
 		"(0 ? 1 : 0 ? 2 : 3) == 3", "rank in 1,2", "(1,5) SOME IN (5,6)", "!((1,5) IN (5,6))",
 		"(2,3) ORDERED IN (1,2,3)", "!((1,3) ORDERED IN (1,2,3))", "!(PEER == 0) && !(PEER != 0)",
+		"!(0 && RANK IN (0,2))", "RANK IN 1,2 && RANK == 2", "1 && 5,2 SOME IN RANK || 0", "1+1 IN RANK", "1|2 IN 3",
+		"RANK IN (0,2) ? 1 : 0", "RANK IN ((0 ? 5 : 2), 7)",
 	} {
 		if f, err := Parse(text); err != nil || !passes(f) {
 			t.Errorf("%s does not hold: %v", text, err)

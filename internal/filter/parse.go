@@ -41,7 +41,7 @@ func Parse(text string) (*Filter, error) {
 	}
 	p := parser{filter: &Filter{Text: text}}
 	p.next()
-	root := p.relation()
+	root := p.choice()
 	if p.word != "" {
 		p.unexpected("an operator")
 	}
@@ -92,7 +92,7 @@ func (p *parser) expect(word string) {
 
 func (p *parser) number(n node, at int) scalar {
 	if n.list != nil {
-		p.fail(at, "a list is no number; test it with IN, which binds loosest, as in (RANK IN (0,2)) && TAG == 1")
+		p.fail(at, "a list is no number; test it with IN, as in RANK IN (0,2)")
 	}
 	return n.scalar
 }
@@ -107,7 +107,9 @@ func (p *parser) nested(at int, read func() node) node {
 	return n
 }
 
-func (p *parser) relation() node {
+// term reads an operand of &&. Tests of lists rank here, below C's other binary operators, so that
+// TAG == 1 && RANK IN (0,2) means what it seems to.
+func (p *parser) term() node {
 	a := p.list()
 	test := relations[p.word]
 	if test == nil {
@@ -125,9 +127,9 @@ func (p *parser) relation() node {
 }
 
 func (p *parser) list() node {
-	items := []node{p.choice()}
+	items := []node{p.binary(aboveAnd)}
 	for p.accept(",") {
-		items = append(items, p.choice())
+		items = append(items, p.binary(aboveAnd))
 	}
 	if len(items) == 1 {
 		return items[0]
@@ -164,12 +166,23 @@ func (p *parser) choice() node {
 	}}
 }
 
+// aboveAnd is the least precedence of the operators that bind tighter than &&.
+const aboveAnd = 3
+
 func (p *parser) binary(least int) node {
-	left := p.operand()
+	first := p.operand
+	if least < aboveAnd {
+		first = p.term
+	}
+	left := first()
 	for operators[p.word].precedence >= least {
 		op, at := operators[p.word], p.start
 		p.next()
-		left = node{scalar: op.join(p.number(left, at), p.number(p.binary(op.precedence+1), at))}
+		right := func() node { return p.binary(op.precedence + 1) }
+		if op.precedence+1 == aboveAnd {
+			right = p.term
+		}
+		left = node{scalar: op.join(p.number(left, at), p.number(right(), at))}
 	}
 	return left
 }
@@ -181,7 +194,7 @@ func (p *parser) operand() node {
 		p.next()
 		return node{scalar: prefix(p.number(p.nested(at, p.operand), at))}
 	case p.accept("("):
-		inner := p.nested(at, p.relation)
+		inner := p.nested(at, p.choice)
 		p.expect(")")
 		return inner
 	case p.accept("TRUE"):

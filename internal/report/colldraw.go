@@ -19,8 +19,8 @@ const (
 	drawnHops     = 8
 )
 
-// DrawCollective returns the lines of a picture of one call at one site of Collectives, both counted from 1.
-func DrawCollective(ctx context.Context, subject Subject, site, call int) ([]string, error) {
+// siteWithCall returns a site of Collectives that has a call of some number, both counted from 1.
+func siteWithCall(ctx context.Context, subject Subject, site, call int) (*collSite, error) {
 	sites, err := subject.collSites(ctx)
 	if err != nil {
 		return nil, err
@@ -31,6 +31,30 @@ func DrawCollective(ctx context.Context, subject Subject, site, call int) ([]str
 	s := sites[site-1]
 	if call > len(s.calls) {
 		return nil, fmt.Errorf("there is no call %d: site %d has %d", call, site, len(s.calls))
+	}
+	return s, nil
+}
+
+// CollectiveHops lists the messages that DrawCollective draws, all of them.
+func CollectiveHops(ctx context.Context, subject Subject, site, call int) (*table.Table, error) {
+	s, err := siteWithCall(ctx, subject, site, call)
+	if err != nil {
+		return nil, err
+	}
+	t := &table.Table{Columns: []table.Column{
+		{Key: "round", Kind: table.Number}, {Key: "from", Kind: table.Number}, {Key: "to", Kind: table.Number}, {Key: "bytes", Kind: table.Bytes},
+	}}
+	for _, hop := range inside.Hops(s.calls[call-1].parts) {
+		t.Add(int64(hop.Round), int64(hop.From), int64(hop.To), hop.Bytes)
+	}
+	return t, nil
+}
+
+// DrawCollective returns the lines of a picture of one call at one site of Collectives, both counted from 1.
+func DrawCollective(ctx context.Context, subject Subject, site, call int) ([]string, error) {
+	s, err := siteWithCall(ctx, subject, site, call)
+	if err != nil {
+		return nil, err
 	}
 	parts := s.calls[call-1].parts
 	hops := inside.Hops(parts)

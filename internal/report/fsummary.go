@@ -35,6 +35,37 @@ func factsOf(frame experiment.Frame) []any {
 	return []any{size, address, frame.File, frame.Object, frame.Linkage}
 }
 
+// FactKeys returns the facts about functions that a metric specification may name.
+func FactKeys() []string { return []string{"size", "address"} }
+
+// functionFrames returns a frame of each function, and one that is not inlined if there is any.
+func (s Subject) functionFrames(ctx context.Context, wanted metrics.Set) (map[string]experiment.Frame, error) {
+	stacks, err := s.Stacks(ctx, wanted)
+	frames := map[string]experiment.Frame{}
+	for _, stack := range stacks {
+		for _, frame := range stack.Frames {
+			if known, ok := frames[frame.Function]; !ok || known.Inlined {
+				frames[frame.Function] = frame
+			}
+		}
+	}
+	return frames, err
+}
+
+// addFacts puts the columns of layout.Facts before the names of a function list.
+func (s Subject) addFacts(ctx context.Context, t *table.Table, layout Layout) error {
+	frames, err := s.functionFrames(ctx, layout.Columns.Metrics())
+	for _, key := range layout.Facts {
+		fact, name := slices.IndexFunc(functionFacts, func(c table.Column) bool { return c.Key == key }), len(t.Columns)-1
+		t.Columns = slices.Insert(t.Columns, name, functionFacts[fact])
+		for i, cells := range t.Rows {
+			function, _ := cells[name].(string)
+			t.Rows[i] = slices.Insert(cells, name, factsOf(frames[function])[fact])
+		}
+	}
+	return err
+}
+
 // FunctionSummary returns a row with every metric for one function or, if only is empty, for each
 // of the function list. If labelled, each value has a row of its own instead.
 func FunctionSummary(ctx context.Context, subject Subject, only string, layout Layout, labelled bool) (*table.Table, error) {
@@ -43,17 +74,9 @@ func FunctionSummary(ctx context.Context, subject Subject, only string, layout L
 	if err != nil {
 		return nil, err
 	}
-	stacks, err := subject.Stacks(ctx, every)
+	frames, err := subject.functionFrames(ctx, every)
 	if err != nil {
 		return nil, err
-	}
-	frames := map[string]experiment.Frame{}
-	for _, stack := range stacks {
-		for _, frame := range stack.Frames {
-			if known, ok := frames[frame.Function]; !ok || known.Inlined {
-				frames[frame.Function] = frame
-			}
-		}
 	}
 	if only == "" {
 		rows = append([]row{total}, arrange(rows, layout, row.value)...)

@@ -61,7 +61,10 @@ func List(ctx context.Context, subject Subject, by Grouping, layout Layout) (*ta
 	}
 	t := list(by.title, total, slices.DeleteFunc(rows, layout.hides), layout)
 	t.Title += subject.selectionCaveat() + subject.timesCaveat()
-	return t, nil
+	if by.title == ByFunction.title && len(layout.Facts) > 0 {
+		err = subject.addFacts(ctx, t, layout)
+	}
+	return t, err
 }
 
 func list(what string, total row, rows []row, layout Layout) *table.Table {

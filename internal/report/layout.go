@@ -15,6 +15,8 @@ type Layout struct {
 	Order   Order
 	// Limit is the most rows to show, <Total> among them, or 0 for all.
 	Limit int
+	// Facts names the columns, of FactKeys, that follow the metrics in a function list.
+	Facts []string
 	// HideZeros leaves out of lists the rows that are zero in every column.
 	HideZeros bool
 	// Attributed is the columns of callers and callees, if they are not to follow Columns.

@@ -41,7 +41,7 @@ func Messages(ctx context.Context, subject Subject, limit int) (*table.Table, er
 		if err != nil {
 			return nil, err
 		}
-		calls := &callerNames{matched, map[experiment.StackID]any{}}
+		calls := &callerNames{matched, run.view, map[experiment.StackID]any{}}
 		for i := range matched.Messages {
 			m := &matched.Messages[i]
 			if (run.Selected.Has(calls.rank(m.Sent)) || run.Selected.Has(calls.rank(m.Posted))) && passes(m) {
@@ -72,6 +72,7 @@ func Messages(ctx context.Context, subject Subject, limit int) (*table.Table, er
 // callerNames finds the program's function that made a call, once for each stack.
 type callerNames struct {
 	*trace.Trace
+	view  FrameView
 	cells map[experiment.StackID]any
 }
 
@@ -87,7 +88,7 @@ func (c *callerNames) cell(ref trace.Ref) any {
 		frames := c.Experiment.Frames(stack)
 		c.cells[stack] = experiment.UnknownFunction
 		if at := slices.IndexFunc(frames, func(f experiment.Frame) bool { return !f.MPI }); at >= 0 {
-			c.cells[stack] = frames[at].Function
+			c.cells[stack] = c.view.name(frames[at], map[string]string{})
 		}
 	}
 	return c.cells[stack]

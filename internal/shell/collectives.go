@@ -43,6 +43,10 @@ func prepareDrawing(args []string) (action, error) {
 		return nil, fmt.Errorf("%q is no site of -collectives: write 2 for its first call, or 2.5 for its fifth", args[0])
 	}
 	return func(ctx context.Context, s *session) error {
+		if s.mode != table.TextMode {
+			t, err := report.CollectiveHops(ctx, s.subject, site, call)
+			return s.printWarned(t, nil, err)
+		}
 		lines, err := report.DrawCollective(ctx, s.subject, site, call)
 		if err != nil {
 			return err

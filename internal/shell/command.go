@@ -96,6 +96,9 @@ func suggest(word string, names []string, otherwise string) string {
 func parseSpec(text string, available metrics.Set) (metrics.Spec, error) {
 	spec, err := metrics.ParseSpec(text, available)
 	if unknown, ok := errors.AsType[*metrics.UnknownError](err); ok {
+		if slices.Contains(sunClockMetrics, unknown.Keyword) {
+			return nil, fmt.Errorf("%w; of the clock metrics of Sun's er_print, Waitall has only totalcpu", err)
+		}
 		var names []string
 		for _, m := range metrics.All().Members() {
 			names = append(names, m.String())

@@ -22,7 +22,7 @@ var defaultable = []string{
 	"pathmap", "setpath", "addpath", "object_show", "object_hide", "object_api", "objects_default",
 }
 
-var preferenceLine = regexp.MustCompile(`(?i)^d(metrics|sort)\s+(.*)`)
+var preferenceLine = regexp.MustCompile(`(?i)^d(metrics|sort)\s+([^#]*)`)
 
 // preferences are the keywords of dmetrics and dsort. They are meant for any experiment, so those
 // that the open ones cannot give are passed over.
@@ -83,8 +83,7 @@ func (s *session) readDefaults(ctx context.Context, path string) error {
 
 // knownKeywords splits a list of keywords, each perhaps with a prefix, and warns of those that it drops.
 func (s *session) knownKeywords(origin, list, prefix string) []string {
-	keywords := strings.FieldsFunc(list, func(r rune) bool { return strings.ContainsRune(":, \t\"'", r) })
-	return slices.DeleteFunc(keywords, func(keyword string) bool {
+	return slices.DeleteFunc(splitKeywords(strings.Trim(list, `"' `)), func(keyword string) bool {
 		_, err := parseSpec(strings.TrimPrefix(keyword, prefix), metrics.All())
 		if err != nil {
 			s.warn(origin + err.Error())

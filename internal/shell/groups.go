@@ -7,6 +7,8 @@ import (
 	"strings"
 )
 
+func isLineEnd(r rune) bool { return r == '\n' || r == '\r' }
+
 // expandGroups replaces each group file, as collect -g writes them, by the experiments that it lists.
 func expandGroups(paths []string) ([]string, error) {
 	var expanded []string
@@ -20,7 +22,7 @@ func expandGroups(paths []string) ([]string, error) {
 			return nil, err
 		}
 		before := len(expanded)
-		for line := range strings.Lines(strings.TrimPrefix(string(text), "\uFEFF")) {
+		for line := range strings.FieldsFuncSeq(strings.TrimPrefix(string(text), "\uFEFF"), isLineEnd) {
 			member := strings.TrimSpace(line)
 			if member == "" || member[0] == '#' {
 				continue

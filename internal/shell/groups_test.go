@@ -10,7 +10,7 @@ import (
 func TestAGroupSavedOnWindowsListsItsMembers(t *testing.T) {
 	dir := t.TempDir()
 	group := filepath.Join(dir, "runs.erg")
-	if err := os.WriteFile(group, []byte("\uFEFF#analyzer experiment group\r\nruns.1.er \r\n\r\n/data/b.er"), 0o600); err != nil {
+	if err := os.WriteFile(group, []byte("\uFEFF#analyzer experiment group\rruns.1.er \r\n\r\n/data/b.er"), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	got, err := expandGroups([]string{"a.er", group})

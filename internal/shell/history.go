@@ -25,7 +25,7 @@ func loadHistory() *history {
 	}
 	h := &history{path: filepath.Join(home, historyName)}
 	text, _ := os.ReadFile(h.path)
-	h.lines = strings.FieldsFunc(string(text), func(r rune) bool { return r == '\n' })
+	h.lines = strings.FieldsFunc(string(text), isLineEnd)
 	if len(h.lines) > historyLength {
 		h.lines = h.lines[len(h.lines)-historyLength:]
 		_ = os.WriteFile(h.path, []byte(strings.Join(h.lines, "\n")+"\n"), 0o600)

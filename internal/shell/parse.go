@@ -2,6 +2,7 @@ package shell
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"fmt"
 	"io"
@@ -111,6 +112,7 @@ func scanLines(name string, r io.Reader, visit func(origin, line string) bool) e
 	pending := ""
 	// The added line ends a continuation that the script leaves open.
 	lines := bufio.NewScanner(io.MultiReader(r, strings.NewReader("\n\n")))
+	lines.Split(splitLines)
 	for number := 1; lines.Scan(); number++ {
 		line := pending + strings.TrimSpace(strings.TrimPrefix(lines.Text(), "\ufeff"))
 		pending = ""
@@ -129,25 +131,40 @@ func scanLines(name string, r io.Reader, visit func(origin, line string) bool) e
 	return nil
 }
 
+// splitLines is bufio.ScanLines, for which a lone carriage return ends a line too.
+func splitLines(data []byte, atEOF bool) (int, []byte, error) {
+	advance, line, err := bufio.ScanLines(data, atEOF)
+	if at := bytes.IndexByte(line, '\r'); at >= 0 {
+		return at + 1, line[:at], nil
+	}
+	return advance, line, err
+}
+
 func isBlank(line string) bool {
 	line = strings.TrimSpace(line)
 	return line == "" || line[0] == '#'
 }
 
-var wordPattern = regexp.MustCompile(`"([^"]*)"|'([^']*)'|([^ \t]+)`)
+var wordPattern = regexp.MustCompile(`"((?:\\"|[^"])*)"|'([^']*)'|([^ \t]+)`)
 
 // parseLine reads a line that is not blank. A command's only argument needs no quotes for its spaces.
 func parseLine(line string) (step, error) {
 	var words []string
 	for _, match := range wordPattern.FindAllStringSubmatch(line, -1) {
-		words = append(words, strings.Join(match[1:], ""))
+		words = append(words, strings.ReplaceAll(match[1], `\"`, `"`)+match[2]+match[3])
 	}
 	c, err := lookup(strings.TrimLeft(words[0], "-"))
 	if err != nil {
 		return step{}, err
 	}
+	spans := wordPattern.FindAllStringIndex(line, -1)
+	for i := 1 + len(c.arguments); i < len(words); i++ {
+		if line[spans[i][0]:spans[i][1]] == "#" {
+			line, words = line[:spans[i][0]], words[:i]
+		}
+	}
 	if len(c.arguments) == 1 && len(words) > 2 && (len(words) > 3 || !c.takesNumber(words[2])) {
-		return c.bind([]string{strings.TrimSpace(line[wordPattern.FindStringIndex(line)[1]:])})
+		return c.bind([]string{strings.TrimSpace(line[spans[0][1]:])})
 	}
 	return c.bind(words[1:])
 }

@@ -19,7 +19,11 @@ func variableCommands() []command {
 }
 
 func printVariables(ctx context.Context, s *session) error {
-	return s.printWarned(report.Variables(ctx, s.subject))
+	t, warnings, err := report.Variables(ctx, s.subject)
+	if limit := s.layout.Limit; err == nil && limit > 0 {
+		t.Rows = t.Rows[:min(len(t.Rows), limit)]
+	}
+	return s.printWarned(t, warnings, err)
 }
 
 func prepareVariable(args []string) (action, error) {

@@ -3,6 +3,7 @@ package shell
 import (
 	"context"
 	"fmt"
+	"strconv"
 
 	"github.com/waitall/waitall/internal/report"
 	"github.com/waitall/waitall/internal/table"
@@ -19,7 +20,7 @@ func reportCommands() []command {
 			help: "List executables and libraries likewise"},
 		{name: "ranks", kind: output, prepare: summed("ranks", rankReport),
 			help: "List each rank's total of the chosen metrics"},
-		{name: "header", kind: output, prepare: always(printHeader),
+		{name: "header", numbered: true, kind: output, prepare: prepareHeader,
 			help: "Say what was run, and how it was recorded"},
 		{name: "status", kind: output, prepare: always(printStatus),
 			help: "Say where each rank is, or was when it died; works on a running job"},
@@ -48,6 +49,9 @@ func (s *session) list(ctx context.Context, by report.Grouping) error {
 		err error
 	)
 	layout := s.layout
+	if s.divert != nil {
+		layout.Facts = nil // Rows of two builds must match, whatever their addresses.
+	}
 	layout.HideZeros = s.mode == table.TextMode // A program may look a function up to see its 0.
 	if s.comparing {
 		t, err = report.Diff(ctx, s.sides[0], s.sides[1], by, layout)
@@ -61,6 +65,19 @@ func (s *session) list(ctx context.Context, by report.Grouping) error {
 }
 
 func printHeader(_ context.Context, s *session) error { return s.print(report.Header(s.subject)) }
+
+func prepareHeader(args []string) (action, error) {
+	if len(args) == 0 {
+		return printHeader, nil
+	}
+	return func(_ context.Context, s *session) error {
+		id, err := strconv.Atoi(args[0])
+		if err != nil || id < 1 || id > len(s.subject) {
+			return fmt.Errorf("there is no experiment %s: experiment_list shows 1 to %d", args[0], len(s.subject))
+		}
+		return s.print(report.Header(s.subject[id-1 : id]))
+	}, nil
+}
 
 func printStatus(_ context.Context, s *session) error {
 	grouped := s.mode == table.TextMode

@@ -3,6 +3,7 @@ package shell
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -74,12 +75,32 @@ func withSpec(text string, use func(*session, metrics.Spec)) (action, error) {
 }
 
 func prepareMetrics(args []string) (action, error) {
-	return withSpec(args[0], func(s *session, spec metrics.Spec) {
+	text, facts := cutFacts(args[0])
+	return withSpec(text, func(s *session, spec metrics.Spec) {
+		s.layout.Facts = facts
 		if strings.EqualFold(args[0], "default") {
 			spec = s.defaultColumns()
 		}
 		s.setColumns(spec)
 	})
+}
+
+// cutFacts takes Sun's static metrics out of a specification. Like name, they are no metrics of events.
+func cutFacts(text string) (rest string, facts []string) {
+	keywords := splitKeywords(text)
+	for i, keyword := range keywords {
+		if key := strings.ToLower(strings.TrimLeft(keyword, ".+!")); slices.Contains(report.FactKeys(), key) {
+			keywords[i] = "name"
+			if keyword[0] != '!' && !slices.Contains(facts, key) {
+				facts = append(facts, key)
+			}
+		}
+	}
+	return strings.Join(keywords, ":"), facts
+}
+
+func splitKeywords(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(":, \t", r) })
 }
 
 func (s *session) setColumns(spec metrics.Spec) {

@@ -14,6 +14,8 @@ var sunCommands = strings.Fields(`
 	lwps mapfile memobj mobj_define mobj_list object_select processes procstats psummary races rdetail
 	sample_detail sample_list sample_select samples scc seconds tabs rtabs tldata tlmode viewmode`)
 
+var sunClockMetrics = []string{"user", "system", "total", "wall", "lock", "wait", "owait", "text", "data"}
+
 // refuseSunCommand explains a name that Sun's tool knows, and returns nil for any other.
 func refuseSunCommand(name string) error {
 	if name == "dmetrics" || name == "dsort" {
