@@ -34,8 +34,8 @@ const (
 // A detailer numbers calls as they are first referred to.
 type detailer struct {
 	*Detail
-	rows  int
-	calls []laneCall
+	rows, messages int
+	calls          []laneCall
 }
 
 type laneCall struct {

@@ -17,6 +17,9 @@ const (
 	looseMessage
 )
 
+// mostMessages bounds what a browser must hold. Messages that repeat pack too well for the budget to do so.
+const mostMessages = 2_000_000
+
 // A messagePacker writes the calls that sent a message and posted its receive, and counts from those to
 // the calls that completed each half. Inside a collective, left and arrived count from the starts of the
 // sending and the receiving call. A message that lacks one half names that half's rank as its peer.
@@ -40,6 +43,7 @@ func (d *detailer) addMessage(p messagePacker, s *source, m message) {
 	if !s.chosen(m.sent) && !s.chosen(m.done) && !s.chosen(m.posted) && !s.chosen(m.received) {
 		return
 	}
+	d.messages++
 	sent, posted := d.refer(s, m.sent), d.refer(s, m.posted)
 	p.add(m.form, sent, d.refer(s, m.done)-sent, posted, d.refer(s, m.received)-posted,
 		int64(m.tag), m.bytes, int64(m.left), int64(m.arrived), int64(m.peer))
@@ -84,7 +88,7 @@ func (d *detailer) addInnerMessages(ctx context.Context, p messagePacker, s *sou
 	err := inside.Walk(ctx, s.run.Processes, nil, func(part *inside.Part) {
 		for _, m := range part.Messages {
 			here, ok := s.halfOf(part, m)
-			if !ok || !s.run.Selected.Has(part.Rank) && !s.run.Selected.Has(m.Peer) {
+			if !ok || d.messages >= mostMessages || !s.run.Selected.Has(part.Rank) && !s.run.Selected.Has(m.Peer) {
 				continue
 			}
 			key := channel{part.Op.Comm, part.Sequence, m.Peer, part.Rank}
@@ -109,6 +113,10 @@ func (d *detailer) addInnerMessages(ctx context.Context, p messagePacker, s *sou
 			})
 		}
 	})
+	if d.messages >= mostMessages {
+		t.note("The messages inside collectives are too many, and those of the later ranks are missing. Select fewer ranks or a shorter time for all.")
+		return err
+	}
 	for _, queue := range open {
 		if slices.ContainsFunc(queue, func(h half) bool { return s.chosen(h.call) }) {
 			t.note("Some messages inside collectives were seen at one end only, and are not drawn; erprint -collectives counts them.")
@@ -133,12 +141,11 @@ func (s *source) halfOf(part *inside.Part, m inside.Message) (half, bool) {
 		return half{}, false
 	}
 	// A message seen as its collective ends belongs to that, not to a call that begins at the same moment.
-	for i := call; i > 0 && l.calls[i].Start == moment && l.calls[i-1].End == moment; i-- {
-		if !m.Sent || l.calls[call].Stack != part.Start.Stack {
-			if l.calls[i-1].Stack == part.Finish.Stack {
-				call = i - 1
-				break
-			}
+	starting := m.Sent && l.calls[call].Stack == part.Start.Stack
+	for i := call - 1; !starting && i >= 0 && l.calls[i].End == moment; i-- {
+		if l.calls[i].Stack == part.Finish.Stack {
+			call = i
+			break
 		}
 	}
 	return half{trace.Ref{Thread: l.index, Call: int32(call)}, moment - l.calls[call].Start, m.Sent}, true

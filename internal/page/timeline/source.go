@@ -104,9 +104,9 @@ func (s *source) addStreams() {
 			}
 			l.streams = append(l.streams, stream)
 			if call := stream.Unfinished; call != nil {
-				start := max(call.Start+l.Shift, l.extent()[1])
-				if len(l.calls) == 0 || call.Start+l.Shift >= l.calls[len(l.calls)-1].End {
-					start = call.Start + l.Shift
+				start := call.Start + l.Shift
+				if len(l.calls) > 0 {
+					start = max(start, l.calls[len(l.calls)-1].End)
 				}
 				l.calls = append(slices.Clip(l.calls), trace.Call{Start: start, End: start, Stack: call.Stack})
 			}

@@ -1,0 +1,148 @@
+// Paints the rows' bars, pixel by pixel.
+import { gutter } from "waitall/timeline/frame.js";
+import { computing, kinds, waiting } from "waitall/timeline/kinds.js";
+import { Shares } from "waitall/timeline/shares.js";
+
+/** @import {Frame} from "waitall/timeline/frame.js" */
+/** @import {Palette} from "waitall/timeline/kinds.js" */
+/** @import {Side} from "waitall/timeline/side.js" */
+
+const count = kinds.length;
+
+/** The order in which kinds are piled up, from the bottom. */
+const piled = [waiting, 1, 2, 3, 4, 5, 6, computing];
+
+/** A picture of the area of the rows, in the screen's own pixels. */
+class Raster {
+  /**
+   * @param {Frame} frame
+   * @param {Palette} palette
+   */
+  constructor(frame, palette) {
+    this.frame = frame;
+    this.palette = palette;
+    this.image = new ImageData(Math.ceil(frame.width * frame.ratio), Math.ceil((frame.bottom - frame.top) * frame.ratio));
+    this.pixels = new Uint32Array(this.image.data.buffer);
+    this.stripe = Math.round(6 * frame.ratio);
+  }
+
+  /** @param {number} y in the frame */
+  line(y) {
+    return Math.round((y - this.frame.top) * this.frame.ratio);
+  }
+
+  /**
+   * Fills part of a column with one colour, and diagonal stripes of another.
+   * @param {number} x
+   * @param {number} top
+   * @param {number} bottom
+   * @param {number} plain
+   * @param {number} striped
+   */
+  fill(x, top, bottom, plain, striped) {
+    const { width, height } = this.image;
+    for (let y = Math.max(top, 0); y < Math.min(bottom, height); y++) {
+      this.pixels[y * width + x] = (x + y) % this.stripe < this.stripe / 3 ? striped : plain;
+    }
+  }
+
+  /**
+   * Gives each column the mean of its kinds' colours.
+   * @param {Float64Array} shares
+   * @param {number} top
+   * @param {number} bottom
+   */
+  blend(shares, top, bottom) {
+    const { blank, stripe, kinds: colours } = this.palette;
+    const mixed = [0, 0, 0];
+    for (let x = 0; x < this.image.width; x++) {
+      for (let c = 0; c < 3; c++) {
+        mixed[c] = blank[c];
+        for (let kind = 0; kind < count; kind++) mixed[c] += Math.max(shares[x * count + kind], 0) * (colours[kind][c] - blank[c]);
+      }
+      const plain = pixel(mixed);
+      for (let c = 0; c < 3; c++) mixed[c] += shares[x * count + waiting] * (stripe[c] - colours[waiting][c]);
+      this.fill(x, top, bottom, plain, pixel(mixed));
+    }
+  }
+
+  /**
+   * Divides each column's height among its kinds.
+   * @param {Float64Array} shares
+   * @param {number} step the width of a column of shares
+   * @param {number} top
+   * @param {number} bottom
+   */
+  pile(shares, step, top, bottom) {
+    const colours = this.palette.kinds.map(pixel);
+    const stripe = pixel(this.palette.stripe);
+    for (let x = 0; x < this.image.width; x++) {
+      let [sum, base] = [0, bottom];
+      for (const kind of piled) {
+        sum = Math.min(sum + Math.max(shares[Math.floor(x / step) * count + kind], 0), 1);
+        const level = bottom - Math.round(sum * (bottom - top));
+        this.fill(x, level, base, colours[kind], kind === waiting ? stripe : colours[kind]);
+        base = level;
+      }
+    }
+  }
+
+  show() {
+    const { context, ratio, top } = this.frame;
+    context.putImageData(this.image, Math.round(gutter * ratio), Math.round(top * ratio));
+  }
+}
+
+/** @param {number[]} channels */
+function pixel(channels) {
+  let value = 255;
+  for (let c = 2; c >= 0; c--) value = (value << 8) | Math.max(0, Math.min(Math.round(channels[c]), 255));
+  return value;
+}
+
+/**
+ * Paints the bars. Where calls are narrower than pixels, tall rows pile up each kind's share, and thin
+ * rows blend their colours. Returns which of these it did, and how many rows share a line.
+ * @param {Frame} frame
+ * @param {Side} side
+ * @param {Palette} palette
+ * @param {boolean} waitingApart
+ */
+export function drawBars(frame, side, palette, waitingApart) {
+  const raster = new Raster(frame, palette);
+  let pieces = 0;
+  for (let row = frame.firstRow; side.calls && row < frame.endRow; row++) {
+    const [low, high] = side.calls.within(row, frame.from, frame.to);
+    pieces += high - low;
+  }
+  const dense = !side.calls || pieces / (frame.endRow - frame.firstRow) > frame.width * 1.5;
+  const piling = dense && frame.rowHeight >= 16;
+  const step = piling ? Math.round(3 * frame.ratio) : 1;
+  const columns = Math.ceil(raster.image.width / step);
+  const shares = new Shares(side, frame.from, frame.timeAt(gutter + (columns * step) / frame.ratio), columns, waitingApart);
+  const together = Math.ceil(1 / (frame.rowHeight * frame.ratio));
+  for (let row = frame.firstRow - (frame.firstRow % together); row < frame.endRow; row += together) {
+    const end = Math.min(row + together, side.rows.length);
+    const top = raster.line(frame.y(row) + frame.margin);
+    const bottom = raster.line(frame.y(end) - frame.margin);
+    if (piling) raster.pile(shares.measure(row, end), step, top, bottom);
+    else raster.blend(shares.measure(row, end), top, bottom);
+  }
+  raster.show();
+  return { dense, piling, together };
+}
+
+/**
+ * Piles up the shares of all rows together over the whole of a frame.
+ * @param {Frame} frame
+ * @param {Side} side
+ * @param {Palette} palette
+ */
+export function drawTotal(frame, side, palette) {
+  const raster = new Raster(frame, palette);
+  const step = Math.round(2 * frame.ratio);
+  const columns = Math.ceil(raster.image.width / step);
+  const shares = new Shares(side, frame.from, frame.timeAt(gutter + (columns * step) / frame.ratio), columns, true);
+  raster.pile(shares.measure(0, side.rows.length), step, 0, raster.image.height);
+  raster.show();
+}

@@ -1,0 +1,132 @@
+// Writes the axes, and the names in bars.
+import { callForms } from "waitall/timeline/calls.js";
+import { gutter } from "waitall/timeline/frame.js";
+import { computing, waiting } from "waitall/timeline/kinds.js";
+
+/** @import {Calls} from "waitall/timeline/calls.js" */
+/** @import {Frame} from "waitall/timeline/frame.js" */
+/** @import {Palette} from "waitall/timeline/kinds.js" */
+/** @import {Row} from "waitall/timeline/side.js" */
+
+/**
+ * Returns the least of 1, 2, 5, 10, 20... that is at least a size.
+ * @param {number} size
+ */
+function roundStep(size) {
+  const power = 10 ** Math.max(Math.floor(Math.log10(size)), 0);
+  return power * ([1, 2, 5].find((multiple) => multiple * power >= size) ?? 10);
+}
+
+/**
+ * @param {Frame} frame
+ * @param {Palette} palette
+ */
+export function drawTimeAxis(frame, palette) {
+  const { context } = frame;
+  const step = roundStep(frame.pixel * 100);
+  const [unit, size] = Math.abs(frame.to) < 1e6 ? ["us", 1e3] : Math.abs(frame.to) < 1e9 ? ["ms", 1e6] : ["s", 1e9];
+  const decimals = Math.max(Math.ceil(Math.log10(size / step) - 1e-9), 0);
+  context.textAlign = "center";
+  context.globalCompositeOperation = "destination-over";
+  for (let time = Math.ceil(frame.from / step) * step; time <= frame.to; time += step) {
+    const x = Math.round(frame.x(time));
+    const text = `${(time / size).toFixed(decimals)} ${unit}`;
+    context.fillStyle = palette.rule;
+    context.fillRect(x, frame.top - 5, 1, frame.bottom);
+    context.fillStyle = palette.muted;
+    if (x + context.measureText(text).width / 2 < frame.right) context.fillText(text, x, frame.top - 13);
+  }
+  context.globalCompositeOperation = "source-over";
+}
+
+/**
+ * Names as many rows as there is room for, and each group where it begins.
+ * @param {Frame} frame
+ * @param {Row[]} rows
+ * @param {number} marked a row to point out
+ * @param {Palette} palette
+ */
+export function drawRowAxis(frame, rows, marked, palette) {
+  const { context } = frame;
+  const step = frame.rowHeight >= 13 ? 1 : roundStep(28 / frame.rowHeight);
+  for (let row = frame.firstRow, origin = 0, free = 0; row < frame.endRow; row++) {
+    const { group, first, last, thread } = rows[row];
+    if (group && (row === frame.firstRow || group !== rows[row - 1].group)) {
+      origin = row === frame.firstRow ? rows.findIndex((other) => other.group === group) : row;
+      const y = Math.max(frame.y(row), frame.top);
+      if (y >= free) drawGroup(frame, group, y, palette);
+      if (y >= free) free = y + 16;
+    }
+    const y = frame.y(row + 0.5);
+    context.fillStyle = palette.ink;
+    if (row === marked && y > frame.top) context.fillRect(gutter - 5, frame.y(row) + frame.margin, 2, frame.rowHeight - 2 * frame.margin);
+    if ((row - origin) % step || y < frame.top || y > frame.bottom - 5) continue;
+    const text = `${first}${last > first && step === 1 ? `–${last}` : ""}${thread ? `.${thread}` : ""}`;
+    context.textAlign = "right";
+    context.fillStyle = palette.muted;
+    context.fillText(last > first && step === 1 ? text : `rank ${text}`, gutter - 8, y, gutter - 10);
+  }
+}
+
+/**
+ * @param {Frame} frame
+ * @param {string} name
+ * @param {number} y
+ * @param {Palette} palette
+ */
+function drawGroup({ context, right }, name, y, palette) {
+  context.textAlign = "left";
+  context.fillStyle = palette.card;
+  context.fillRect(gutter, y, context.measureText(name).width + 10, 15);
+  context.fillStyle = palette.ink;
+  context.fillText(name, gutter + 4, y + 8);
+  context.fillStyle = palette.muted;
+  context.fillRect(0, Math.round(y), right, 1);
+}
+
+/** @param {number[]} channels */
+const rgb = (channels) => `rgb(${channels.join(" ")})`;
+
+/**
+ * Marks calls too short to fill a pixel, and names the calls and the sampled computing that have room.
+ * @param {Frame} frame
+ * @param {Calls} calls
+ * @param {Palette} palette
+ * @param {boolean} waitingApart
+ */
+export function drawNames(frame, calls, palette, waitingApart) {
+  const { context } = frame;
+  const height = frame.rowHeight - 2 * frame.margin;
+  context.textAlign = "left";
+  for (let row = frame.firstRow; row < frame.endRow && height >= 3; row++) {
+    const [low, high] = calls.within(row, frame.from, frame.to);
+    const top = Math.round(frame.y(row) + frame.margin);
+    /** @type {(text: string, from: number, to: number, kind: number) => void} */
+    const write = (text, from, to, kind) => {
+      const x = Math.max(frame.x(from), gutter) + 6;
+      const shown = frame.fit(text, frame.nearX(to) - x - 6);
+      const [red, green, blue] = palette.kinds[kind];
+      context.fillStyle = rgb(palette.kinds[kind]);
+      if (shown && kind === waiting) context.fillRect(x - 3, top + height / 2 - 7, context.measureText(shown).width + 6, 14);
+      context.fillStyle = kind === computing ? palette.muted : 0.3 * red + 0.6 * green + 0.1 * blue > 125 ? "#10151c" : "#ffffff";
+      context.fillText(shown, x, top + height / 2);
+    };
+    /** @type {(from: number, to: number) => boolean} */
+    const roomy = (from, to) => height >= 13 && frame.nearX(to) - frame.nearX(from) > 50;
+    for (let i = low; i <= high; i++) {
+      const [from, to] = [i > low ? calls.reach[i - 1] : frame.from, i < high ? calls.start[i] : frame.to];
+      const middle = (Math.max(from, frame.from) + Math.min(to, frame.to)) / 2;
+      const gap = roomy(from, to) && calls.gapAt(row, middle);
+      if (gap) write(calls.sampled(row, middle, gap), gap[0], gap[1], computing);
+      if (i === high) break;
+      const waits = waitingApart && calls.waitEnd(i) > Math.max(calls.start[i], frame.from) + 3 * frame.pixel;
+      if (roomy(calls.start[i], calls.end[i])) {
+        const polls = calls.table.form[i] === callForms.polls;
+        write(calls.name(i) + (polls ? " (polls)" : ""), calls.start[i], calls.end[i], polls ? computing : waits ? waiting : calls.kind(i));
+      } else if (calls.table.length[i] < frame.pixel && high - low < frame.width / 3) {
+        context.fillStyle = rgb(palette.kinds[calls.kind(i)]);
+        context.fillRect(Math.floor(frame.x(calls.start[i])), top, 1, Math.round(frame.y(row + 1) - frame.margin) - top);
+      }
+    }
+  }
+}

@@ -1,0 +1,59 @@
+// Says where the picture has summed or thinned, and how to get the detail.
+import { element } from "waitall/dom.js";
+import { count, duration } from "waitall/format.js";
+import { seconds } from "waitall/timeline/side.js";
+
+/** @import {Frame} from "waitall/timeline/frame.js" */
+/** @import {Row, Side} from "waitall/timeline/side.js" */
+
+/** @param {string} word */
+const quoted = (word) => (/^[\w./,:+=@-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`);
+
+/** @param {Row[]} rows */
+function rankList(rows) {
+  /** @type {number[][]} */
+  const ranges = [];
+  for (const { first, last } of rows.toSorted((a, b) => a.first - b.first)) {
+    const open = ranges.at(-1);
+    if (open && first <= open[1] + 1) open[1] = Math.max(open[1], last);
+    else ranges.push([first, last]);
+  }
+  return ranges.map(([first, last]) => (first === last ? first : `${first}-${last}`)).join(",");
+}
+
+/**
+ * Returns a note that the side is summed, with the command for a page of what is in view.
+ * @param {Side} side
+ * @param {number} width of a bin
+ */
+export function summedNote(side, width) {
+  const most = side.rows.reduce((ranks, row) => Math.max(ranks, row.last - row.first + 1), 1);
+  const command = element("code", { class: "timeline-command" });
+  const root = element("p", { class: "note timeline-summed" },
+    `${count(side.count)} calls do not fit in one page, so they are summed over bins of ${duration(width)}`,
+    most > 1 ? ` and groups of up to ${count(most)} ranks` : "",
+    ", without messages. Zoom in on a part; this command then writes its page, which has every call if they are few enough: ", command);
+  /** @param {Frame} frame */
+  const update = (frame) => {
+    const span = `${seconds(Math.max(Math.floor(frame.from), 0))}-${seconds(Math.max(Math.ceil(frame.to), 1))}`;
+    const ranks = rankList(side.rows.slice(frame.firstRow, frame.endRow));
+    const paths = side.experiments.map((path) => (path.startsWith("-") ? `./${path}` : path));
+    const words = ["erprint", ...side.arguments, "-rank_select", ranks, "-time_select", span, "-html", "detail.html", ...paths];
+    command.textContent = words.map(quoted).join(" ");
+  };
+  return { root, update };
+}
+
+/**
+ * Words what one drawing has averaged or left out.
+ * @param {{dense: boolean, piling: boolean, together: number}} bars
+ * @param {number} arrows
+ * @param {number} messages
+ */
+export function drawingNote({ dense, piling, together }, arrows, messages) {
+  return [
+    dense && (piling ? "Heights show each kind's share of the time." : "Colours are blended by each kind's share of the time."),
+    together > 1 && `Each line of pixels is the mean of ${count(together)} rows.`,
+    arrows < messages && `Arrows are thinned to ${count(arrows)} of ${count(messages)} messages; zoom in for all.`,
+  ].filter(Boolean).join(" ");
+}
