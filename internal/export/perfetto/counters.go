@@ -21,7 +21,7 @@ type variableSeries struct {
 	comm     experiment.CommID
 }
 
-// countBytes follows mpibytessent and mpibytesreceived.
+// countBytes follows mpibytessent and mpibytesrecv.
 func (r *runWriter) countBytes(t *thread, call *experiment.Event) {
 	var sent, received int64
 	for i := range call.Ops {

@@ -33,7 +33,7 @@ func pprofViews(p, base *profile.Profile) (views map[string]http.Handler, err er
 type sources map[string]*profile.Profile
 
 func (s sources) Fetch(name string, _, _ time.Duration) (*profile.Profile, string, error) {
-	return s[name], "", nil
+	return s[name].Copy(), "", nil // as if parsed, since merging relies on what the parser fills in
 }
 
 // noTools keeps pprof from running programs on the paths that an experiment names.

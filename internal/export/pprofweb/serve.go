@@ -15,7 +15,7 @@ import (
 )
 
 // Serve shows p, less base unless that is nil, until ctx ends. A port of 0 is any free one.
-// It tells ready the URL once connections are accepted. The profiles are changed.
+// It tells ready the URL once connections are accepted.
 func Serve(ctx context.Context, port int, p, base *profile.Profile, ready func(url string) error) error {
 	views, err := pprofViews(p, base)
 	if err != nil {
