@@ -33,6 +33,8 @@ type Profile struct {
 	Functions  functions `json:"functions"`
 	Tree       tree      `json:"tree"`
 	Sources    []source  `json:"sources"`
+	// SourcesOmitted counts the coldest files, for which there was no room.
+	SourcesOmitted int `json:"sourcesOmitted"`
 }
 
 type metric struct {
@@ -79,7 +81,7 @@ func Build(ctx context.Context, side report.Side, options Options, budget int) (
 	budget -= jsonSize(p.Functions)
 	p.Tree = buildTree(stacks, scale, index, budget*3/4)
 	budget -= jsonSize(p.Tree)
-	p.Sources = annotate(stacks, scale, index, newFinder(side, options.Search), budget)
+	p.Sources, p.SourcesOmitted = annotate(stacks, scale, index, newFinder(side, options.Search), budget)
 	return p, ctx.Err()
 }
 

@@ -48,8 +48,8 @@ type recordedFile struct {
 	spans  map[int][2]int
 }
 
-// annotate returns the hottest files that fit.
-func annotate(stacks []attribution.Stack, scale *scale, index map[string]int, finder finder, budget int) []source {
+// annotate returns the hottest files that fit, and the number of the others.
+func annotate(stacks []attribution.Stack, scale *scale, index map[string]int, finder finder, budget int) ([]source, int) {
 	view := attribution.Fold(stacks, func(f experiment.Frame) position { return position{f.File, f.Line} })
 	files := recordedFiles(stacks, view, scale, index)
 	sources := []source{}
@@ -62,7 +62,7 @@ func annotate(stacks []attribution.Stack, scale *scale, index map[string]int, fi
 			sources, budget = append(sources, s), budget-size
 		}
 	}
-	return sources
+	return sources, len(files) - len(sources)
 }
 
 // recordedFiles returns the files of the listed functions, hottest first.

@@ -67,7 +67,7 @@ func summarize(ctx context.Context, side, base report.Side) summary {
 			s.Efficiency[text(cell(t, row, "name"))], _ = cell(t, row, "value").(float64)
 		}
 	}
-	s.Warnings = clipAll(warnings(side))
+	s.Warnings = clipAll(append(warnings(side), side.ScopeWarnings(ctx)...))
 	return s
 }
 

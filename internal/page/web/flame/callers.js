@@ -1,22 +1,29 @@
 // The callers and callees of the chosen function.
 import { element } from "waitall/dom.js";
 import { FOLDED, neighbours } from "waitall/flame/tree.js";
-import { count } from "waitall/format.js";
-import { card, note, sideCells } from "waitall/profile/cells.js";
-import { comparing, profiles, sideTitles } from "waitall/profile/model.js";
+import { count, readable } from "waitall/format.js";
+import { card, note, sideCells, warning } from "waitall/profile/cells.js";
+import { comparing, profiles, sideTitles, valueOf } from "waitall/profile/model.js";
 import { functionLink } from "waitall/profile/names.js";
 
 const MOST_ROWS = 50;
 
 /**
- * @param {string} name
+ * @param {import("waitall/profile/model.js").Func} func
  * @param {import("waitall/flame/tree.js").Measure[]} measures
  * @param {import("waitall/profile/model.js").Metric} metric
  */
-export function callersCard(name, measures, metric) {
-  const sides = measures.map((measured) => neighbours(name, measured));
+export function callersCard(func, measures, metric) {
+  const sides = measures.map((measured) => neighbours(func.name, measured));
   const sum = (/** @type {number[]} */ values) => values.reduce((a, b) => a + b, 0);
-  const whole = Math.max(...sides.map(({ self, callees }) => sum([...self.values(), ...callees.values()])));
+  const inTree = sides.map(({ self, callees }) => sum([...self.values(), ...callees.values()]));
+  const whole = Math.max(...inTree);
+  const shortfalls = inTree.map((value, side) => {
+    const exact = valueOf(func, side, metric, "i");
+    if (profiles[side].tree.folded === 0 || !(exact > value)) return "";
+    const run = comparing ? ` in the ${sideTitles[side].toLowerCase()} run` : "";
+    return warning(`Of this function's ${readable(exact, metric.unit)}${run}, ${readable(exact - value, metric.unit)} lies in small stacks, and is missing below.`);
+  });
 
   /**
    * @param {"callers" | "self" | "callees"} role
@@ -39,6 +46,7 @@ export function callersCard(name, measures, metric) {
 
   return card(
     "Callers and callees",
+    ...shortfalls,
     element("table", { id: "flame-callers" }, group("callers", "Called from"), group("self", "In itself"), group("callees", "Calls")),
     profiles.some((p) => p.tree.folded > 0) ? note("These leave out calls within small stacks; erprint -callers-callees has them all.") : "",
   );

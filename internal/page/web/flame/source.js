@@ -42,12 +42,13 @@ function listing({ path, problem, lines }, [first, last], metric, hotPercent) {
  */
 export function sourceCard(name, side, metric) {
   const title = comparing ? `Source of the ${sideTitles[side].toLowerCase()} run` : "Source";
-  const { sources, hotPercent } = profiles[side];
+  const { sources, sourcesOmitted, hotPercent } = profiles[side];
   const place = functions.get(name)?.places[side];
   if (name === total.name) return card(title, note("Choose a function to see its lines."));
-  if (place === undefined) return card(title, note("This run has no such function in the page."));
+  if (place === undefined) return card(title, note("The page has no values for this function in this run."));
   const files = sources.filter(({ spans }) => spans[place]);
-  if (files.length === 0) return card(title, note("The page has no lines of this function. Only code that was compiled with -g has any."));
+  if (files.length === 0 && sourcesOmitted > 0) return card(title, note("The page had room for the hottest files only; erprint -source shows any."));
+  if (files.length === 0) return card(title, note("No lines were recorded for this function. Only code that is compiled with -g has any."));
   return card(title, ...files.flatMap((source) => listing(source, source.spans[place], metric, hotPercent)));
 }
 

@@ -22,10 +22,25 @@ function metricFor(name) {
   return [...preferred, ...metrics].find((m) => profiles.some((_, side) => valueOf(func, side, m, "i"))) ?? metrics[0];
 }
 
+/**
+ * Returns the function with the largest exclusive value or, in a comparison, change.
+ * @param {import("waitall/profile/model.js").Metric} metric
+ */
+function hottest(metric) {
+  let [name, largest] = [total.name, 0];
+  for (const func of functions.values()) {
+    const size = Math.abs(valueOf(func, 0, metric, "e") - (comparing ? valueOf(func, 1, metric, "e") : 0));
+    if (func !== total && size > largest) [name, largest] = [func.name, size];
+  }
+  return name;
+}
+
 function caveats() {
   const folded = Math.max(...profiles.map((p) => p.tree.folded));
   const { narrowing } = profiles[0];
+  const simulated = profiles.some(({ facts }) => facts.some(([name, value]) => name === "Runtime" && value.startsWith("simulated")));
   return [
+    simulated ? note("Times on the simulated runtime come from its model of a network, which the overview gives.") : "",
     narrowing ? note(`This shows part of the run ${narrowing}.`) : "",
     folded > 0 ? warning(`To keep the page small, the ${count(folded)} smallest paths of calls are summed as ${FOLDED} under their callers. Totals are exact. -filters, -rank_select and -time_select give a detailed page of any part.`) : "",
   ];
@@ -36,7 +51,7 @@ export function mount(view) {
   if (metrics.length === 0) return view.append(card("Flame graph", note(whyNoMetrics)));
   let metric = metricFor(total.name);
   let measures = measure(metric);
-  let chosen = total.name;
+  let chosen = hottest(metric);
 
   const metricMenu = element("select", { id: "flame-metric" }, ...metrics.map((m) => element("option", { value: m.keyword, title: m.meaning }, m.title)));
   const widthMenu = element("select", { id: "flame-widths" }, element("option", { value: "" }, "Both runs"), ...sideTitles.map((title, side) => element("option", { value: `${side}` }, title)));
@@ -75,6 +90,11 @@ export function mount(view) {
     resize();
   }
 
+  function pointAtChosen() {
+    graph.zoomed = root;
+    graph.cursor = callsOf(chosen).sort((a, b) => graph.sizes[b.id] - graph.sizes[a.id])[0] ?? root;
+  }
+
   function highlight() {
     sought = search.value.trim().toLowerCase();
     const shares = (sought ? measures : []).map((measured) => {
@@ -93,7 +113,8 @@ export function mount(view) {
     highlight();
     reset.disabled = graph.zoomed === root;
     heading.textContent = chosen;
-    if (functions.has(chosen)) details.replaceChildren(callersCard(chosen, measures, metric), ...profiles.map((_, side) => sourceCard(chosen, side, metric)));
+    const func = functions.get(chosen);
+    if (func) details.replaceChildren(callersCard(func, measures, metric), ...profiles.map((_, side) => sourceCard(chosen, side, metric)));
     else details.replaceChildren(note("The page has no values for this function."));
     revealHotLines(details);
     history.replaceState(null, "", `#flame?${new URLSearchParams({ function: chosen, metric: metric.keyword })}`);
@@ -111,17 +132,18 @@ export function mount(view) {
   const footer = element("div", { class: "flame-footer note" }, legend(), element("span", { id: "flame-keys" }, KEYS));
   view.append(element("section", { class: "card" }, toolbar, ...caveats(), empty, graph.frame, graph.status, footer), heading, details, graph.tip);
   setMetric(metric.keyword);
+  pointAtChosen();
 
   return (/** @type {URLSearchParams} */ parameters) => {
     if (parameters.size > 0) {
-      chosen = parameters.get("function") ?? total.name;
+      chosen = parameters.get("function") ?? chosen;
       setMetric(parameters.get("metric") ?? "");
-      graph.zoomed = root;
-      graph.cursor = callsOf(chosen).sort((a, b) => graph.sizes[b.id] - graph.sizes[a.id])[0] ?? root;
+      pointAtChosen();
     }
     const followedLink = details.contains(document.activeElement);
     update();
     if (followedLink) graph.canvas.focus({ preventScroll: true });
     else scrollTo(0, 0);
+    graph.frame.scrollTop = parseFloat(graph.marker.style.top) - graph.frame.clientHeight / 2;
   };
 }

@@ -103,7 +103,7 @@ export function functionList() {
     const found = sought ? sorted.filter((func) => func.name.toLowerCase().includes(sought)) : sorted;
     body.replaceChildren(...bodyRows([total, ...found.slice(0, limit)], columns, order));
     more.hidden = found.length <= limit;
-    status.textContent = `${more.hidden ? "" : `The first ${count(limit)} of `}${count(found.length)}${sought ? " matching" : ""} function${found.length === 1 ? "" : "s"}`;
+    status.textContent = `${more.hidden ? "" : `The first ${count(limit)} of `}${count(found.length)} ${sought ? "found" : "in all"}`;
   }
 
   /** @param {Order} next */
@@ -129,7 +129,7 @@ export function functionList() {
     { id: "overview-list", class: "card" },
     element("div", { class: "toolbar" }, element("h2", {}, comparing ? "Changes by function" : "Functions"), status, search, button),
     menu,
-    element("div", { class: "profile-scroll" }, element("table", { id: "overview-functions" }, head, body)),
+    element("div", { class: "profile-scroll" }, element("table", { id: "overview-functions", class: comparing ? "compared" : "" }, head, body)),
     more,
     ...footnotes(),
   );

@@ -9,7 +9,7 @@ import { comparing, profiles, sideTitles } from "waitall/profile/model.js";
 export function mount(root) {
   const remarks = profiles.flatMap((p) => [...p.unlike.map((text) => text[0].toUpperCase() + text.slice(1)), ...p.warnings]);
   const { narrowing } = profiles[0];
-  if (narrowing) remarks.unshift(`This page shows part of the run ${narrowing}. Findings and efficiency cover all of it.`);
+  if (narrowing) remarks.unshift(`This page shows part of the run ${narrowing}. Findings cover all of it, and efficiency follows only the span of time.`);
   if (remarks.length > 0) root.append(element("div", { id: "overview-warnings" }, ...remarks.map(warning)));
 
   if (!comparing) {

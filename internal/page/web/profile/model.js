@@ -25,6 +25,7 @@ import { section } from "waitall/data.js";
  * @property {{names: string[], exclusive: Values[], inclusive: (Values | null)[], omitted: number}} functions
  * @property {{parent: number[], function: number[], exclusive: Values[], folded: number}} tree
  * @property {Source[]} sources
+ * @property {number} sourcesOmitted
  *
  * @typedef {{name: string, places: (number | undefined)[]}} Func A function, and its place in each side's list.
  * @typedef {"e" | "i"} Flavour Exclusive or inclusive.

@@ -10,8 +10,8 @@ export function splitName(name) {
   let depth = 0;
   let start = 0;
   let end = -1;
-  for (const { 0: token, index } of name.matchAll(/\(anonymous namespace\)|\boperator(?:\(\)|[^\w(]+)|::|[<>(){}]/g)) {
-    if (token === "::") {
+  for (const { 0: token, index } of name.matchAll(/\(anonymous namespace\)|\boperator(?:\(\)|[^\w(]+)|::|\.\(\*\w+\)\.|[<>(){}]/g)) {
+    if (token === "::" || token.startsWith(".")) {
       if (depth === 0) [start, end] = [index + token.length, -1];
     } else if (token.length === 1 && "<({".includes(token)) {
       if (depth++ === 0 && end < 0 && index > start) end = index;
