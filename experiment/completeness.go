@@ -53,7 +53,7 @@ func (e *Experiment) Fate(p *Process) Fate {
 		return Stopped
 	case p.failed:
 		return Failed
-	case e.endsIn(p, "MPI_Abort"):
+	case !p.Finalized && e.began(p, "MPI_Abort"): // MPICH 5 may return from it before the launcher's kill
 		return Aborted
 	case p.Exited && e.skippedFinalize(p):
 		return Quit
