@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 )
 
 const groupHeader = "#analyzer experiment group"
@@ -49,6 +50,7 @@ func (d destination) addToGroup(path string) error {
 	if err != nil {
 		return err
 	}
+	_ = syscall.Flock(int(file.Fd()), syscall.LOCK_EX) // where there are no locks, the header may be written twice
 	text, err := os.ReadFile(group)
 	if err == nil {
 		if len(text) == 0 {

@@ -114,8 +114,9 @@ func (r *rank) leave(path string, end ending, conclude func(ending) int, log *za
 		_, _ = fmt.Sscan(string(text), &status, &signal) // written whole before its rank signed out
 	}
 	concluded := conclude(ending{status: status, signal: syscall.Signal(signal)})
-	// With the ended ranks removed first, no straggler can take itself for the last.
-	if err := errors.Join(os.RemoveAll(r.roster(path, endedFolder)), os.RemoveAll(r.roster(path))); err != nil {
+	// It goes all at once: in a half-empty roster, a rank could sign in again or take itself for the last.
+	closed := r.roster(path) + ".closed"
+	if err := errors.Join(os.Rename(r.roster(path), closed), os.RemoveAll(closed)); err != nil {
 		log.Debug(err)
 	}
 	if status == 0 {
