@@ -1,8 +1,8 @@
 #include "call.h"
 
+#include "deferred.h"
 #include "pause.h"
 #include "pvars.h"
-#include "requests.h"
 #include "skipped.h"
 
 /* Writes what matching needs to know of a pause, as a call that is not recorded. */

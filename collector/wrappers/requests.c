@@ -1,17 +1,15 @@
 #include "requests.h"
 
+#include "deferred.h"
 #include "inner.h"
 #include "memory.h"
 #include "real.h"
-#include "skipped.h"
 
 /* Bounds what a thread hoards when it completes what others start. */
 #define MOST_SPARE_REQUESTS 4096
 
 static struct handles requests;
 MPI_Request finished_request;
-
-static struct request deferred = {.later = &deferred, .earlier = &deferred};
 
 /* Two requests that are live together and equal can be nothing but the library's shared one. */
 void requests_start(void) {
@@ -49,84 +47,15 @@ INLINE void release(struct thread *thread, struct request *request) {
   thread->spare_count++;
 }
 
-INLINE void write_operation(struct thread *thread, uint8_t kind, const struct operation *operation) {
-  uint8_t *at = put(put(put(put(call_operation(thread), kind), operation->comm), operation->peer), operation->tag);
-  bool has_bytes = kind != WIRE_POST && kind != WIRE_MATCH && kind != WIRE_PROBE;
-  thread->calls.at = has_bytes ? put(at, operation->bytes) : at;
-}
-
-INLINE bool is_receive(const struct operation *operation) {
-  return operation->kind == WIRE_POST || operation->kind == WIRE_MATCH;
-}
-
-RARE static void skip_operation(struct thread *thread, uint8_t kind, const struct operation *operation) {
-  if (kind == WIRE_SEND || kind == WIRE_START_SEND)
-    skip(thread, WIRE_SKIPPED_SENDS, operation->comm, operation->peer, operation->tag);
-  else if (kind == WIRE_RECEIVE)
-    skip(thread, WIRE_SKIPPED_RECEIVES, operation->comm, operation->peer, operation->tag);
-  else if (kind == WIRE_COLLECTIVE || kind == WIRE_START_COLLECTIVE)
-    skip(thread, WIRE_SKIPPED_COLLECTIVES, operation->comm, 0, 0);
-}
-
-INLINE bool may_equal(uint32_t a, uint32_t b) { return a == b || !a || !b; }
-
-/* A receive must not be tallied ahead of a deferred one, listed before `end`, that competes with it. */
-RARE static void keep_order(struct thread *thread, const struct operation *receive, const struct request *end) {
-  for (const struct request *open = deferred.later; open != end; open = open->later)
-    if (open->operation.comm == receive->comm && may_equal(open->operation.peer, receive->peer) &&
-        may_equal(open->operation.tag, receive->tag))
-      return write_backlog(thread);
-}
-
 void note_whole(struct thread *thread, uint8_t kind, const struct operation *operation) {
-  if (LIKELY(thread->site)) return write_operation(thread, kind, operation);
-  backlog_lock();
-  if (kind == WIRE_RECEIVE) keep_order(thread, operation, &deferred);
-  skip_operation(thread, kind, operation);
-  backlog_unlock();
-}
-
-INLINE void write_start(struct thread *thread, struct request *request) {
-  write_operation(thread, request->operation.kind, &request->operation);
-  request->thread = thread->number;
-  PUBLISH(request->number, thread->calls.request++);
-}
-
-RARE static void start_paused(struct thread *thread, struct request *request) {
-  request->number = 0;
-  if (!is_receive(&request->operation)) return skip_operation(thread, request->operation.kind, &request->operation);
-  backlog_lock();
-  request->earlier = deferred.earlier;
-  request->later = &deferred;
-  deferred.earlier = request->earlier->later = request;
-  has_backlog = true;
-  backlog_unlock();
-}
-
-RARE void write_backlog(struct thread *thread) {
-  backlog_lock();
-  write_skipped(thread);
-  for (struct request *request = deferred.later, *later; request != &deferred; request = later) {
-    later = request->later; /* once it has a number, another thread may end it */
-    write_start(thread, request);
-  }
-  deferred.later = deferred.earlier = &deferred;
-  has_backlog = false;
-  backlog_unlock();
+  if (LIKELY(thread->site)) write_operation(thread, kind, operation);
+  else skip_whole(thread, kind, operation);
 }
 
 /* Tells whether the log has the start of a request that is ending. If not, it never will. */
 INLINE bool start_is_written(struct thread *thread, struct request *request) {
   if (LIKELY(__atomic_load_n(&request->number, __ATOMIC_ACQUIRE))) return true;
-  if (!is_receive(&request->operation)) return false;
-  backlog_lock();
-  if (!request->number) keep_order(thread, &request->operation, request);
-  if (!request->number) {
-    request->earlier->later = request->later;
-    request->later->earlier = request->earlier;
-  }
-  backlog_unlock();
-  return request->number;
+  return is_receive(&request->operation) && settle_deferred(thread, request);
 }
 
 INLINE void activate(struct thread *thread, struct request *request) {

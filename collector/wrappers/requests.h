@@ -20,8 +20,7 @@ struct request {
   uint64_t number; /* 0 if it started during a pause */
   uint32_t thread;
   bool is_persistent, is_active, is_cancelling;
-  /* A receive posted during a pause waits in a list, to be written if it outlasts the pause. */
-  struct request *later, *earlier;
+  struct request *later, *earlier; /* in the list of deferred receives */
 };
 
 /* The handle that the library gives to every send that finished at once; else the null request. */
@@ -44,10 +43,24 @@ void note_failed(struct thread *thread, const struct operation *operation, const
 void note_freed(struct thread *thread, MPI_Request handle);
 /* Called before MPI_Cancel, since another thread may complete the request at once. */
 void note_cancelling(const MPI_Request *handle);
-/* Writes a pause's tallies, and then its receives that are still open, in their order. */
-void write_backlog(struct thread *thread);
 /* Lets a new handle stand for the operation of an old one. */
 void request_rename(struct thread *thread, uintptr_t from, uintptr_t to);
+
+INLINE void write_operation(struct thread *thread, uint8_t kind, const struct operation *operation) {
+  uint8_t *at = put(put(put(put(call_operation(thread), kind), operation->comm), operation->peer), operation->tag);
+  bool has_bytes = kind != WIRE_POST && kind != WIRE_MATCH && kind != WIRE_PROBE;
+  thread->calls.at = has_bytes ? put(at, operation->bytes) : at;
+}
+
+INLINE bool is_receive(const struct operation *operation) {
+  return operation->kind == WIRE_POST || operation->kind == WIRE_MATCH;
+}
+
+INLINE void write_start(struct thread *thread, struct request *request) {
+  write_operation(thread, request->operation.kind, &request->operation);
+  request->thread = thread->number;
+  PUBLISH(request->number, thread->calls.request++);
+}
 
 /* Stores MPI's wildcards, which are negative, as 0. */
 INLINE uint32_t plus_one(int value) { return value < 0 ? 0 : (uint32_t)value + 1; }
