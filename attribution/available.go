@@ -7,6 +7,7 @@ import (
 
 	"github.com/waitall/waitall/experiment"
 	"github.com/waitall/waitall/internal/inside"
+	"github.com/waitall/waitall/internal/wire"
 	"github.com/waitall/waitall/metrics"
 )
 
@@ -68,15 +69,10 @@ func obstacle(e *experiment.Experiment, m metrics.Metric) string {
 	return ""
 }
 
-// samplingNotes are how the recorders begin a note that they could not sample.
-var samplingNotes = []string{"no clock samples were taken", "CPU time is missing", "some clock samples name no rank"}
-
 // samplingFailure returns the recorder's reason for having no samples at all, or "". Without
 // such a note, a run that has none was merely short, and zero is its true value.
 func samplingFailure(e *experiment.Experiment) string {
-	at := slices.IndexFunc(e.Warnings, func(warning string) bool {
-		return slices.ContainsFunc(samplingNotes, func(start string) bool { return strings.HasPrefix(warning, start) })
-	})
+	at := slices.IndexFunc(e.Warnings, func(warning string) bool { return strings.HasPrefix(warning, wire.SamplingNote) })
 	if at < 0 {
 		return ""
 	}

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/waitall/waitall/attribution"
+	"github.com/waitall/waitall/internal/wire"
 	"github.com/waitall/waitall/metrics"
 )
 
@@ -14,9 +15,8 @@ func TestCPUTimeIsRefusedOnlyWhenSamplingFailedWholly(t *testing.T) {
 		text, note string
 		refused    bool
 	}{
-		{call, "no clock samples were taken: the profiler is in use", true},
-		{call, "CPU time is missing: the clock timer did not fire", true},
-		{call + sample, "CPU time is missing: the clock timer did not fire", false},
+		{call, wire.SamplingNote + "the clock timer did not fire", true},
+		{call + sample, wire.SamplingNote + "the clock timer did not fire", false},
 		{call, "the simulated job ended early", false},
 	} {
 		e := open(t, c.text)

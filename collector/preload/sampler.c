@@ -105,7 +105,7 @@ void sampler_check(const struct thread *thread) {
   uint64_t last_ns = *(const volatile uint64_t *)&thread->sampled_cpu_ns;
   uint64_t silence_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID) - last_ns;
   if (silence_ns > SUSPICIOUS_SILENCE_NS + 2 * waitall_process.interval_ns && !atomic_flag_test_and_set(&noted))
-    waitall_note("CPU time is missing: the clock timer did not fire, as when a program blocks or handles SIGURG", "");
+    waitall_note(WIRE_SAMPLING_NOTE, "the clock timer did not fire, as when a program blocks or handles SIGURG");
 }
 
 void sampler_stop(struct thread *thread) {

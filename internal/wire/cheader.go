@@ -14,6 +14,7 @@ func CHeader() string {
 	c.WriteString("#ifndef WAITALL_WIRE_H\n#define WAITALL_WIRE_H\n\n#include <stdint.h>\n\n")
 	fmt.Fprintf(&c, "#define WIRE_VERSION %d\n", Version)
 	fmt.Fprintf(&c, "#define WIRE_LOG_MAGIC %q\n", LogMagic)
+	fmt.Fprintf(&c, "#define WIRE_SAMPLING_NOTE %q\n", SamplingNote)
 	fmt.Fprintf(&c, "#define WIRE_CHUNK_MAGIC %#xu\n", ChunkMagic)
 	fmt.Fprintf(&c, "#define WIRE_POLL_RUNS %d\n\nenum {\n", PollRuns)
 	for kind, record := range Records {
