@@ -57,7 +57,7 @@ func TestDyingRecordingLeavesTheProgramAlone(t *testing.T) {
 		})
 		t.Run("unwritable folder", func(t *testing.T) {
 			// Permissions do not stop root, but a missing folder does.
-			script := `rm -rf "$WAITALL_EXPERIMENT/logs"; exec "$0" exit`
+			script := `mv "$WAITALL_EXPERIMENT/logs" elsewhere 2>/dev/null; exec "$0" exit`
 			run := mpi.recordDeath(t, 2, "sh", "-c", script, program)
 			run.expectUnharmed(t)
 			if !strings.Contains(run.stderr, "cannot write "+filepath.Join(run.path, "logs")) {

@@ -2,10 +2,13 @@ package e2e
 
 import (
 	"context"
+	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -64,9 +67,14 @@ func TestDyingOfItsOwnAccord(t *testing.T) {
 			"quit":  {"state": "outside MPI", "process": "exited without finishing MPI_Finalize"},
 		} {
 			t.Run(how, func(t *testing.T) {
-				run := mpi.recordDeath(t, 2, program, how)
+				run := startHungJob(t, mpi, program, how, "MPI_Sendrecv_replace")
+				if err := os.WriteFile(filepath.Join(run.dir, "die"), nil, 0o600); err != nil {
+					t.Fatal(err)
+				}
+				run.awaitEnd(t)
+				run.awaitRanks(t)
 				if run.status == 0 || how == "abort" && run.status != 3 {
-					t.Errorf("the status is %d\n%s", run.status, run.stderr)
+					t.Errorf("the status is %d", run.status)
 				}
 				run.expect(t, beforeDying)
 				run.expectWarning(t, "incomplete .*"+want["process"])
@@ -77,19 +85,22 @@ func TestDyingOfItsOwnAccord(t *testing.T) {
 	})
 }
 
-// hungJob is collect, running a job in which both ranks are stuck.
+// hungJob is collect, running a job in which neither rank goes on by itself.
 type hungJob struct {
 	*recording
+	dir     string
 	collect int
 	ranks   []int
 	ended   chan struct{}
 }
 
-func startHungJob(t *testing.T, mpi *library, program string) *hungJob {
+// startHungJob returns once rank 0 is in its receive, and rank 1 has reached a call.
+func startHungJob(t *testing.T, mpi *library, program, how, call string) *hungJob {
 	t.Helper()
 	job := &hungJob{recording: &recording{path: filepath.Join(t.TempDir(), "run.er")}, ended: make(chan struct{})}
-	c := collect(t, append([]string{"-o", job.path, "--"}, mpi.launch(t, 2, program, "hang")...)...)
-	c.env, c.dir = mpi.env, t.TempDir()
+	c := collect(t, append([]string{"-o", job.path, "--"}, mpi.launch(t, 2, program, how)...)...)
+	job.dir = t.TempDir()
+	c.env, c.dir = mpi.env, job.dir
 	cmd := c.prepare(context.Background())
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)
@@ -97,6 +108,7 @@ func startHungJob(t *testing.T, mpi *library, program string) *hungJob {
 	job.collect = cmd.Process.Pid
 	go func() {
 		_ = cmd.Wait() // It is meant to fail.
+		job.status = cmd.ProcessState.ExitCode()
 		close(job.ended)
 	}()
 	t.Cleanup(func() {
@@ -107,11 +119,11 @@ func startHungJob(t *testing.T, mpi *library, program string) *hungJob {
 	})
 	awaitCondition(t, "both ranks to be stuck", func() bool {
 		status := erprint(t, "-printmode", "csv", "-status", job.path).try(t)
-		if status.status != 0 {
+		if status.status != 0 || status.stdout == "" {
 			return false
 		}
 		rows := parseCSV(t, status.stdout)
-		if len(rows) != 2 || rows[0]["call"] != "MPI_Recv" || rows[1]["call"] != "MPI_Wait" {
+		if len(rows) != 2 || rows[0]["call"] != "MPI_Recv" || rows[1]["call"] != call {
 			return false
 		}
 		job.ranks = []int{int(number(t, rows[0]["pid"])), int(number(t, rows[1]["pid"]))}
@@ -135,11 +147,27 @@ func (j *hungJob) signal(t *testing.T, pid int, signal syscall.Signal) {
 	if err := syscall.Kill(pid, signal); err != nil {
 		t.Fatal(err)
 	}
+	j.awaitEnd(t)
+}
+
+func (j *hungJob) awaitEnd(t *testing.T) {
+	t.Helper()
 	select {
 	case <-j.ended:
 	case <-time.After(timeLimit):
-		t.Fatalf("collect outlived %v", signal)
+		t.Fatalf("collect did not end in %v", timeLimit)
 	}
+}
+
+// awaitRanks waits for the ranks to end, which a launcher in a hurry does not.
+func (j *hungJob) awaitRanks(t *testing.T) {
+	t.Helper()
+	awaitCondition(t, "the ranks to end", func() bool {
+		return !slices.ContainsFunc(j.ranks, func(pid int) bool {
+			environment, _ := os.ReadFile(fmt.Sprintf("/proc/%d/environ", pid))
+			return strings.Contains(string(environment), j.path)
+		})
+	})
 }
 
 func (j *hungJob) expectStuck(t *testing.T, warning string) {
@@ -160,8 +188,9 @@ func TestDyingBySignal(t *testing.T) {
 			"terminate collect": func(t *testing.T, j *hungJob) { j.signal(t, j.collect, syscall.SIGTERM) },
 		} {
 			t.Run(name, func(t *testing.T) {
-				job := startHungJob(t, mpi, program)
+				job := startHungJob(t, mpi, program, "hang", "MPI_Wait")
 				end(t, job)
+				job.awaitRanks(t)
 				job.expectStuck(t, "ranks 0-1: killed or crashed")
 			})
 		}
@@ -170,7 +199,7 @@ func TestDyingBySignal(t *testing.T) {
 
 func TestDyingCollectLeavesADeadlockToDiagnose(t *testing.T) {
 	eachMPI(t, func(t *testing.T, mpi *library) {
-		job := startHungJob(t, mpi, mpi.compile(t, "dying.c"))
+		job := startHungJob(t, mpi, mpi.compile(t, "dying.c"), "hang", "MPI_Wait")
 		stuckBy := time.Now()
 		job.expectStuck(t, "ranks 0-1: still running")
 		least := time.Since(stuckBy).Seconds()
@@ -181,9 +210,7 @@ func TestDyingCollectLeavesADeadlockToDiagnose(t *testing.T) {
 		job.signal(t, job.collect, syscall.SIGKILL)
 		// The launcher is an orphan now, in the group that collect led.
 		_ = syscall.Kill(-job.collect, syscall.SIGTERM) // It may have gone with collect.
-		awaitCondition(t, "the ranks to end", func() bool {
-			return !slices.ContainsFunc(job.rows(t, "-status"), func(row map[string]string) bool { return row["process"] == "still running" })
-		})
+		job.awaitRanks(t)
 		job.expectStuck(t, "killed or crashed; collect has not recorded the end")
 	})
 }

@@ -15,7 +15,7 @@ import (
 )
 
 // timeLimit bounds each command. It is for hangs, so it leaves room for a busy machine.
-const timeLimit = 2 * time.Minute
+const timeLimit = 4 * time.Minute
 
 var (
 	root    string // of the repository
@@ -57,13 +57,15 @@ func (c command) prepare(ctx context.Context) *exec.Cmd {
 		"OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
 		"OMPI_MCA_rmaps_base_oversubscribe=1", "PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe",
 		"OMPI_MCA_hwloc_base_binding_policy=none", "PRTE_MCA_hwloc_default_binding_policy=none",
-		"OMPI_MCA_mpi_yield_when_idle=1")
+		"OMPI_MCA_mpi_yield_when_idle=1",
+		// Launchers of Open MPI 4 that share this folder race to make and remove it.
+		"OMPI_MCA_orte_tmpdir_base="+scratch)
 	cmd.Env = append(cmd.Env, c.env...)
 	cmd.Stdin = strings.NewReader(c.stdin)
 	// A launcher takes its ranks down on SIGTERM, but not on SIGKILL.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
-	cmd.WaitDelay = 5 * time.Second
+	cmd.WaitDelay = timeLimit / 4 // a launcher's daemon may keep the output open for a while
 	return cmd
 }
 

@@ -7,13 +7,15 @@ import (
 	"regexp"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/waitall/waitall/internal/testenv"
 )
 
 const meltInput = "/usr/share/lammps/examples/melt/in.melt"
 
 // Open MPI marks the program's messages E, and those that it sends for itself I.
-var monitoredPair = regexp.MustCompile(`(?m)^E\s+\d+\s+\d+\s+(\d+) bytes\s+(\d+) msgs sent`)
+var monitoredRoute = regexp.MustCompile(`(?m)^E\s+(\d+)\s+(\d+)\s+(\d+) bytes\s+(\d+) msgs sent`)
 
 func TestLAMMPSEqualsOpenMPIsOwnCount(t *testing.T) {
 	const ranks = 4
@@ -26,19 +28,32 @@ func TestLAMMPSEqualsOpenMPIsOwnCount(t *testing.T) {
 		"--mca", "pml_monitoring_enable", "2", "--mca", "pml_monitoring_enable_output", "3",
 		"--mca", "pml_monitoring_filename", monitor, lammps, "-in", meltInput, "-log", "none")
 
+	type route struct{ From, To string }
+	type load struct{ Bytes, Messages string }
+	want, got := map[route]load{}, map[route]load{}
 	var messages, bytes float64
 	for rank := range ranks {
 		text, err := os.ReadFile(fmt.Sprintf("%s.%d.prof", monitor, rank))
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, pair := range monitoredPair.FindAllStringSubmatch(string(text), -1) {
-			bytes += number(t, pair[1])
-			messages += number(t, pair[2])
+		for _, m := range monitoredRoute.FindAllStringSubmatch(string(text), -1) {
+			want[route{m[1], m[2]}] = load{m[3], m[4]}
+			bytes += number(t, m[3])
+			messages += number(t, m[4])
 		}
 	}
-	if messages == 0 {
-		t.Fatal("Open MPI counted no message")
+	for _, row := range run.rows(t, "-matrix") {
+		got[route{row["from"], row["to"]}] = load{row["bytes"], row["messages"]}
+	}
+	if diff := cmp.Diff(want, got); diff != "" || len(want) == 0 {
+		t.Errorf("the matrix of %d pairs (-Open MPI +ours):\n%s", len(want), diff)
 	}
 	run.expect(t, table{total: exchanges(messages, bytes)})
+	expectWaitingLaws(t, run)
+}
+
+func TestDiagnoseBlamesLAMMPSForces(t *testing.T) {
+	run := debianOpenMPI.record(t, 2, testenv.Program(t, "lmp"), "-in", source("uneven.lammps"), "-log", "none")
+	expectMention(t, run.report(t, "-diagnose"), `PairLJCut::compute.*\srank 1\b`)
 }

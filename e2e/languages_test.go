@@ -81,12 +81,13 @@ func TestFortranSpecialValues(t *testing.T) {
 func TestOpenMP(t *testing.T) {
 	t.Setenv("OMP_WAIT_POLICY", "passive") // Fortran's cpu_time would count threads that spin
 	eachMPI(t, func(t *testing.T, mpi *library) {
+		parts := mpi.compile(t, "parts_for_fortran.c", "-c")
 		for _, name := range []string{"openmp.c", "openmp.f90"} {
 			t.Run(name, func(t *testing.T) {
-				run := mpi.record(t, 1, mpi.compile(t, name, "-fopenmp"))
+				run := mpi.record(t, 1, mpi.compile(t, name, "-fopenmp", parts))
 				run.expect(t, table{"share": exchanges(3, 24).calls(3), total: exchanges(3, 24)})
+				run.expectParts(t, "share")
 				got := run.functions(t, "i.totalcpu", "i.mpisend")
-				got.between(t, "share", "i.totalcpu", 0.22, 0.38)
 				got.between(t, experiment.TruncatedFunction, "i.totalcpu", 0, 0.03)
 				got.between(t, experiment.TruncatedFunction, "i.mpisend", 0, 0)
 			})

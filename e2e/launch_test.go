@@ -73,10 +73,11 @@ func TestLaunchForms(t *testing.T) {
 func TestLaunchOfCollectForEachRankNeverMixesRuns(t *testing.T) {
 	eachMPI(t, func(t *testing.T, mpi *library) {
 		site := newLaunchSite(t, mpi)
-		site.shell(`$MPIRUN -np 2 $COLLECT $APP & $MPIRUN -np 2 $COLLECT $APP && wait $!`).run(t)
-		taken := site.shell(`$MPIRUN -np 2 $COLLECT -o test.1.er $APP`).try(t)
-		if taken.status == 0 || strings.Count(taken.stderr, "already exists") != 1 {
-			t.Errorf("a taken name gave status %d\n%s", taken.status, taken.stderr)
+		site.shell(`OMPI_MCA_orte_tmpdir_base=$PWD $MPIRUN -np 2 $COLLECT $APP & $MPIRUN -np 2 $COLLECT $APP && wait $!`).run(t)
+		// The shell hides each failure from the launcher, which would kill the other rank at any point.
+		taken := site.shell(`$MPIRUN -np 2 sh -c '$COLLECT -o test.1.er $APP; echo $?'`).run(t)
+		if taken.stdout != "125\n125\n" || strings.Count(taken.stderr, "already exists") != 1 {
+			t.Errorf("a taken name gave statuses %q\n%s", taken.stdout, taken.stderr)
 		}
 		site.holds(t, "test.1.er", 1, 2)
 		site.holds(t, "test.2.er", 1, 2)
@@ -137,7 +138,8 @@ func TestLaunchKeepsAnotherToolsWrappers(t *testing.T) {
 
 func TestLaunchWithAddressSanitizer(t *testing.T) {
 	eachMPI(t, func(t *testing.T, mpi *library) {
-		site := newLaunchSite(t, mpi, "-fsanitize=address")
+		// Where addresses are very random, a movable program sometimes lands on the sanitizer's own.
+		site := newLaunchSite(t, mpi, "-fsanitize=address", "-no-pie")
 		site.shell(`ASAN_OPTIONS=detect_leaks=0:replace_intrin=0 $COLLECT -np 2 $APP`).run(t)
 		site.holds(t, "test.1.er", 1, 2)
 	})

@@ -42,14 +42,14 @@ func TestRequestsThatSpanAPause(t *testing.T) {
 
 func TestSignalAndWindowPauseTheRecording(t *testing.T) {
 	eachMPI(t, func(t *testing.T, mpi *library) {
-		program := mpi.compile(t, "toggled.c")
+		program := mpi.compile(t, "toggled.c", "-rdynamic")
 		for _, c := range []struct {
 			options, arguments []string
 			messages           float64
 		}{
 			{[]string{"-y", "USR2,r"}, nil, 1 + 4},
 			{[]string{"-y", "USR2"}, nil, 2},
-			{[]string{"-t", "2-4"}, []string{"2"}, 2},
+			{[]string{"-t", "500-1500"}, []string{"1000"}, 2},
 		} {
 			launch := mpi.launch(t, 1, append([]string{program}, c.arguments...)...)
 			run := mpi.recordWith(t, slices.Concat(c.options, []string{"--"}, launch)...)

@@ -23,10 +23,14 @@ func (r *recording) expectReportWarns(t testing.TB, words string) {
 
 func TestFastSamplingDisturbsNothing(t *testing.T) {
 	eachMPI(t, func(t *testing.T, mpi *library) {
-		got := mpi.recordFast(t, mpi.compile(t, "interrupted.cpp", "-ldl")).functions(t, "i.totalcpu", "i.mpisend")
+		run := mpi.recordFast(t, mpi.compile(t, "interrupted.cpp", "-ldl"))
+		got := run.functions(t, "i.totalcpu", "i.mpisend")
 		got.expect(t, table{total: {"i.mpisend": 1}})
-		got.between(t, "load()", "i.totalcpu", 0.2, 0.4)
-		got.between(t, "unwind()", "i.totalcpu", 0.2, 0.4)
+		// A stack is cut in a library's start-up code, which has no unwind tables.
+		cut := got[experiment.TruncatedFunction]["i.totalcpu"]
+		for name, seconds := range run.ownTimers(t, "load()", "unwind()") {
+			got.between(t, name, "i.totalcpu", max(seconds-cut-partSlack, seconds/2), seconds+partSlack)
+		}
 	})
 }
 

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"math"
 	"testing"
 	"time"
 )
@@ -8,7 +9,8 @@ import (
 func TestWorkBeforeInitBelongsToItsRank(t *testing.T) {
 	eachMPI(t, func(t *testing.T, mpi *library) {
 		launch := mpi.launch(t, 2, mpi.compile(t, "late_init.c"))
-		e := mpi.recordWith(t, append([]string{"-p", "hi", "--"}, launch...)...).open(t)
+		run := mpi.recordWith(t, append([]string{"-p", "hi", "--"}, launch...)...)
+		e, own := run.open(t), run.ownTimers(t, "prepare")["prepare"]
 		var prepared [2]time.Duration
 		for _, process := range e.Processes {
 			for _, stream := range process.Streams {
@@ -21,8 +23,8 @@ func TestWorkBeforeInitBelongsToItsRank(t *testing.T) {
 				}
 			}
 		}
-		if prepared[0] != 0 || prepared[1] < 200*time.Millisecond || prepared[1] > 330*time.Millisecond {
-			t.Errorf("prepare took %v on the two ranks, want 0 and nearly 300ms", prepared)
+		if prepared[0] != 0 || math.Abs(prepared[1].Seconds()-own) > partSlack {
+			t.Errorf("prepare took %v on the two ranks, want 0 and %g s", prepared, own)
 		}
 	})
 }

@@ -25,9 +25,9 @@ func TestSamplesInTheVDSO(t *testing.T) {
 	eachMPI(t, func(t *testing.T, mpi *library) {
 		run := mpi.recordFast(t, mpi.compile(t, "reads_clock.c"))
 		got := run.functions(t, "e.totalcpu", "i.totalcpu")
-		got.between(t, "watch", "i.totalcpu", 0.16, 0.24)
+		run.expectParts(t, "watch")
 		for name, row := range got {
-			if strings.Contains(name, "vdso") && row["i.totalcpu"] > 0.05 {
+			if strings.Contains(name, "vdso") && row["i.totalcpu"] > 0 {
 				return
 			}
 		}

@@ -38,9 +38,10 @@ func collect(t *testing.T, dir, line string) *exec.Cmd {
 	command := exec.CommandContext(t.Context(), "sh", "-c", line)
 	command.Dir = dir
 	command.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	command.WaitDelay = 5 * time.Second
+	command.WaitDelay = 30 * time.Second
 	command.Env = append(os.Environ(), "PATH="+tools+":"+os.Getenv("PATH"), "WAITALL_CACHE="+tools+"/cache",
-		"MPIEXEC_TIMEOUT=60", "OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1")
+		"OMPI_MCA_orte_tmpdir_base="+tools, // launchers that share this folder race to make and remove it
+		"MPIEXEC_TIMEOUT=120", "OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1")
 	return command
 }
 

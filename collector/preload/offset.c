@@ -18,6 +18,8 @@
 
 #define ROUNDS 16
 #define TIME_LIMIT_NS 100000000u
+/* Without any answer only the time of day is left, so a busy host gets longer to give one. */
+#define SILENCE_LIMIT_NS 1000000000u
 #define RESEND_MS 10
 
 struct packet {
@@ -75,8 +77,8 @@ static bool measure(struct server *server, struct offset *best) {
   struct pollfd waiting = {.fd = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0), .events = POLLIN};
   if (waiting.fd < 0) return false;
   int answers = 0;
-  uint64_t deadline_ns = clock_ns(CLOCK_MONOTONIC_RAW) + TIME_LIMIT_NS;
-  while (answers < ROUNDS && clock_ns(CLOCK_MONOTONIC_RAW) < deadline_ns) {
+  uint64_t began_ns = clock_ns(CLOCK_MONOTONIC_RAW);
+  while (answers < ROUNDS && clock_ns(CLOCK_MONOTONIC_RAW) - began_ns < (answers ? TIME_LIMIT_NS : SILENCE_LIMIT_NS)) {
     ask(waiting.fd, server);
     poll(&waiting, 1, RESEND_MS);
     for (struct offset offset; answers < ROUNDS && receive(waiting.fd, server, &offset); answers++)

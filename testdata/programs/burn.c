@@ -3,11 +3,18 @@
 #include <poll.h>
 #include <pthread.h>
 
-FRAME void heavy(void) { spin(0.6); }
-FRAME void light(void) { spin(0.2); }
+FRAME void burn(const char *part, double seconds) {
+  spin(seconds);
+  end_part(part);
+}
 
-FRAME void *worker(void *unused) {
-  spin(0.4);
+FRAME void heavy(void) { burn(__func__, 0.6); }
+FRAME void light(void) { burn(__func__, 0.2); }
+FRAME void aside(void) { burn(__func__, 0.4); }
+
+static void *worker(void *unused) {
+  begin_part();
+  aside();
   return unused;
 }
 
@@ -18,6 +25,7 @@ int main(void) {
   pthread_t thread;
   start_at(MPI_THREAD_FUNNELED);
   CHECK(pthread_create(&thread, NULL, worker, NULL) == 0);
+  begin_part();
   heavy();
   light();
   asleep();

@@ -5,7 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "program.h"
+#include "meeting.h"
 
 FRAME static void exchange(void) {
   for (int i = 0; i < 1000; i++) {
@@ -41,8 +41,11 @@ static void fork_child(void) {
 }
 
 static void die(const char *how) {
-  usleep(200000); /* for rank 0 to reach its receive */
-  if (!strcmp(how, "abort")) MPI_Abort(WORLD, 3);
+  await("die"); /* from the test, once rank 0 is in its receive */
+  if (!strcmp(how, "abort")) {
+    MPI_Abort(WORLD, 3);
+    for (;;) pause(); /* MPICH 5 returns, and leaves the killing to its launcher */
+  }
   if (!strcmp(how, "quit")) exit(3);
   *(volatile int *)(size_t)(rank - 1) = 0;
 }
@@ -55,6 +58,7 @@ int main(int argc, char **argv) {
   exchange();
   if (!strcmp(how, "small-files")) CHECK(setrlimit(RLIMIT_FSIZE, &(struct rlimit){1 << 19, 1 << 19}) == 0);
   if (!strcmp(how, "flood") || !strcmp(how, "small-files")) {
+    MPI_Barrier(WORLD); /* so that neither fills the disk before the other has recorded its exchange */
     flood();
   } else if (!strcmp(how, "fork")) {
     fork_child();
@@ -69,7 +73,9 @@ int main(int argc, char **argv) {
   fflush(stdout);
   MPI_Finalize();
   if (!strcmp(how, "_exit")) {
-    usleep(300000); /* MPICH 5 kills ranks still in MPI_Finalize when one leaves like this */
+    /* MPICH 5 kills ranks still in MPI_Finalize when one leaves like this. */
+    announce(rank ? "finalized.1" : "finalized.0");
+    await(peer ? "finalized.1" : "finalized.0");
     _exit(0);
   }
   exit(0);

@@ -15,6 +15,7 @@ FRAME void load() {
     void *library = dlopen("libresolv.so.2", RTLD_NOW);
     CHECK(library && dlsym(library, "ns_get16") && dlclose(library) == 0);
   }
+  end_part("load()");
 }
 
 FRAME void fail() { throw std::runtime_error("expected"); }
@@ -26,6 +27,7 @@ FRAME void unwind() {
     } catch (const std::runtime_error &) {
     }
   }
+  end_part("unwind()");
 }
 
 // A fork that takes longer than the interval restarts for ever under a careless timer.
@@ -59,8 +61,8 @@ FRAME void nap() {
 
 int main() {
   start_at(MPI_THREAD_FUNNELED);
-  std::thread other([] { unwind(), load(), nap(); });
-  load(), unwind(), nap();
+  std::thread other([] { begin_part(), unwind(), load(), nap(); });
+  begin_part(), load(), unwind(), nap();
   other.join();
   spawn();
   ECHO(8);

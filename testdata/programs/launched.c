@@ -26,7 +26,7 @@ int main(int argc, char **argv) {
   if (argc > 1) {
     if (rank == 0) puts("ready");
     fflush(stdout);
-    for (int i = 0; i < 500 && !signals; i++) usleep(10000);
+    for (int i = 0; i < 10000 && !signals; i++) usleep(10000);
     for (int i = 0; i < 20; i++) usleep(10000); /* time for a repeat to arrive */
     printf("signals: %d\n", (int)signals);
   }

@@ -5,12 +5,16 @@
 FRAME void share(int tag) {
   double value = 0;
   spin(0.1);
+  end_part(__func__);
   MPI_Sendrecv_replace(&value, 1, MPI_DOUBLE, 0, tag, 0, tag, MPI_COMM_SELF, MPI_STATUS_IGNORE);
 }
 
 int main(void) {
   start_at(MPI_THREAD_MULTIPLE);
 #pragma omp parallel num_threads(3)
-  share(omp_get_thread_num());
+  {
+    begin_part();
+    share(omp_get_thread_num());
+  }
   return MPI_Finalize();
 }

@@ -5,10 +5,12 @@ FRAME void watch(void) {
   struct timespec now;
   FOR_CPU_SECONDS(0.2)
     for (int i = 0; i < 20000; i++) clock_gettime(CLOCK_MONOTONIC, &now);
+  end_part(__func__);
 }
 
 int main(void) {
   start();
+  begin_part();
   watch();
   return MPI_Finalize();
 }

@@ -2,14 +2,8 @@
 #ifndef SPIN_H
 #define SPIN_H
 
+#include "parts.h"
 #include "program.h"
-#include <time.h>
-
-static inline double cpu_seconds(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-  return now.tv_sec + now.tv_nsec / 1e9;
-}
 
 #define FOR_CPU_SECONDS(seconds) for (double end = cpu_seconds() + (seconds); cpu_seconds() < end;)
 

@@ -1,0 +1,37 @@
+/* Times the parts of a program so that their clock samples can be checked closely. A sample weighs the
+ * CPU time since the last, and may be very late on a busy machine. So each part starts and ends at one. */
+#ifndef PARTS_H
+#define PARTS_H
+
+#include <signal.h>
+#include <stdio.h>
+#include <time.h>
+
+static inline double cpu_seconds(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+  return now.tv_sec + now.tv_nsec / 1e9;
+}
+
+/* Burns CPU time until the thread is sampled, and returns its CPU seconds since the last such call. */
+__attribute__((noipa, unused)) static double await_sample(void) {
+  static __thread double last;
+  sigset_t sample, pending;
+  sigemptyset(&sample);
+  sigaddset(&sample, SIGURG);
+  pthread_sigmask(SIG_BLOCK, &sample, NULL);
+  do sigpending(&pending);
+  while (!sigismember(&pending, SIGURG));
+  double before = last;
+  last = cpu_seconds();
+  pthread_sigmask(SIG_UNBLOCK, &sample, NULL);
+  return last - before;
+}
+
+/* Call before the part's function. A part that directly follows another has begun already. */
+static inline void begin_part(void) { await_sample(); }
+
+/* Call within the part's function. Prints "name,seconds". */
+static inline void end_part(const char *name) { printf("%s,%f\n", name, await_sample()); }
+
+#endif
