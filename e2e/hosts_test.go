@@ -83,6 +83,7 @@ func TestTwoHosts(t *testing.T) {
 		} else {
 			forms["script with -x"] = script(launch("-x", "HOME"))
 			forms["own list"] = launch("--mca", "mca_base_env_list", "HOME")
+			forms["hidden list"] = script(script(append([]string{"OMPI_MCA_mca_base_env_list=HOME"}, launch()...)))
 		}
 		for name, form := range forms {
 			t.Run(name, func(t *testing.T) {
@@ -103,9 +104,11 @@ func TestTwoHosts(t *testing.T) {
 }
 
 // checkRally checks that no receive ends before its send starts. Messages go both ways, so this
-// bounds the error of the alignment on both sides.
+// bounds the error of the alignment on both sides. That may be half a round trip to collect, which a
+// busy machine stretches to a few time slices; a clock that is not aligned is wrong by seconds.
 func checkRally(t *testing.T, e *experiment.Experiment) {
 	t.Helper()
+	const halfRoundTrip = 25 * time.Millisecond
 	if len(e.Processes) != 2 || e.Processes[0].Host == e.Processes[1].Host {
 		t.Fatalf("want two ranks on two hosts, have %d ranks; warnings: %q", len(e.Processes), e.Warnings)
 	}
@@ -129,7 +132,7 @@ func checkRally(t *testing.T, e *experiment.Experiment) {
 			t.Fatalf("rank %d was sent %d messages and received %d, want 10", rank, len(sent[rank]), len(received[rank]))
 		}
 		for i, start := range sent[rank] {
-			if end := received[rank][i]; end < start {
+			if end := received[rank][i]; end < start-halfRoundTrip {
 				t.Errorf("rank %d received message %d at %v, before it was sent at %v", rank, i, end, start)
 			}
 		}

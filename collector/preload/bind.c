@@ -4,56 +4,22 @@
  * ABI, so the wrappers are those built for the library that this process has really loaded. */
 #include <dlfcn.h>
 #include <errno.h>
-#include <link.h>
+#include <limits.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "absent.h"
 #include "definitions.h"
 #include "files.h"
+#include "hidden.h"
 #include "process.h"
+#include "slot.h"
 #include "wrappers_path.h"
 
-struct slot {
-  void *target;
-  const char *name;
-};
-
 static void *wrappers;
-
-static void *base_of(const void *address) {
-  Dl_info info;
-  return dladdr(address, &info) ? info.dli_fbase : NULL;
-}
-
-struct listing {
-  size_t skip;
-  char name[PATH_MAX];
-};
-
-static int copy_name(struct dl_phdr_info *info, size_t size, void *data) {
-  struct listing *listing = data;
-  (void)size;
-  if (listing->skip-- > 0) return 0;
-  snprintf(listing->name, sizeof listing->name, "%s", info->dlpi_name);
-  return 1;
-}
-
-/* Returns the definition that ours hides. Python loads its library privately, out of RTLD_NEXT's sight. */
-static void *find_hidden(const char *symbol) {
-  void *found = dlsym(RTLD_NEXT, symbol);
-  struct listing listing;
-  for (size_t index = 1; !found && (listing.skip = index, dl_iterate_phdr(copy_name, &listing)); index++) {
-    void *object = dlopen(listing.name, RTLD_LAZY | RTLD_NOLOAD);
-    if (!object) continue;
-    found = dlsym(object, symbol);
-    if (found && base_of(found) == base_of(&wrappers)) found = NULL;
-    if (!found) dlclose(object); /* the one that we use must stay loaded */
-  }
-  return found;
-}
 
 static void give_up(const char *why) {
   waitall_warn("MPI calls are not recorded: ", why);
@@ -66,6 +32,7 @@ static void load_wrappers(void) {
   process_start();
   if (!waitall_process.active) return;
   void *init = find_hidden("PMPI_Init");
+  withdraw_absent_functions(init);
   if (!init || !dladdr(init, &library) || !realpath(library.dli_fname, library_path))
     return give_up("the MPI library has no profiling interface");
   if (!wrappers_path(library_path, path)) return give_up("the collector could not be built for the MPI library");

@@ -1,4 +1,4 @@
-/* Assembly for the exported MPI functions. Each jumps through its slot (see bind.c), which leaves
+/* Assembly for the exported MPI functions. Each jumps through its slot (see slot.h and bind.c), which leaves
  * arguments and return address untouched whatever the library's types are. A slot starts out at
  * first_call, which has it bound. */
 #pragma once
@@ -68,6 +68,7 @@
   .type \name, %function
   .p2align 4
 \name:
+.Lcode_\name:
   .cfi_startproc
   jump_through .Lslot_\name
   .cfi_endproc
@@ -75,10 +76,10 @@
   .section .rodata
 .Lname_\name:
   .asciz "\name"
-  .data
+  .section waitall_slots, "aw", %progbits
   .p2align 3
 .Lslot_\name:
-  .quad first_call, .Lname_\name
+  .quad first_call, .Lname_\name, .Lcode_\name
 .endm
 
   .text

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "call.h"
+#include "dynamic.h"
 #include "real.h"
 
 struct library {
@@ -24,18 +25,6 @@ static int find_sealed(struct dl_phdr_info *object, size_t size, void *data) {
     library->sealed_end = library->sealed_start + part->p_memsz;
   }
   return 1;
-}
-
-static uintptr_t dynamic_value(const struct link_map *map, long tag) {
-  for (const ElfW(Dyn) *entry = map->l_ld; entry->d_tag != DT_NULL; entry++)
-    if (entry->d_tag == tag) return entry->d_un.d_val;
-  return 0;
-}
-
-/* Some loaders relocate the dynamic section, and some do not. */
-static const void *dynamic_table(const struct link_map *map, long tag) {
-  uintptr_t address = dynamic_value(map, tag);
-  return (const void *)(address && address < map->l_addr ? address + map->l_addr : address);
 }
 
 static void **find_slot(const struct link_map *map, long table_tag, long size_tag, const char *name) {

@@ -25,6 +25,8 @@ const (
 	WrappersVariable = "WAITALL_WRAPPERS"
 	// BuilderVariable names a program that, given --build-wrappers LIBRARY, prints the path of its wrappers.
 	BuilderVariable = "WAITALL_BUILDER"
+	// ExportsVariable holds the comma-separated names of the variables that Open MPI 4 is to pass to other hosts.
+	ExportsVariable = "WAITALL_EXPORTS"
 )
 
 // What a recorder does when it is told nothing else.

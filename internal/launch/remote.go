@@ -5,7 +5,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 
 	"go.uber.org/zap"
 
@@ -28,9 +27,7 @@ func executeOnHosts(p plan, variables []string, signals <-chan os.Signal, log *z
 	f := newForwarding(p.command, variables)
 	f.throughSlurm()
 	f.throughOpenMPI5()
-	if err := f.throughOpenMPI4(); err != nil {
-		log.Warnf("Open MPI 4 may run ranks on other hosts unrecorded: %v", err)
-	}
+	f.throughOpenMPI4()
 	p.command, variables = f.command, append(variables, f.settings...)
 	for _, variable := range variables[given:] {
 		log.Debug("setting ", ShellWords(variable))
@@ -61,19 +58,13 @@ func mayReachOtherHosts(command []string, script bool) bool {
 	return allocated || !program{name: command[at]}.isMpirun() || slices.ContainsFunc(command[at:], hostOption.MatchString)
 }
 
-func isScript(path string) bool { return strings.HasPrefix(fileStart(path), "#!") }
-
-// fileStart returns as much of a regular file as a job script would fill, and nothing for any other path.
-func fileStart(path string) string {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return ""
-	}
+func isScript(path string) bool {
 	file, err := os.Open(path)
 	if err != nil {
-		return ""
+		return false
 	}
 	defer func() { _ = file.Close() }()
-	start := make([]byte, 256<<10)
-	size, _ := file.Read(start)
-	return string(start[:size])
+	var start [2]byte
+	_, _ = file.Read(start[:]) // what cannot be read is no script
+	return string(start[:]) == "#!"
 }

@@ -1,8 +1,6 @@
 package launch
 
 import (
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -40,20 +38,5 @@ func TestSlurmExportListsAreWidened(t *testing.T) {
 		if got := strings.Join(f.command, " "); got != want || !slices.Equal(f.settings, []string{"SLURM_EXPORT_ENV=A,B"}) {
 			t.Errorf("%s became %s with %q", line, got, f.settings)
 		}
-	}
-}
-
-func TestATuneFileNeverMeetsTheUsersList(t *testing.T) {
-	script := filepath.Join(t.TempDir(), "job.sh")
-	if err := os.WriteFile(script, []byte("mpirun --mca mca_base_env_list X ./app\n"), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	f := newForwarding([]string{"sh", script}, []string{"A=1", "B=2"})
-	if err := f.throughOpenMPI4(); err == nil || len(f.settings) > 0 {
-		t.Errorf("a script's list gave %q, %v", f.settings, err)
-	}
-	t.Setenv("OMPI_MCA_mca_base_env_list", "X")
-	if err := f.throughOpenMPI4(); err != nil || !slices.Equal(f.settings, []string{"OMPI_MCA_mca_base_env_list=X;A;B"}) {
-		t.Errorf("the environment's list gave %q, %v", f.settings, err)
 	}
 }
