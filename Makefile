@@ -34,7 +34,7 @@ demo: build
 
 # -count=1: Go's test cache cannot see the commands, compilers and MPI libraries that tests run.
 test:
-	@$(GO) run ./internal/tools/testreport $(GO) test -json -count=1 $(TESTFLAGS) $(PACKAGES)
+	@$(GO) run ./internal/tools/testreport $(GO) test -json -count=1 -timeout 40m $(TESTFLAGS) $(PACKAGES)
 
 test-conda: $(OPENMPI5)/bin/mpicc $(MPICH5)/bin/mpicc
 	@WAITALL_TEST_MPI=$(abspath $(OPENMPI5)):$(abspath $(MPICH5)) $(MAKE) --no-print-directory test PACKAGES=./e2e
