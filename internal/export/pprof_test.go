@@ -77,9 +77,9 @@ func TestProfileHasLinesInlinedFramesAndLabels(t *testing.T) {
 	p := parsed(t, open(t, exchange))
 	const first = "[0] [1] [MPI_Recv] [swap@a.h:7 main@a.c:3]"
 	for keyword, want := range map[string]map[string]int64{
-		"mpibytesrecv": {first: 8, "[0] [1] [MPI_Recv] [main@a.c:4]": 16},
-		"mpilatesender":    {first: 3e6},
-		"totalcpu":         {"[1] [2] [exp] [main@a.c:9]": 7e6},
+		"mpibytesrecv":  {first: 8, "[0] [1] [MPI_Recv] [main@a.c:4]": 16},
+		"mpilatesender": {first: 3e6},
+		"totalcpu":      {"[1] [2] [exp] [main@a.c:9]": 7e6},
 	} {
 		if diff := cmp.Diff(want, samplesOf(t, p, keyword)); diff != "" {
 			t.Errorf("%s: %s", keyword, diff)
