@@ -98,7 +98,7 @@ func rankHistories(process *experiment.Process, rank experiment.Rank, streams []
 		for _, op := range call.ops {
 			value := math.NaN()
 			if series := byID[op.Variable]; series.active {
-				value = series.last
+				value = series.sum()
 			}
 			if own := readings[op.Variable]; len(own) == 0 || cmp.Compare(own[len(own)-1].Value, value) != 0 {
 				readings[op.Variable] = append(own, Reading{call.end, value})

@@ -24,7 +24,9 @@ export function arrowOf(frame, calls, rows, message) {
   const visible = (row) => row >= frame.firstRow && row < frame.endRow;
   if (from >= rows || to >= rows || !(visible(from) || visible(to))) return undefined;
   const [x0, x1] = [frame.x(left), frame.x(arrived)];
-  const [y0, y1] = [frame.y(from + 0.5), frame.y(to + 0.5)];
+  // In tall bars, arrows keep clear of the names.
+  const inset = frame.rowHeight >= 36 ? Math.sign(to - from) * frame.rowHeight * 0.22 : 0;
+  const [y0, y1] = [frame.y(from + 0.5) + inset, frame.y(to + 0.5) - inset];
   const [start, end] = [x0, x1].map((x) => Math.max(gutter - 20, Math.min(x, frame.right + 20)));
   const slope = x1 === x0 ? 0 : (y1 - y0) / (x1 - x0);
   return { message, x0: start, y0: y0 + (start - x0) * slope, x1: end, y1: y1 + (end - x1) * slope };

@@ -76,9 +76,10 @@ function variableChooser(sides, layers, changed) {
  * @param {Panel} panel
  */
 export function legend({ side, frame }) {
+  const called = new Set(side.calls?.sites.map(([, kind]) => kind));
   return fractions(side, frame.from, frame.to, frame.firstRow, frame.endRow).flatMap((share, kind) => {
-    if (!share) return [];
+    if (!share && !called.has(kind)) return [];
     const key = element("i", { class: `timeline-key timeline-kind-${kind}`, style: `background-color: var(${kindProperty(kind)})` });
-    return element("li", {}, key, element("span", {}, kinds[kind]), element("b", { "data-value": String(share) }, share < 0.0005 ? "<0.1%" : percent(share)));
+    return element("li", {}, key, element("span", {}, kinds[kind]), element("b", { "data-value": String(share) }, share > 0 && share < 0.0005 ? "<0.1%" : percent(share)));
   });
 }
