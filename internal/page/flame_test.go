@@ -149,9 +149,30 @@ func TestFoldedFlameGraphSaysSo(t *testing.T) {
 	expectSaid(t, p, "#flame-details .profile-warning", "Of this function's 4502 s", "missing below")
 	p.Hover(flameBox(p, 1, 0.5))
 	expectSaid(t, p, "#flame-tip", "main4502 s, 100.0% of the total; 0 in itself")
+	p.Hover(flameBox(p, 2, 0.9))
+	expectSaid(t, p, "#flame-tip", "narrow callees")
 	p.Go("overview")
 	expectSaid(t, p, "#overview-list", "smallest functions are left out")
 	if got := p.Rows(functionRows)[1][:2]; !slices.Equal(got, []string{"leaf", "4501500000000"}) {
 		t.Errorf("the first function is %q", got)
+	}
+}
+
+func TestLongNamesArePartedAtTheirOwnName(t *testing.T) {
+	p := recorded(t, profiledRun).open("overview")
+	for _, want := range [][]string{
+		{"", "MPI_Send", ""},
+		{"ns::Grid<a::b, c<d>>::", "fill", "<int>(std::vector<int> const&) const"},
+		{"ns::", "operator<<", "(std::ostream&)"},
+		{"Less::", "operator()", "(int, int)"},
+		{"(anonymous namespace)::", "step", "()"},
+		{"main.(*grid).", "relax", ""},
+		{"", "<Total>", ""},
+	} {
+		name := strings.Join(want, "")
+		got := browsertest.Eval[[]string](p, `import("waitall/profile/names.js").then((m) => m.splitName(`+browsertest.Quote(name)+`))`)
+		if !slices.Equal(got, want) {
+			t.Errorf("%s is parted as %q", name, got)
+		}
 	}
 }

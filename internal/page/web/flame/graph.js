@@ -1,6 +1,6 @@
 // The flame graph's canvas, and how the mouse and the keys move about it.
 import { element } from "waitall/dom.js";
-import { ROW_HEIGHT, childrenOf, layOut } from "waitall/flame/layout.js";
+import { ROW_HEIGHT, childrenOf, layOut, nameOf } from "waitall/flame/layout.js";
 import { paint } from "waitall/flame/paint.js";
 import { root } from "waitall/flame/tree.js";
 import { onThemeChange } from "waitall/theme.js";
@@ -81,7 +81,7 @@ export class Graph {
     tip.hidden = !box;
     this.canvas.style.cursor = box ? "pointer" : "";
     if (!box) return;
-    tip.replaceChildren(element("strong", {}, box.call.name), this.host.describe(box.call));
+    tip.replaceChildren(element("strong", {}, nameOf(box)), box.crowd ? "Zoom in, or reach them with the arrow keys." : this.host.describe(box.call));
     const below = event.clientY + 18 + tip.offsetHeight < innerHeight;
     tip.style.left = `${Math.max(0, Math.min(event.clientX + 12, innerWidth - tip.offsetWidth - 24))}px`;
     tip.style.top = `${below ? event.clientY + 18 : event.clientY - 8 - tip.offsetHeight}px`;

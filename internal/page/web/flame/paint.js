@@ -1,5 +1,5 @@
 // Draws the boxes of the flame graph.
-import { ROW_HEIGHT } from "waitall/flame/layout.js";
+import { ROW_HEIGHT, nameOf } from "waitall/flame/layout.js";
 import { splitName } from "waitall/profile/names.js";
 import { colour } from "waitall/theme.js";
 
@@ -10,6 +10,7 @@ import { colour } from "waitall/theme.js";
  */
 
 const PADDING = 5;
+const crowdLook = { hue: "--grey", strength: 0.18, outlined: false, suffix: "" };
 
 /**
  * Returns the fullest form of a name that fits.
@@ -47,7 +48,7 @@ export function paint(canvas, boxes, lookOf) {
   /** @type {Record<string, string>} */
   const hues = {};
   for (const box of boxes) {
-    const { hue, strength, outlined, suffix } = lookOf(box);
+    const { hue, strength, outlined, suffix } = box.crowd ? crowdLook : lookOf(box);
     const [y, width] = [box.row * ROW_HEIGHT, box.width > 2 ? box.width - 1 : box.width];
     context.beginPath();
     context.roundRect(box.x, y, width, ROW_HEIGHT - 1, 2);
@@ -57,6 +58,6 @@ export function paint(canvas, boxes, lookOf) {
     context.globalAlpha = 1;
     context.fillStyle = context.strokeStyle = ink;
     if (outlined) context.strokeRect(box.x + 0.5, y + 0.5, Math.max(width - 1, 0), ROW_HEIGHT - 2);
-    if (width > 24) context.fillText(label(context, box.call.name, suffix, width - 2 * PADDING), box.x + PADDING, y + ROW_HEIGHT / 2);
+    if (width > 24) context.fillText(label(context, nameOf(box), suffix, width - 2 * PADDING), box.x + PADDING, y + ROW_HEIGHT / 2);
   }
 }

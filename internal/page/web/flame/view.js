@@ -101,7 +101,7 @@ export function mount(view) {
       const value = valueThrough(isSought, measured);
       return `${readable(value, metric.unit)} (${percent(value / measured.inclusive[root.id] || 0)})`;
     });
-    found.textContent = sought ? `Found ${shares.join(" in the base, then ")}` : "";
+    found.textContent = sought ? `Found ${profiles.some((p) => p.tree.folded > 0) ? "at least " : ""}${shares.join(" in the base, then ")}` : "";
     graph.draw();
   }
 
