@@ -33,6 +33,7 @@ func prepareHTML(args []string) (action, error) {
 			return err
 		}
 		if s.Progress {
+			s.warnOfDamage()
 			s.sink.stopProgress()
 			_, err = fmt.Fprintf(s.Err, "Wrote %s; open it in a browser.\n", table.Printable(args[0]))
 		}

@@ -2,15 +2,16 @@
 import { element } from "waitall/dom.js";
 import { functionList } from "waitall/overview/list.js";
 import { efficiencyCard, findingsCard, runCard } from "waitall/overview/summary.js";
-import { warning } from "waitall/profile/cells.js";
 import { comparing, profiles, sideTitles } from "waitall/profile/model.js";
 
 /** @param {HTMLElement} root */
 export function mount(root) {
-  const remarks = profiles.flatMap((p) => [...p.unlike.map((text) => text[0].toUpperCase() + text.slice(1)), ...p.warnings]);
+  const unlike = profiles.flatMap((p) => p.unlike).map((text) => text[0].toUpperCase() + text.slice(1));
+  const remarks = [...unlike, ...new Set(profiles.flatMap((p) => p.warnings))];
   const { narrowing } = profiles[0];
   if (narrowing) remarks.unshift(`This page shows part of the run ${narrowing}. Findings cover all of it, and efficiency follows only the span of time.`);
-  if (remarks.length > 0) root.append(element("div", { id: "overview-warnings" }, ...remarks.map(warning)));
+  const items = remarks.map((text) => element("li", {}, text));
+  if (items.length > 0) root.append(element("ul", { id: "overview-warnings", class: "profile-warning", "aria-label": "Warnings" }, ...items));
 
   if (!comparing) {
     const [profile] = profiles;
