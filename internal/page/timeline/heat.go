@@ -57,7 +57,7 @@ func (t *Timeline) addHeat(sources []*source, lanes []*lane, cells int) {
 func groupLanes(lanes []*lane, rows int) (groups [][]*lane) {
 	size := (len(lanes)-1)/rows + 1
 	for first, i := 0, 1; i <= len(lanes); i++ {
-		if i == len(lanes) || size == 1 || lanes[i].group != lanes[first].group || i-first >= size && lanes[i].Rank != lanes[i-1].Rank {
+		if i == len(lanes) || size == 1 || !lanes[i].sameJob(lanes[first]) || i-first >= size && lanes[i].Rank != lanes[i-1].Rank {
 			groups, first = append(groups, lanes[first:i]), i
 		}
 	}

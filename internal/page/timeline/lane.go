@@ -35,6 +35,10 @@ type lane struct {
 
 func (l *lane) unfinished(call int) bool { return call >= len(l.Calls) }
 
+func (l *lane) sameJob(other *lane) bool {
+	return l.source == other.source && l.Process.Job == other.Process.Job
+}
+
 func (l *lane) extent() (extent Span) {
 	if len(l.calls) > 0 {
 		extent = Span{l.calls[0].Start, l.calls[len(l.calls)-1].End}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"path/filepath"
 	"slices"
 	"sort"
 	"strings"
@@ -85,7 +84,7 @@ func (s *source) function(stack experiment.StackID) string {
 func (s *source) group(thread *trace.Thread, named bool) string {
 	var parts []string
 	if named {
-		parts = append(parts, shorten(filepath.Base(s.run.Path)))
+		parts = append(parts, shorten(s.run.Path))
 	}
 	if len(s.run.Jobs) > 1 {
 		parts = append(parts, fmt.Sprintf("job %d", thread.Process.Job+1))

@@ -93,7 +93,8 @@ function messageList({ side, calls, go }, title, role, messages) {
   const titles = ["From", "To", role === "inner" ? "" : "Tag", "Size", ""].map((text) => element("th", { class: "number" }, text));
   return [
     element("h3", {}, title.replace("N", `${count(messages.length)} message${messages.length === 1 ? "" : "s"}`)),
-    element("table", { class: `timeline-${role}` }, element("thead", {}, element("tr", {}, ...titles)), element("tbody", {}, ...rows)),
+    element("div", { class: "timeline-list" },
+      element("table", { class: `timeline-${role}` }, element("thead", {}, element("tr", {}, ...titles)), element("tbody", {}, ...rows))),
     messages.length > mostListed ? element("p", { class: "note" }, `These are the first ${mostListed} to be sent.`) : "",
   ];
 }
@@ -114,7 +115,7 @@ function callDetails(source, call) {
   const { table } = calls;
   const cause = calls.cause(call);
   const messages = calls.messagesOf(call);
-  const waits = Object.entries({ "for a late sender": table.sender[call], "for a late receiver": table.receiver[call], "for a collective's last rank": table.collective[call] });
+  const waits = Object.entries({ "for a late sender": table.sender[call], "for a late receiver": table.receiver[call], "in a collective": table.collective[call] });
   const notes = [formNotes[table.form[call]], call >= calls.drawn && "This call is outside the selection, so it is not drawn and its messages may be incomplete."];
   return [
     element("h2", {}, calls.name(call)),

@@ -119,10 +119,13 @@ export function drawNames(frame, calls, palette, waitingApart) {
       const gap = roomy(from, to) && calls.gapAt(row, middle);
       if (gap) write(calls.sampled(row, middle, gap), gap[0], gap[1], computing);
       if (i === high) break;
-      const waits = waitingApart && calls.waitEnd(i) > Math.max(calls.start[i], frame.from) + 3 * frame.pixel;
       if (roomy(calls.start[i], calls.end[i])) {
-        const polls = calls.table.form[i] === callForms.polls;
-        write(calls.name(i) + (polls ? " (polls)" : ""), calls.start[i], calls.end[i], polls ? computing : waits ? waiting : calls.kind(i));
+        // The name goes in the wider of the call's waiting and its work.
+        const [start, working, end] = [calls.start[i], waitingApart ? calls.waitEnd(i) : calls.start[i], calls.end[i]];
+        const idle = calls.table.idle[i] > calls.table.length[i] / 2;
+        const name = calls.name(i) + (calls.table.form[i] === callForms.polls ? " (polls)" : "");
+        if (2 * frame.nearX(working) > frame.nearX(start) + frame.nearX(end)) write(name, start, working, idle ? computing : waiting);
+        else write(name, working, end, idle ? computing : calls.kind(i));
       } else if (calls.table.length[i] < frame.pixel && high - low < frame.width / 3) {
         context.fillStyle = rgb(palette.kinds[calls.kind(i)]);
         context.fillRect(Math.floor(frame.x(calls.start[i])), top, 1, Math.round(frame.y(row + 1) - frame.margin) - top);

@@ -6,6 +6,8 @@ import { seconds } from "waitall/timeline/side.js";
 /** @import {Frame} from "waitall/timeline/frame.js" */
 /** @import {Row, Side} from "waitall/timeline/side.js" */
 
+const callsInAPage = 500_000;
+
 /** @param {string} word */
 const quoted = (word) => (/^[\w./,:+=@-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`);
 
@@ -29,16 +31,20 @@ function rankList(rows) {
 export function summedNote(side, width) {
   const most = side.rows.reduce((ranks, row) => Math.max(ranks, row.last - row.first + 1), 1);
   const command = element("code", { class: "timeline-command" });
+  const advice = element("span");
   const root = element("p", { class: "note timeline-summed" },
     `${count(side.count)} calls do not fit in one page, so they are summed over bins of ${duration(width)}`,
     most > 1 ? ` and groups of up to ${count(most)} ranks` : "",
-    ", without messages. Zoom in on a part; this command then writes its page, which has every call if they are few enough: ", command);
+    ", without messages. This command writes a page of the part in view. ", advice, command);
   /** @param {Frame} frame */
   const update = (frame) => {
     const span = `${seconds(Math.max(Math.floor(frame.from), 0))}-${seconds(Math.max(Math.ceil(frame.to), 1))}`;
     const ranks = rankList(side.rows.slice(frame.firstRow, frame.endRow));
     const paths = side.experiments.map((path) => (path.startsWith("-") ? `./${path}` : path));
     const words = ["erprint", ...side.arguments, "-rank_select", ranks, "-time_select", span, "-html", "detail.html", ...paths];
+    // Calls are taken to be spread evenly over the time of work.
+    const part = Math.min((frame.to - frame.from) / (side.focus[1] - side.focus[0]), 1) * ((frame.endRow - frame.firstRow) / side.rows.length);
+    advice.textContent = part * side.count > callsInAPage ? "Zoom in first, for it to have every call. " : "It is likely to have every call. ";
     command.textContent = words.map(quoted).join(" ");
   };
   return { root, update };

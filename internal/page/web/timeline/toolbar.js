@@ -59,7 +59,7 @@ function variableChooser(sides, layers, changed) {
   const changing = names.filter((name) => variables.some((variable) => variable.name === name && variable.changes));
   /** @type {[string, string[]][]} */
   const choices = [["None", []], ["All", names]];
-  if (changing.length) choices.unshift(["Those that change", changing]);
+  if (changing.length) choices.unshift(["Changing", changing]);
   if (changing.length > 3) choices.unshift(["First three", changing.slice(0, 3)]);
   for (const name of names) choices.push([name, [name]]);
   const chooser = element("select", { name: "variables" }, ...choices.map(([text]) => element("option", {}, text)));

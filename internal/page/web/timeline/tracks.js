@@ -39,6 +39,7 @@ export class Track {
     context.textAlign = "right";
     if (low < high) context.fillText(compact.format(high), gutter - 8, top + 5);
     if (low <= high) context.fillText(compact.format(low), gutter - 8, frame.bottom - 6);
+    if (lines.length <= palette.lines.length) drawKey(frame, lines.map(({ label }) => label), palette);
     context.fillStyle = palette.rule;
     context.fillRect(gutter, frame.bottom - 1, frame.width, 1);
     /** @type {(value: number) => number} */
@@ -63,6 +64,24 @@ export class Track {
 }
 
 /**
+ * Names the lines at the right of the heading, if there is room.
+ * @param {Frame} frame
+ * @param {string[]} labels
+ * @param {Palette} palette
+ */
+function drawKey({ context, right, width }, labels, palette) {
+  const room = Math.max(...labels.map((label) => context.measureText(label).width)) + 24;
+  if (room * labels.length > width / 2) return;
+  labels.forEach((label, line) => {
+    const end = right - (labels.length - 1 - line) * room;
+    context.fillStyle = palette.muted;
+    context.fillText(label, end, 10);
+    context.fillStyle = palette.lines[line];
+    context.fillRect(end - context.measureText(label).width - 14, 9, 10, 2);
+  });
+}
+
+/**
  * @param {Frame} frame
  * @param {number[][]} steps
  * @param {(value: number) => number} y
@@ -81,5 +100,6 @@ function drawSteps(frame, steps, y) {
     context.lineTo(right, y(most));
   }
   context.globalAlpha = 0.85;
+  context.lineWidth = 1.5;
   context.stroke();
 }

@@ -29,10 +29,13 @@ function sideSection(side, ...picture) {
     names.length > 1 ? element("h2", {}, side.name) : "", ...picture, ...side.notes.map((text) => element("p", { class: "note" }, text)));
 }
 
-function help() {
+/** @param {Side[]} sides */
+function help(sides) {
+  const detailed = sides.some((side) => side.calls);
+  const offer = detailed ? "Select a call to see its stack, its messages and whom it waited for." : "Calls can be selected in the page of a smaller part.";
   return [
-    element("h2", {}, "Nothing is selected"),
-    element("p", { class: "note" }, "Select a call to see its stack, its messages and whom it waited for. Keys work while the picture has the focus."),
+    element("h2", {}, detailed ? "Nothing is selected" : "This timeline is summed"),
+    element("p", { class: "note" }, `${offer} Keys work while the picture has the focus.`),
     element("table", { class: "timeline-hints" }, ...hints.map(([keys, effect]) => element("tr", {}, element("th", { scope: "row" }, keys), element("td", {}, effect)))),
   ];
 }
@@ -54,7 +57,7 @@ export async function mount(root) {
   const time = new Range(low, high, shortestView, redraw);
   const panels = drawn.map((side) => new Panel(side, time, sides.length > 1 ? 250 : 520));
   const legends = panels.map(() => element("ul", { class: "timeline-legend", "aria-label": "Share of the time in view" }));
-  const aside = element("aside", { class: "card timeline-details", "aria-live": "polite" }, ...help());
+  const aside = element("aside", { class: "card timeline-details", "aria-live": "polite" }, ...help(drawn));
   const address = element("a", { class: "timeline-address" }, "Link to this view");
 
   /** @param {number[]} span */
@@ -92,7 +95,7 @@ export async function mount(root) {
       select(panel, next);
       panel.canvas.focus();
     };
-    aside.replaceChildren(...(selection && side.calls ? details({ side, calls: side.calls, go }, selection) : help()));
+    aside.replaceChildren(...(selection && side.calls ? details({ side, calls: side.calls, go }, selection) : help(drawn)));
     redraw();
   }
 
@@ -111,9 +114,10 @@ export async function mount(root) {
   onThemeChange(redraw);
 
   return (/** @type {URLSearchParams} */ parameters) => {
-    const chosen = panels[Number(parameters.get("side") ?? 1) - 1];
-    const calls = panels.toReversed().map((panel) => followAddress(panel, parameters)).toReversed();
-    const call = calls[panels.indexOf(chosen)];
+    const chosen = panels[parameters.get("side") === "2" ? panels.length - 1 : 0];
+    // The chosen side goes last, so that it sets the time that all share.
+    for (const panel of panels) if (panel !== chosen) followAddress(panel, parameters);
+    const call = followAddress(chosen, parameters);
     if (call >= 0) select(chosen, { call });
     draw();
   };
