@@ -83,6 +83,7 @@ func TestTwoHosts(t *testing.T) {
 		} else {
 			forms["script with -x"] = script(launch("-x", "HOME"))
 			forms["own list"] = launch("--mca", "mca_base_env_list", "HOME")
+			forms["own tune file"] = launch("--tune", hostScript(t, "-x HOME\n"))
 			forms["hidden list"] = script(script(append([]string{"OMPI_MCA_mca_base_env_list=HOME"}, launch()...)))
 		}
 		for name, form := range forms {
