@@ -38,6 +38,12 @@ type command struct {
 	numbered bool
 	help     string
 	kind     kind
+	// compare and reach say what a report makes of the settings for comparison, and of filters and selections.
+	compare comparability
+	reach   reach
+	// defaultable allows a setting in a defaults file. The file may be a stranger's, so such a
+	// setting never writes, runs a script, drops events or decides the exit status.
+	defaultable bool
 	// prepare checks the arguments, before any experiment is opened, and returns what to do.
 	prepare func(args []string) (action, error)
 }
@@ -48,7 +54,10 @@ func always(do action) func([]string) (action, error) {
 }
 
 func commands() []command {
-	return comparing(slices.Concat(reportCommands(), callerCommands(), sourceCommands(), diagnosisCommands(), messageCommands(), collectiveCommands(), variableCommands(), settingCommands(), filterCommands(), diffCommands(), experimentCommands(), exportCommands(), pageCommands(), scriptCommands(), generalCommands()))
+	return slices.Concat(
+		reportCommands(), callerCommands(), sourceCommands(), diagnosisCommands(), messageCommands(), collectiveCommands(),
+		variableCommands(), settingCommands(), filterCommands(), diffCommands(), experimentCommands(), exportCommands(),
+		pageCommands(), scriptCommands(), generalCommands())
 }
 
 // lookup finds a command by its name, an alias or a unique prefix, in any letter case.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/waitall/waitall/internal/report"
@@ -27,43 +26,35 @@ func prepareCompare(args []string) (action, error) {
 	}, nil
 }
 
-var (
-	// comparedLists can be cut at any row; the rows of the next two have places of their own.
-	comparedLists   = []string{"functions", "lines", "objects", "threads", "pcs"}
-	comparedInPlace = []string{"source"}
-	comparedBlocks  = []string{"callers-callees", "csingle", "cprepend", "cappend", "crmfirst", "crmlast"}
-	neverCompared   = []string{
-		"ranks", "matrix", "sizes", "messages", "collectives", "collmatrix", "colldraw", "diagnose", "balance", "efficiency",
-		"pvars", "pvar", "pprof", "web", "perfetto", "folded", "overview", "calltree", "fsummary", "fsingle", "disasm",
-	}
-)
+// comparability is what a report does when experiments are compared.
+type comparability uint8
 
-// comparing makes the reports among the commands obey compare.
-func comparing(all []command) []command {
-	known := slices.Concat(comparedLists, comparedInPlace, comparedBlocks, neverCompared)
-	for i, c := range all {
-		if slices.Contains(known, c.name) {
-			all[i].prepare = func(args []string) (action, error) {
-				do, err := c.prepare(args)
-				return func(ctx context.Context, s *session) error { return s.compared(ctx, c.name, do) }, err
-			}
-		}
-	}
-	return all
-}
+const (
+	// A report that could only add the runs up is refused.
+	onlySummed comparability = iota
+	// Some reports keep the runs apart by themselves, or have no values to compare.
+	keptApart
+	// The others run on each side, and their tables are joined: as lists, which can be cut at any row,
+	joinedList
+	// or with each row in a place of its own,
+	joinedInPlace
+	// or by blocks of callers and callees.
+	joinedBlocks
+)
 
 func (s *session) sideBySide() bool { return s.comparison != report.CompareOff && len(s.sides) > 1 }
 
-// compared runs a report on each side alone, and prints their tables joined.
-func (s *session) compared(ctx context.Context, name string, do action) error {
-	if !s.sideBySide() {
+// compared does a step. In a comparison, it runs a report on each side alone and prints their tables joined.
+func (s *session) compared(ctx context.Context, t step) error {
+	name, do := t.name, t.do
+	if !s.sideBySide() || t.kind != output || t.compare == keptApart {
 		return do(ctx, s)
 	}
-	if slices.Contains(neverCompared, name) {
+	if t.compare == onlySummed {
 		return fmt.Errorf("%s cannot compare experiments: use compare off to add them up, or run it on each", name)
 	}
 	s.warnOfUnlikeSides()
-	inPlace := slices.Contains(comparedInPlace, name)
+	inPlace := t.compare == joinedInPlace
 	var (
 		alone  session
 		names  []string
@@ -72,8 +63,8 @@ func (s *session) compared(ctx context.Context, name string, do action) error {
 	for _, side := range s.sides {
 		alone = *s
 		alone.subject, alone.comparison, alone.layout.Limit = side.Subject, report.CompareOff, 0
-		alone.divert = func(t *table.Table) error {
-			tables = append(tables, t)
+		alone.divert = func(own *table.Table) error {
+			tables = append(tables, own)
 			return nil
 		}
 		if err := do(ctx, &alone); err != nil {
@@ -88,7 +79,7 @@ func (s *session) compared(ctx context.Context, name string, do action) error {
 	if err != nil {
 		return err
 	}
-	if limit := s.layout.Limit; slices.Contains(comparedBlocks, name) {
+	if limit := s.layout.Limit; t.compare == joinedBlocks {
 		report.GatherBlocks(joined, limit, s.mode == table.TextMode)
 	} else if limit > 0 && !inPlace {
 		joined.Rows = joined.Rows[:min(len(joined.Rows), limit)]

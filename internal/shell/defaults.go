@@ -15,13 +15,6 @@ import (
 
 const defaultsName = ".er.rc"
 
-// defaultable lists what a defaults file may hold. The file may be a stranger's, so none of these
-// writes, runs a script, drops events or decides the exit status.
-var defaultable = []string{
-	"metrics", "sort", "limit", "printmode", "name", "compare", "sthresh", "dthresh",
-	"pathmap", "setpath", "addpath", "object_show", "object_hide", "object_api", "objects_default",
-}
-
 var preferenceLine = regexp.MustCompile(`(?i)^d(metrics|sort)\s+([^#]*)`)
 
 // preferences are the keywords of dmetrics and dsort. They are meant for any experiment, so those
@@ -97,7 +90,7 @@ func (s *session) applyDefault(ctx context.Context, line string) error {
 	if err != nil {
 		return err
 	}
-	if !slices.Contains(defaultable, t.name) {
+	if !t.defaultable {
 		return fmt.Errorf("%s is not allowed in %s, which holds display settings only", t.name, defaultsName)
 	}
 	return s.perform(ctx, t)

@@ -11,11 +11,11 @@ import (
 
 func diagnosisCommands() []command {
 	return []command{
-		{name: "diagnose", kind: output, prepare: always(printFindings),
+		{name: "diagnose", kind: output, reach: wholeRun, prepare: always(printFindings),
 			help: "Say in words what costs the most time, and why"},
 		{name: "balance", kind: output, prepare: always(printBalance),
 			help: "List each function's minimum, mean and maximum over ranks of the first metric"},
-		{name: "efficiency", kind: output, prepare: always(printEfficiency),
+		{name: "efficiency", kind: output, reach: spanOnly, prepare: always(printEfficiency),
 			help: "Give parallel efficiency, load balance and communication efficiency"},
 	}
 }

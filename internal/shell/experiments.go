@@ -14,17 +14,19 @@ import (
 func experimentCommands() []command {
 	experiment := []string{"EXPERIMENT"}
 	return []command{
-		{name: "threads", kind: output, help: "List each thread's total of the chosen metrics", prepare: always(printThreads)},
-		{name: "thread_list", kind: output, help: "List the threads of each rank",
+		{name: "threads", kind: output, compare: joinedList,
+			help: "List each thread's total of the chosen metrics", prepare: always(printThreads)},
+		{name: "thread_list", kind: output, compare: keptApart, help: "List the threads of each rank",
 			prepare: always(func(_ context.Context, s *session) error { return s.print(report.ThreadList(s.subject)) })},
-		{name: "experiment_list", aliases: []string{"exp_list"}, kind: output, help: "List the open experiments",
+		{name: "experiment_list", aliases: []string{"exp_list"}, kind: output, compare: keptApart, help: "List the open experiments",
 			prepare: always(func(_ context.Context, s *session) error { return s.print(report.ExperimentList(s.subject)) })},
 		{name: "overview", kind: output, help: "Say briefly what was run, with the chosen metrics' totals", prepare: always(printOverview)},
-		{name: "statistics", numbered: true, kind: output, help: "Give each experiment's duration, size and totals", prepare: prepareStatistics},
+		{name: "statistics", numbered: true, kind: output, compare: keptApart,
+			help: "Give each experiment's duration, size and totals", prepare: prepareStatistics},
 		{name: "add_exp", arguments: experiment, kind: setting, help: "Open one more experiment or group", prepare: changing((*session).add)},
 		{name: "drop_exp", arguments: experiment, kind: setting, help: "Close an experiment or group", prepare: changing((*session).drop)},
 		{name: "open_exp", arguments: experiment, kind: setting, help: "Close all experiments, and open this one", prepare: changing((*session).replace)},
-		{name: "compare", arguments: []string{"HOW"}, kind: setting, prepare: prepareCompare,
+		{name: "compare", arguments: []string{"HOW"}, kind: setting, defaultable: true, prepare: prepareCompare,
 			help: "Give each experiment its own columns: on, off, delta or ratio"},
 	}
 }

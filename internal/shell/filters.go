@@ -27,50 +27,49 @@ func filterCommands() []command {
 			help: "Count some threads only, as in 1,3-4, or all"},
 		{name: "time_select", arguments: []string{"SPAN"}, kind: setting, prepare: prepareTimeSelect,
 			help: "Count the events that start in a span, as in 0.5-2 or 10ms-, or all"},
-		{name: "object_show", arguments: objects, kind: setting, prepare: prepareObjectMode(report.ShowObject),
+		{name: "object_show", arguments: objects, kind: setting, defaultable: true, prepare: prepareObjectMode(report.ShowObject),
 			help: "Show the functions of these objects, or of all"},
-		{name: "object_hide", arguments: objects, kind: setting, prepare: prepareObjectMode(report.HideObject),
+		{name: "object_hide", arguments: objects, kind: setting, defaultable: true, prepare: prepareObjectMode(report.HideObject),
 			help: "Fold each of these objects into one function"},
-		{name: "object_api", arguments: objects, kind: setting, prepare: prepareObjectMode(report.ObjectAPI),
+		{name: "object_api", arguments: objects, kind: setting, defaultable: true, prepare: prepareObjectMode(report.ObjectAPI),
 			help: "End stacks at the function that enters one of these objects"},
-		{name: "objects_default", kind: setting, prepare: always(resetObjects),
+		{name: "objects_default", kind: setting, defaultable: true, prepare: always(resetObjects),
 			help: "Show the functions of every object again"},
-		{name: "object_list", kind: output, prepare: always(printObjectModes),
+		{name: "object_list", kind: output, compare: keptApart, prepare: always(printObjectModes),
 			help: "List objects, and how each is shown"},
-		{name: "name", arguments: []string{"FORM"}, kind: setting, prepare: prepareNameForm,
+		{name: "name", arguments: []string{"FORM"}, kind: setting, defaultable: true, prepare: prepareNameForm,
 			help: "Show long, short or mangled names; :soname adds the object"},
 	}
 }
 
-// wholeRunCommands read the logs or the trace themselves, so no scope reaches them.
-var wholeRunCommands = []string{
-	"diagnose", "events", "status", "verify",
-}
+// reach is how much of the filter and the selections a report obeys.
+type reach uint8
 
-// narrow gives the subject the scope for a command, and warns if the command cannot honour it.
-func (s *session) narrow(ctx context.Context, t step) {
-	name := t.name
-	if name == "efficiency" {
-		span := report.Scope{From: s.scope.From, Until: s.scope.Until}
-		if s.scope != span {
-			s.warn(name + " ignores filters and thread_select")
-		}
-		s.subject.Narrow(span, report.FrameView{})
-		return
-	}
-	if !slices.Contains(wholeRunCommands, name) {
+const (
+	everyChoice reach = iota
+	spanOnly
+	wholeRun
+)
+
+// narrow gives the subject the scope that a command obeys, and warns of what is ignored or matches nothing.
+func (s *session) narrow(ctx context.Context, c command) {
+	if c.reach == everyChoice {
 		s.subject.Narrow(s.scope, s.frames)
-		if t.kind == output {
+		if c.kind == output {
 			for _, warning := range s.subject.ScopeWarnings(ctx) {
 				s.warn(warning)
 			}
 		}
 		return
 	}
-	if s.scope != (report.Scope{}) {
-		s.warn(name + " ignores filters, thread_select and time_select")
+	obeyed, ignored := report.Scope{}, "filters, rank_select, thread_select and time_select"
+	if c.reach == spanOnly {
+		obeyed, ignored = report.Scope{From: s.scope.From, Until: s.scope.Until}, "filters, rank_select and thread_select"
 	}
-	s.subject.Narrow(report.Scope{}, report.FrameView{})
+	if s.scope != obeyed || s.ranks != nil {
+		s.warn(c.name + " ignores " + ignored)
+	}
+	s.subject.Narrow(obeyed, report.FrameView{})
 }
 
 func prepareFilter(args []string) (action, error) {

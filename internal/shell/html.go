@@ -14,7 +14,7 @@ import (
 
 func pageCommands() []command {
 	return []command{
-		{name: "html", arguments: []string{"FILE"}, kind: output, prepare: prepareHTML,
+		{name: "html", arguments: []string{"FILE"}, kind: output, compare: keptApart, prepare: prepareHTML,
 			help: "Write a report to open in a browser: findings, flame graph, timeline and matrix"},
 	}
 }

@@ -22,7 +22,7 @@ func messageCommands() []command {
 			prepare: summed("messages", func(ctx context.Context, s *session) (*table.Table, error) {
 				return report.Messages(ctx, s.subject, s.layout.Limit)
 			})},
-		{name: "verify", kind: output, prepare: always(verify),
+		{name: "verify", kind: output, reach: wholeRun, compare: keptApart, prepare: always(verify),
 			help: "Exit with 1, and list the calls, if anything does not pair or is missing"},
 	}
 }

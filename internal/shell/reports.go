@@ -12,26 +12,31 @@ import (
 
 func reportCommands() []command {
 	return []command{
-		{name: "functions", kind: output, prepare: always(printFunctions),
+		{name: "functions", kind: output, compare: joinedList, prepare: always(printFunctions),
 			help: "List functions with the chosen metrics; in diff, their changes"},
-		{name: "lines", kind: output, prepare: always(printLines),
+		{name: "lines", kind: output, compare: joinedList, prepare: always(printLines),
 			help: "List source lines likewise"},
-		{name: "objects", kind: output, prepare: always(printObjects),
+		{name: "objects", kind: output, compare: joinedList, prepare: always(printObjects),
 			help: "List executables and libraries likewise"},
 		{name: "ranks", kind: output, prepare: summed("ranks", rankReport),
 			help: "List each rank's total of the chosen metrics"},
-		{name: "header", numbered: true, kind: output, prepare: prepareHeader,
+		{name: "header", numbered: true, kind: output, compare: keptApart, prepare: prepareHeader,
 			help: "Say what was run, and how it was recorded"},
-		{name: "status", kind: output, prepare: always(printStatus),
+		{name: "status", kind: output, reach: wholeRun, compare: keptApart, prepare: always(printStatus),
 			help: "Say where each rank is, or was when it died; works on a running job"},
-		{name: "metric_list", kind: output, prepare: always(printMetricList),
+		{name: "metric_list", kind: output, compare: keptApart, prepare: always(printMetricList),
 			help: "List the metrics that the experiments can give"},
-		{name: "events", kind: output, prepare: always(printEvents),
+		{name: "events", kind: output, reach: wholeRun, compare: keptApart, prepare: always(printEvents),
 			help: "Print every record as a line of text"},
 	}
 }
 
 func printFunctions(ctx context.Context, s *session) error { return s.list(ctx, report.ByFunction) }
+
+// defaultReport is what settings alone, and the summary, lead to.
+func defaultReport() step {
+	return step{command: command{name: "functions", kind: output, compare: joinedList}, do: printFunctions}
+}
 
 func printLines(ctx context.Context, s *session) error { return s.list(ctx, report.ByLine) }
 
@@ -40,9 +45,6 @@ func printObjects(ctx context.Context, s *session) error { return s.list(ctx, re
 func (s *session) list(ctx context.Context, by report.Grouping) error {
 	if s.subject.Available() == 0 {
 		return s.subject.Check(metrics.All())
-	}
-	if s.sideBySide() { // the default report comes here without a command
-		return s.compared(ctx, "functions", func(ctx context.Context, s *session) error { return s.list(ctx, by) })
 	}
 	var (
 		t   *table.Table

@@ -113,7 +113,7 @@ func (s *session) run(ctx context.Context, args []string) (err error) {
 		return err
 	}
 	if !slices.ContainsFunc(steps, func(t step) bool { return t.kind != setting }) {
-		steps = append(steps, step{command: command{kind: output}, do: printFunctions})
+		steps = append(steps, defaultReport())
 	} else if last := steps[len(steps)-1]; last.kind == setting && !slices.Contains([]string{failAboveName, scriptName, outfileName}, last.name) {
 		s.warn(last.name + " changes nothing: commands run in order, so put it before the report")
 	}
@@ -137,8 +137,8 @@ func (s *session) perform(ctx context.Context, steps ...step) error {
 	for _, t := range steps {
 		s.subject.Select(s.ranks)
 		s.sink.interrupted, s.sink.stopProgress = ctx.Done(), s.showProgress()
-		s.narrow(ctx, t)
-		err := t.do(ctx, s)
+		s.narrow(ctx, t.command)
+		err := s.compared(ctx, t)
 		s.sink.stopProgress()
 		s.warnOfDamage()
 		// A reader that has left misses only the rest of the text: files and checks still follow.

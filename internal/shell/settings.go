@@ -33,15 +33,15 @@ type settings struct {
 
 func settingCommands() []command {
 	return []command{
-		{name: "metrics", arguments: []string{"SPEC"}, kind: setting, prepare: prepareMetrics,
+		{name: "metrics", arguments: []string{"SPEC"}, kind: setting, defaultable: true, prepare: prepareMetrics,
 			help: "Choose the columns, as in mpisend:i.%mpitime, and sort by the first"},
-		{name: "sort", arguments: []string{"METRIC"}, kind: setting, prepare: prepareSort,
+		{name: "sort", arguments: []string{"METRIC"}, kind: setting, defaultable: true, prepare: prepareSort,
 			help: "Sort by a metric, or by name; a leading - reverses the order"},
-		{name: "limit", arguments: []string{"N"}, kind: setting, prepare: prepareLimit,
+		{name: "limit", arguments: []string{"N"}, kind: setting, defaultable: true, prepare: prepareLimit,
 			help: "Show N rows, counting <Total>; 0 shows all"},
 		{name: "rank_select", arguments: []string{"RANKS"}, kind: setting, prepare: prepareRankSelect,
 			help: "Report on some ranks only, as in 0,2-5, or on all"},
-		{name: "printmode", arguments: []string{"MODE"}, kind: setting, prepare: preparePrintMode,
+		{name: "printmode", arguments: []string{"MODE"}, kind: setting, defaultable: true, prepare: preparePrintMode,
 			help: "Print tables as text, csv or json, or with one character as a delimiter"},
 	}
 }

@@ -26,21 +26,21 @@ func sourceCommands() []command {
 	sourceHot := func(s *session) *int { return &s.annotation.sourceHot }
 	disasmHot := func(s *session) *int { return &s.annotation.disasmHot }
 	return []command{
-		{name: "pcs", kind: output, help: "List instructions' addresses with the chosen metrics",
+		{name: "pcs", kind: output, compare: joinedList, help: "List instructions' addresses with the chosen metrics",
 			prepare: always(func(ctx context.Context, s *session) error { return s.list(ctx, report.ByPC) })},
-		{name: "source", aliases: []string{"src"}, arguments: []string{"NAME"}, numbered: true, kind: output,
+		{name: "source", aliases: []string{"src"}, arguments: []string{"NAME"}, numbered: true, kind: output, compare: joinedInPlace,
 			prepare: annotated(report.Source, sourceHot), help: "Show the source of a function or file, with hot lines marked"},
 		{name: "disasm", aliases: []string{"dis"}, arguments: []string{"NAME"}, numbered: true, kind: output,
 			prepare: annotated(report.Disassembly, disasmHot), help: "Show its instructions likewise"},
-		{name: "sthresh", arguments: []string{"PERCENT"}, kind: setting, prepare: prepareHot(sourceHot),
+		{name: "sthresh", arguments: []string{"PERCENT"}, kind: setting, defaultable: true, prepare: prepareHot(sourceHot),
 			help: "Mark source lines from this share of the largest value"},
-		{name: "dthresh", arguments: []string{"PERCENT"}, kind: setting, prepare: prepareHot(disasmHot),
+		{name: "dthresh", arguments: []string{"PERCENT"}, kind: setting, defaultable: true, prepare: prepareHot(disasmHot),
 			help: "Mark instructions likewise"},
-		{name: "pathmap", arguments: []string{"OLD", "NEW"}, kind: setting, prepare: preparePathMap,
+		{name: "pathmap", arguments: []string{"OLD", "NEW"}, kind: setting, defaultable: true, prepare: preparePathMap,
 			help: "Look under NEW for sources and binaries recorded under OLD"},
-		{name: "setpath", arguments: []string{"FOLDERS"}, kind: setting, prepare: prepareSearchPath(false),
+		{name: "setpath", arguments: []string{"FOLDERS"}, kind: setting, defaultable: true, prepare: prepareSearchPath(false),
 			help: "Look for moved sources and binaries in these folders, as in a:b"},
-		{name: "addpath", arguments: []string{"FOLDERS"}, kind: setting, prepare: prepareSearchPath(true),
+		{name: "addpath", arguments: []string{"FOLDERS"}, kind: setting, defaultable: true, prepare: prepareSearchPath(true),
 			help: "Look in these folders too"},
 	}
 }
