@@ -11,12 +11,14 @@ BENCHFLAGS ?=
 CONDA_CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/waitall-test
 OPENMPI5    ?= $(CONDA_CACHE)/openmpi5
 MPICH5      ?= $(CONDA_CACHE)/mpich5
+CHROMIUM ?= chromium
 
 BIN          := bin
 DEMO         := $(BIN)/demo
+PICTURE      := $(BIN)/picture
 DEMO_METRICS := i.mpisend:i.mpireceive:i.mpibytessent:i.mpitime
 
-.PHONY: build demo test test-conda lint bench clean
+.PHONY: build demo picture test test-conda lint bench clean
 
 build:
 	CGO_ENABLED=0 $(GO) build -ldflags '$(LDFLAGS)' -o $(BIN)/ ./cmd/collect ./cmd/erprint
@@ -31,6 +33,16 @@ demo: build
 	$(BIN)/erprint -metrics $(DEMO_METRICS) $(DEMO)/halo.er
 	@printf '\n== What did packing change?\n'
 	$(BIN)/erprint diff -metrics i.mpisend:i.mpitime $(DEMO)/halo.er $(DEMO)/packed.er
+
+# The README's picture. Chromium refuses to run as root in its sandbox.
+picture: build
+	@rm -rf $(PICTURE) && mkdir -p $(PICTURE)
+	cd $(PICTURE) && ../collect -o stencil.er -np 6 --latency 150us -- ../examples/stencil -steps 20
+	cd $(PICTURE) && ../erprint -html report.html stencil.er
+	$(CHROMIUM) --headless --disable-gpu --disable-quic --no-first-run --disable-background-networking \
+		--disable-component-update --disable-sync $(if $(filter 0,$(shell id -u)),--no-sandbox) \
+		--user-data-dir=$(PICTURE)/browser --hide-scrollbars --window-size=1400,760 --virtual-time-budget=5000 \
+		--screenshot=docs/timeline.png 'file://$(abspath $(PICTURE))/report.html#timeline?rank=3&from=0.0055&to=0.0235&at=0.015'
 
 # -count=1: Go's test cache cannot see the commands, compilers and MPI libraries that tests run.
 test:

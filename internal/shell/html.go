@@ -29,16 +29,17 @@ func prepareHTML(args []string) (action, error) {
 			Sides: sides, Layout: s.layout, Search: s.annotation.search,
 			HotPercent: cmp.Or(s.annotation.sourceHot, defaultHotPercent),
 		}
-		if err := export.WriteFile(args[0], func(w io.Writer) error { return page.Write(ctx, w, request) }); err != nil {
+		write := func(ctx context.Context, w io.Writer) error { return page.Write(ctx, w, request) }
+		if err := s.exportTo(ctx, args[0], write); err != nil {
 			return err
 		}
-		if s.Progress {
+		if s.Progress && !isStandardOutput(args[0]) {
 			s.warnOfDamage()
 			s.sink.stopProgress()
 			_, err = fmt.Fprintf(s.Err, "Wrote %s; open it in a browser.\n", table.Printable(args[0]))
 		}
 		return err
-	}, nil
+	}, export.CheckPath(args[0])
 }
 
 // pageSides returns the two sides that are compared, or else the sum of all runs.
