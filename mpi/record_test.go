@@ -65,7 +65,7 @@ func TestRecordedCallsAndSamples(t *testing.T) {
 				calls = append(calls, fmt.Sprint(stream.Rank, stack, event.Count, bytes))
 			} else if slices.Contains(stack, "main.burn") {
 				burnt += event.Busy
-				if stream.Rank != 1 || event.Start < time.Hour || event.Busy != 10*time.Millisecond || stack[len(stack)-1] != "main.body" {
+				if stream.Rank != 1 || event.Start < time.Hour || event.Busy < 10*time.Millisecond || stack[len(stack)-1] != "main.body" {
 					t.Errorf("sample of %v on rank %d at %v in %v", event.Busy, stream.Rank, event.Start, stack)
 				}
 			}
@@ -87,8 +87,8 @@ func TestRecordedCallsAndSamples(t *testing.T) {
 	if !slices.Equal(calls, want) {
 		t.Errorf("calls:\n%s\nwant:\n%s", strings.Join(calls, "\n"), strings.Join(want, "\n"))
 	}
-	// On a busy machine timer signals come late, and Go's profiler drops those that are overtaken.
-	if burnt < 100*time.Millisecond || burnt > 500*time.Millisecond {
+	// The bounds are wide, since a busy machine takes few samples.
+	if burnt < 100*time.Millisecond || burnt > 800*time.Millisecond {
 		t.Errorf("a burn of 400ms was sampled as %v", burnt)
 	}
 }

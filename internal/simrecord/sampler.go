@@ -18,6 +18,7 @@ const flushPeriod = time.Second
 type sampler struct {
 	stacks   *stacks
 	hertz    int
+	began    time.Duration // the process's CPU time when the current profile did
 	quit     chan struct{}
 	stopped  chan struct{}
 	warnLost func()
@@ -37,7 +38,7 @@ func startSampler(log *wire.Log, stacks *stacks, interval time.Duration) *sample
 	s.warnLost = sync.OnceFunc(func() {
 		log.Note(wire.SamplingNote + "some clock samples name no rank, since the program set profiler labels")
 	})
-	runtime.SetCPUProfileRate(hertz)
+	s.beginProfile()
 	go s.run()
 	return s
 }
@@ -51,7 +52,7 @@ func (s *sampler) run() {
 			return
 		case <-time.After(flushPeriod):
 			samples, declared := s.endProfile(), s.declared.take()
-			runtime.SetCPUProfileRate(s.hertz) // before the slow part, to leave no gap
+			s.beginProfile() // before the slow part, to leave no gap
 			s.write(samples, declared)
 		}
 	}
@@ -65,11 +66,18 @@ func (s *sampler) stop() {
 type sample struct {
 	stretch  *stretch
 	realTime int64
+	weight   time.Duration
 	pcs      []uintptr
+}
+
+func (s *sampler) beginProfile() {
+	runtime.SetCPUProfileRate(s.hertz)
+	s.began = processCPUTime()
 }
 
 // endProfile stops the profiler, and copies the ranks' samples out of it.
 func (s *sampler) endProfile() (samples []sample) {
+	used, taken := processCPUTime()-s.began, 0
 	runtime.SetCPUProfileRate(0)
 	for end := false; !end; {
 		var records []uint64
@@ -79,25 +87,43 @@ func (s *sampler) endProfile() (samples []sample) {
 			// A record is its length, a time, a count and the stack.
 			record := records[:records[0]]
 			records = records[len(record):]
+			if len(record) > 3 { // The first has no stack, and gives the rate.
+				taken += int(record[2])
+			}
 			if stretch := stretchOf(label); stretch != nil {
 				pcs := make([]uintptr, len(record)-3)
 				for i := range pcs {
 					pcs[i] = uintptr(record[3+i])
 				}
-				samples = append(samples, sample{stretch, int64(record[1]), pcs})
+				samples = append(samples, sample{stretch: stretch, realTime: int64(record[1]), pcs: pcs})
 			} else if label != nil {
 				s.warnLost()
 			}
 		}
 	}
+	weight := sampleWeight(time.Second/time.Duration(s.hertz), used, taken)
+	for i := range samples {
+		samples[i].weight = weight
+	}
 	return samples
 }
 
+// sampleWeight returns the CPU time that each sample of a profile stands for. On a busy host a timer can
+// expire several times for one signal, so the samples taken, with or without a rank, share the CPU time
+// that the process used. A shortfall that the threads' unfinished periods explain is no loss.
+func sampleWeight(period, used time.Duration, taken int) time.Duration {
+	const unfinished = 2
+	if taken == 0 || used <= period*time.Duration(taken+unfinished) {
+		return period
+	}
+	return used / time.Duration(taken)
+}
+
 func (s *sampler) write(samples []sample, placed []placedSample) {
-	weight := uint64(time.Second) / uint64(s.hertz)
 	for _, sample := range samples {
 		if frame := s.stacks.define(sample.pcs); frame != 0 {
-			placed = append(placed, placedSample{sample.stretch.samples, sample.stretch.virtualTime(sample.realTime), weight, frame})
+			at := sample.stretch.virtualTime(sample.realTime)
+			placed = append(placed, placedSample{sample.stretch.samples, at, uint64(sample.weight), frame})
 		}
 	}
 	writeInOrder(placed)

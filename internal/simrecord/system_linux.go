@@ -24,3 +24,10 @@ func kernelTick() time.Duration {
 	_ = unix.ClockGetres(unix.CLOCK_MONOTONIC_COARSE, &resolution)
 	return time.Duration(resolution.Nano())
 }
+
+// processCPUTime returns the CPU time of all the process's threads, or 0.
+func processCPUTime() time.Duration {
+	var used unix.Timespec
+	_ = unix.ClockGettime(unix.CLOCK_PROCESS_CPUTIME_ID, &used)
+	return time.Duration(used.Nano())
+}
