@@ -2,13 +2,15 @@ package sim
 
 import "time"
 
-// alarm runs an action at a virtual time. It is on the agenda at most once.
+// alarm runs an action at a virtual time.
 type alarm struct {
-	ring     func()
-	position int // in the heap, plus one; 0 when not set
+	ring  func()
+	at    time.Duration
+	order uint64 // of its appointment; 0 when not set
 }
 
-// appointment keeps the heap's keys in the heap, so that comparing them follows no pointer.
+// appointment keeps the heap's keys in the heap, so that keeping order follows no pointer, which among
+// thousands of ranks is a cache miss. It lapses if its alarm is set for sooner.
 type appointment struct {
 	at    time.Duration
 	order uint64
@@ -17,21 +19,20 @@ type appointment struct {
 
 // agenda holds the alarms that are set: earliest first, and at equal times in the order of setting.
 type agenda struct {
-	pending []appointment // a heap
+	pending []appointment // a heap, whose first has not lapsed
 	now     time.Duration
 	count   uint64
 }
 
 // set makes an alarm ring at the given time, unless it is set for sooner already.
 func (a *agenda) set(alarm *alarm, at time.Duration) {
-	if alarm.position == 0 {
-		a.pending = append(a.pending, appointment{})
-		alarm.position = len(a.pending)
-	} else if a.pending[alarm.position-1].at <= at {
+	if alarm.order != 0 && alarm.at <= at {
 		return
 	}
 	a.count++
-	a.raise(alarm.position-1, appointment{at, a.count, alarm})
+	alarm.at, alarm.order = at, a.count
+	a.pending = append(a.pending, appointment{})
+	a.raise(len(a.pending)-1, appointment{at, a.count, alarm})
 }
 
 func (a *agenda) hasBefore(t time.Duration) bool {
@@ -39,25 +40,22 @@ func (a *agenda) hasBefore(t time.Duration) bool {
 }
 
 func (a *agenda) runNext() {
-	next, last := a.pending[0], a.pending[len(a.pending)-1]
-	a.pending = a.pending[:len(a.pending)-1]
-	if len(a.pending) > 0 {
-		a.sink(last)
+	next := a.pending[0]
+	a.now, next.alarm.order = next.at, 0
+	for len(a.pending) > 0 && a.pending[0].order != a.pending[0].alarm.order {
+		last := a.pending[len(a.pending)-1]
+		if a.pending = a.pending[:len(a.pending)-1]; len(a.pending) > 0 {
+			a.sink(last)
+		}
 	}
-	a.now, next.alarm.position = next.at, 0
 	next.alarm.ring()
 }
 
-// fanOut is the number of children in the heap. Every move writes to an alarm, which with thousands of
-// ranks is a cache miss, so the heap is shallower than that of container/heap, and moves without swapping.
+// fanOut is the number of children in the heap, which is thus shallower than that of container/heap.
 const fanOut = 4
 
 func (p *appointment) before(q *appointment) bool {
 	return p.at < q.at || p.at == q.at && p.order < q.order
-}
-
-func (a *agenda) place(i int, p appointment) {
-	a.pending[i], p.alarm.position = p, i+1
 }
 
 // raise puts an appointment into the hole at i, or above it.
@@ -67,10 +65,10 @@ func (a *agenda) raise(i int, p appointment) {
 		if !p.before(&a.pending[parent]) {
 			break
 		}
-		a.place(i, a.pending[parent])
+		a.pending[i] = a.pending[parent]
 		i = parent
 	}
-	a.place(i, p)
+	a.pending[i] = p
 }
 
 // sink puts an appointment into the hole at the root, or below it.
@@ -86,8 +84,8 @@ func (a *agenda) sink(p appointment) {
 		if !a.pending[earliest].before(&p) {
 			break
 		}
-		a.place(i, a.pending[earliest])
+		a.pending[i] = a.pending[earliest]
 		i = earliest
 	}
-	a.place(i, p)
+	a.pending[i] = p
 }

@@ -44,12 +44,11 @@ func (s *schedule) linearBroadcast(data Buffer, root int) {
 
 // dissemination is a barrier of ⌈log₂ size⌉ rounds, in which each rank signals ever more distant ones.
 func (s *schedule) dissemination() {
-	rank, size := s.comm.rank, s.comm.Size()
-	for distance := 1; distance < size; distance *= 2 {
-		s.receive(nothing, (rank-distance+size)%size)
-		s.send(nothing, (rank+distance)%size)
+	s.repeat(bits.Len(uint(s.comm.Size()-1)), func(round int) {
+		s.receive(nothing, s.around(-1<<round))
+		s.send(nothing, s.around(1<<round))
 		s.wait()
-	}
+	})
 }
 
 // binomialTree returns a rank's parent, Any for the root, and its children, largest subtree first.
@@ -110,8 +109,8 @@ func (s *schedule) binomialReduce(result Buffer, combine Combiner, root int) {
 // few even ranks hand their data to their odd neighbours, and get the result back at the end.
 func (s *schedule) recursiveDoubling(result Buffer, combine Combiner) {
 	rank, size := s.comm.rank, s.comm.Size()
-	players := 1 << (bits.Len(uint(size)) - 1)
-	pairs := size - players
+	rounds := bits.Len(uint(size)) - 1
+	pairs := size - 1<<rounds
 	paired := rank < 2*pairs
 	if paired && rank%2 == 0 {
 		s.send(result, rank+1)
@@ -121,20 +120,21 @@ func (s *schedule) recursiveDoubling(result Buffer, combine Combiner) {
 		return
 	}
 	absorb := s.absorber(result, combine)
-	player := rank - pairs
+	player := max(rank-pairs, rank/2)
 	if paired {
-		player = rank / 2
 		absorb(rank - 1)
 	}
-	for bit := 1; bit < players; bit *= 2 {
-		partner := player ^ bit
+	s.repeat(rounds, func(round int) {
+		partner := player ^ 1<<round
 		partner += min(partner+1, pairs)
 		s.send(result, partner)
 		absorb(partner)
-	}
+	})
 	if paired {
-		s.send(result, rank-1)
-		s.wait()
+		s.repeat(1, func(int) {
+			s.send(result, rank-1)
+			s.wait()
+		})
 	}
 }
 

@@ -4,8 +4,7 @@ package sim
 func (c *Comm) Barrier() {
 	c.enter("MPI_Barrier", Any, Any)
 	s := c.newSchedule(AllToAll, Any, nothing)
-	s.dissemination()
-	s.finish()
+	s.finishTogether(0, (*schedule).dissemination)
 }
 
 // finalize is MPI_Finalize: a barrier whose messages, not being the program's, go unobserved.
@@ -13,8 +12,7 @@ func (c *Comm) finalize() {
 	c.enter("MPI_Finalize", Any, Any)
 	s := c.newSchedule(AllToAll, Any, nothing)
 	s.observe = unobserved{}.Op
-	s.dissemination()
-	s.finish()
+	s.finishTogether(0, (*schedule).dissemination)
 	c.owner.stopComputing()
 }
 
@@ -46,8 +44,7 @@ func (c *Comm) Allreduce(in, out Vector, combine Combiner) {
 	c.enter("MPI_Allreduce", Any, Any)
 	c.seedResult(in, out)
 	s := c.newSchedule(AllToAll, Any, in)
-	s.allreduce(out, combine)
-	s.finish()
+	s.finishTogether(out.bytes(), func(s *schedule) { s.allreduce(out, combine) })
 }
 
 // Scan is MPI_Scan.

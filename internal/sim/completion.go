@@ -46,7 +46,9 @@ func (c Completion) Complete(requests []*Request, report func(index int, status 
 			return false, nil
 		}
 	case c.Quorum == AllOf:
+		r.waiter.early = !r.job.config.inTimeOrder
 		r.awaitAll(requests)
+		r.waiter.early = false
 	default:
 		r.catchUp()
 		if !c.Quorum.met(requests) {

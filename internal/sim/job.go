@@ -4,7 +4,8 @@
 // One rank runs at a time, so nothing here takes a lock. A rank may compute ahead of the others, but
 // before it acts on shared state it lets everything earlier happen (catchUp). Sends and receives
 // thus reach a mailbox in the order of virtual time, which makes wildcards causal, and an empty
-// agenda with ranks unfinished is exactly a deadlock.
+// agenda with ranks unfinished is exactly a deadlock. Three shortcuts save cache misses, and change no
+// time: the outbox, lockstep, and waking early from a wait.
 //
 // A request learns its completion time when it is matched, and that time may lie ahead. Waiting moves
 // the clock there. A collective is a schedule of steps that the agenda drives, not its rank.
@@ -29,6 +30,8 @@ type Config struct {
 	Observe func(rank int) Observer
 	// Sampling, if set, has the observers told of performance variables.
 	Sampling *Sampling
+
+	inTimeOrder bool // no shortcuts, so that tests can compare
 }
 
 // Job is one run of a program.
@@ -40,6 +43,7 @@ type Job struct {
 	running   *Rank
 	finished  int
 	mailboxes []*mailbox // those in which a message of the program has ever waited
+	inner     requestPool
 	err       error
 }
 

@@ -36,11 +36,12 @@ type meeting struct {
 	counts    []int
 	first     *Rank
 	members   int
+	lockstep  lockstep
 }
 
-// meet returns an empty schedule for the current call's collective, having checked that it is what the
+// meet empties a schedule for the current call's collective, having checked that it is what the
 // others called. Counts are those that every member must give alike, if any.
-func (c *Comm) meet(root, count int, element reflect.Type, counts []int) *schedule {
+func (c *Comm) meet(s *schedule, root, count int, element reflect.Type, counts []int) *schedule {
 	r, number := c.owner, c.collectives
 	mine := signature{r.call.Function, root, count, element}
 	m := c.group.meetings[number]
@@ -60,21 +61,22 @@ func (c *Comm) meet(root, count int, element reflect.Type, counts []int) *schedu
 		delete(c.group.meetings, number)
 	}
 	c.collectives++
-	s := &schedule{comm: c, tag: number, function: mine.function, steps: r.spare, observe: r.observer.Op}
-	r.spare = nil
+	s.comm, s.meeting, s.tag, s.function = c, m, number, mine.function
+	s.waiter.until = 0
+	s.done = Request{kind: collecting, active: true, comm: c}
 	return s
 }
 
 // newSchedule starts a blocking collective to which every member brings as much data.
 func (c *Comm) newSchedule(pattern Pattern, root int, data Buffer) *schedule {
-	s := c.meet(root, data.len(), data.element(), nil)
+	s := c.meet(&c.owner.blocking, root, data.len(), data.element(), nil)
 	s.announce(OpCollective, pattern, root, data)
 	return s
 }
 
 // newVaryingSchedule starts a blocking collective in which each member has a share of its own size.
 func (c *Comm) newVaryingSchedule(pattern Pattern, root int, share Buffer, counts []int) *schedule {
-	s := c.meet(root, varying, share.element(), counts)
+	s := c.meet(&c.owner.blocking, root, varying, share.element(), counts)
 	s.announce(OpCollective, pattern, root, share)
 	return s
 }

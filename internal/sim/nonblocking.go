@@ -3,7 +3,7 @@ package sim
 // Ibarrier is MPI_Ibarrier.
 func (c *Comm) Ibarrier() *Request {
 	c.enter("MPI_Ibarrier", Any, Any)
-	s := c.meet(Any, 0, nothing.element(), nil)
+	s := c.meet(new(schedule), Any, 0, nothing.element(), nil)
 	s.dissemination()
 	return s.detach(AllToAll, Any, nothing)
 }
@@ -12,7 +12,7 @@ func (c *Comm) Ibarrier() *Request {
 func (c *Comm) Ibcast(data Buffer, root int) *Request {
 	c.enter("MPI_Ibcast", root, Any)
 	c.checkRank("root", root)
-	s := c.meet(root, data.len(), data.element(), nil)
+	s := c.meet(new(schedule), root, data.len(), data.element(), nil)
 	s.broadcast(data, root)
 	return s.detach(RootToAll, root, data)
 }
@@ -21,7 +21,7 @@ func (c *Comm) Ibcast(data Buffer, root int) *Request {
 func (c *Comm) Iallreduce(in, out Vector, combine Combiner) *Request {
 	c.enter("MPI_Iallreduce", Any, Any)
 	c.seedResult(in, out)
-	s := c.meet(Any, in.len(), in.element(), nil)
+	s := c.meet(new(schedule), Any, in.len(), in.element(), nil)
 	s.allreduce(out, combine)
 	return s.detach(AllToAll, Any, in)
 }
@@ -36,6 +36,7 @@ type background struct {
 // detach runs the schedule as a non-blocking collective, and leaves the call.
 func (s *schedule) detach(pattern Pattern, root int, share Buffer) *Request {
 	r := s.comm.owner
+	s.waiter.alarm.ring, s.observe = s.resume, r.observer.Op
 	number := s.announce(OpStartCollective, pattern, root, share)
 	s.observe = func(op Op) uint64 {
 		op.Request = number
@@ -44,10 +45,10 @@ func (s *schedule) detach(pattern Pattern, root int, share Buffer) *Request {
 	}
 	s.detached = true
 	r.background.running++
-	request := s.start()
-	request.number = number
+	s.done.number = number
+	s.start()
 	r.leave()
-	return request
+	return &s.done
 }
 
 // reportBackground adds to the current call the messages of non-blocking collectives up to the rank's

@@ -61,9 +61,16 @@ func Cancel(handle *Request) error {
 		return err
 	}
 	r.catchUp()
-	if q := r.pointToPoint(handle); q.isActive() && q.queued {
+	q := r.pointToPoint(handle)
+	if q.isActive() && q.queued && q.kind == sending {
+		q.comm.group.members[q.peer].owner.outbox.hurry(&r.job.agenda, r.clock)
+	}
+	if q.isActive() && q.queued {
 		if q.kind == sending {
 			q.comm.group.members[q.peer].outer.removeSend(q)
+			if !q.eager {
+				r.unsent--
+			}
 		} else {
 			q.comm.outer.removeReceive(q)
 		}

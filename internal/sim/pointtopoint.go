@@ -21,7 +21,7 @@ var sendFunctions = [...]struct{ blocking, immediate, persistent string }{
 // Send is MPI_Send, MPI_Ssend or MPI_Bsend.
 func (c *Comm) Send(mode Mode, data Buffer, to, tag int) {
 	c.enter(sendFunctions[mode].blocking, to, tag)
-	send := c.startSend(mode, data, to, tag)
+	send := c.newSend(mode, data, to, tag).postNow()
 	c.owner.awaitOne(send)
 	send.observe(OpSend)
 	c.owner.leave()
@@ -30,7 +30,7 @@ func (c *Comm) Send(mode Mode, data Buffer, to, tag int) {
 // Recv is MPI_Recv.
 func (c *Comm) Recv(data Buffer, from, tag int) (Status, error) {
 	c.enter("MPI_Recv", from, tag)
-	return c.owner.finishReceive(c.startReceive(data, from, tag))
+	return c.owner.finishReceive(c.newReceive(data, from, tag).postNow())
 }
 
 // Sendrecv is MPI_Sendrecv.
@@ -47,8 +47,8 @@ func (c *Comm) SendrecvReplace(data Buffer, to, sendTag, from, receiveTag int) (
 
 func (c *Comm) sendAndReceive(out Buffer, to, sendTag int, in Buffer, from, receiveTag int) (Status, error) {
 	c.checkSend(to, sendTag) // a rejected call must not have taken a message
-	receive := c.startReceive(in, from, receiveTag)
-	send := c.startSend(Standard, out, to, sendTag)
+	receive := c.newReceive(in, from, receiveTag).postNow()
+	send := c.newSend(Standard, out, to, sendTag).postNow()
 	c.owner.awaitAll([]*Request{receive, send})
 	send.observe(OpSend)
 	return c.owner.finishReceive(receive)
@@ -80,29 +80,41 @@ func (c *Comm) Irecv(data Buffer, from, tag int) *Request {
 
 // openSend starts a send that outlives the call.
 func (c *Comm) openSend(mode Mode, data Buffer, to, tag int) *Request {
-	send := c.startSend(mode, data, to, tag)
+	send := c.newSend(mode, data, to, tag)
+	if to != ProcNull {
+		c.owner.submit(send)
+	}
 	send.number = send.observe(OpStartSend)
 	return send
 }
 
 // openReceive starts a receive that outlives the call.
 func (c *Comm) openReceive(data Buffer, from, tag int) *Request {
-	receive := c.startReceive(data, from, tag)
+	receive := c.newReceive(data, from, tag)
 	if from != ProcNull {
+		c.owner.submit(receive)
 		// The request may be matched already, and then no longer holds the wildcards that were posted.
 		receive.number = c.owner.observer.Op(Op{Kind: OpPost, Comm: c.group.id, Peer: from, Tag: tag})
 	}
 	return receive
 }
 
-func (c *Comm) startSend(mode Mode, data Buffer, to, tag int) *Request {
+// postNow posts the operation of a blocking call.
+func (q *Request) postNow() *Request {
+	if q.peer != ProcNull {
+		q.comm.owner.catchUp()
+		q.post()
+	}
+	return q
+}
+
+func (c *Comm) newSend(mode Mode, data Buffer, to, tag int) *Request {
 	c.checkSend(to, tag)
 	if to == ProcNull {
 		return c.nullRequest(sending)
 	}
-	c.owner.catchUp()
-	send := c.sendAs(mode, &c.group.members[to].outer, data, to, tag, c.owner.clock)
-	if mode.isEager(send.bytes) {
+	send := c.prepareSend(new(Request), mode, data, to, tag, c.owner.clock)
+	if send.eager {
 		c.owner.variables.counts[eagerSends]++
 	} else {
 		c.owner.variables.counts[rendezvousSends]++
@@ -110,13 +122,12 @@ func (c *Comm) startSend(mode Mode, data Buffer, to, tag int) *Request {
 	return send
 }
 
-func (c *Comm) startReceive(data Buffer, from, tag int) *Request {
+func (c *Comm) newReceive(data Buffer, from, tag int) *Request {
 	c.checkReceive(from, tag)
 	if from == ProcNull {
 		return c.nullRequest(receiving)
 	}
-	c.owner.catchUp()
-	return c.receive(&c.outer, data, from, tag, c.owner.clock)
+	return c.prepareReceive(new(Request), data, from, tag, c.owner.clock)
 }
 
 func (c *Comm) checkSend(to, tag int) {

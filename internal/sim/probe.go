@@ -89,7 +89,8 @@ func (m *Message) start(function string, data Buffer) *Request {
 		return m.comm.nullRequest(receiving)
 	}
 	r.catchUp()
-	receive := &Request{kind: receiving, active: true, comm: m.comm, data: data, number: m.number}
-	deliver(m.send, receive, r.clock)
+	receive := m.comm.prepareReceive(new(Request), data, Any, Any, r.clock)
+	receive.number = m.number
+	deliver(m.send, receive)
 	return receive
 }

@@ -17,12 +17,14 @@ type Rank struct {
 	clock    time.Duration
 	resumed  time.Duration // the real time at which the clock last stood at its value
 	linkFree time.Duration // when the rank's link has sent all that it was given
+	unsent   int           // sends that will take the link when their receives are posted
+	outbox   outbox
 
 	call     Call       // the call that the rank is in; no Function between calls
 	awaited  []*Request // what that call is blocked on
 	waiter   waiter
 	finished bool
-	spare    []step // room for the next collective's schedule
+	blocking schedule // of its latest blocking collective
 
 	background background
 	variables  variables
@@ -43,12 +45,17 @@ func (r *Rank) start(world *Comm, body func(*Comm) error) {
 		r.job.running = r
 		resume()
 	}
+	r.outbox.alarm.ring = r.postDue
+	r.blocking.waiter.alarm.ring, r.blocking.observe = r.blocking.resume, r.observer.Op
 	r.job.agenda.set(&r.waiter.alarm, 0)
 }
 
 func (r *Rank) run(world *Comm, body func(*Comm) error) {
 	defer func() {
 		if cause := recover(); cause != nil {
+			if r.job.err == nil {
+				r.catchUp()
+			}
 			r.job.fail(fmt.Errorf("rank %d: panic: %v\n\n%s", r.id, cause, debug.Stack()))
 		} else if !r.finished {
 			r.job.fail(fmt.Errorf("rank %d: ended by runtime.Goexit", r.id))
@@ -154,6 +161,7 @@ func (r *Rank) reject(format string, args ...any) {
 
 // catchUp lets everything happen that comes before the rank's clock.
 func (r *Rank) catchUp() {
+	r.flush()
 	if r.job.agenda.hasBefore(r.clock) {
 		r.job.agenda.set(&r.waiter.alarm, r.clock)
 		r.suspend()
@@ -162,6 +170,7 @@ func (r *Rank) catchUp() {
 
 // suspend returns when the rank's alarm rings.
 func (r *Rank) suspend() {
+	r.outbox.arm(&r.job.agenda)
 	if !r.yield(struct{}{}) {
 		runtime.Goexit() // unlike a panic, the program cannot recover from it
 	}

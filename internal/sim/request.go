@@ -32,6 +32,8 @@ type Request struct {
 	settled   bool // doneAt is known
 	queued    bool // in a mailbox, unmatched
 	cancelled bool
+	eager     bool  // a send that does not wait for its receive
+	copied    bool  // data is its own
 	plan      *plan // of a persistent request, which is never active itself
 	comm      *Comm
 	peer, tag int // once a receive is matched, those of its message
@@ -39,6 +41,7 @@ type Request struct {
 	count     int   // elements received
 	bytes     int64 // of the message
 	err       error
+	postedAt  time.Duration
 	doneAt    time.Duration
 	arrivesAt time.Duration // of an eager message, or of the envelope of one that waits
 	waiter    *waiter
@@ -97,12 +100,31 @@ func (q *Request) retire() (Status, error) {
 	return status, nil
 }
 
+// requestPool recycles the requests inside collectives, which the program never sees.
+type requestPool []*Request
+
+func (p *requestPool) get() *Request {
+	last := len(*p) - 1
+	if last < 0 {
+		return new(Request)
+	}
+	q := (*p)[last]
+	*p = (*p)[:last]
+	return q
+}
+
+func (p *requestPool) put(q *Request) { *p = append(*p, q) }
+
 // waiter sets an alarm for when the requests that it watches are complete.
 type waiter struct {
 	alarm alarm
-	until time.Duration // the alarm rings no sooner
+	until time.Duration // when the wait ends
 	// unsettled counts the requests that must all settle first. At 0, any one sets the alarm.
 	unsettled int
+	instead   *schedule // in lockstep, is woken without an alarm
+	// early rings the alarm as soon as all have settled, while they are still in the cache. The rank
+	// then runs ahead of the agenda, as if it had been computing.
+	early bool
 	// locate, if set, asks a blocked rank to store where it is, and to sleep on.
 	locate *string
 }
@@ -122,7 +144,13 @@ func (w *waiter) notify(a *agenda, doneAt time.Duration) {
 		w.unsettled--
 		w.until = max(w.until, doneAt)
 	}
-	if w.unsettled == 0 {
+	switch {
+	case w.unsettled > 0:
+	case w.instead != nil:
+		w.instead.lockstep.wake(w.instead)
+	case w.early:
+		a.set(&w.alarm, a.now)
+	default:
 		a.set(&w.alarm, max(w.until, doneAt))
 	}
 }

@@ -84,8 +84,7 @@ func (c *Comm) divide(color, key int, shape string) *Comm {
 		delete(g.divisions, number)
 		d.joined = g.grant(d.wishes)
 	}
-	s.dissemination()
-	s.finish()
+	s.finishTogether(0, (*schedule).dissemination)
 	return d.joined[c.rank]
 }
 

@@ -5,49 +5,64 @@ import (
 	"time"
 )
 
-// send starts a message in the standard mode.
-func (c *Comm) send(box *mailbox, data Buffer, to, tag int, now time.Duration) *Request {
-	return c.sendAs(Standard, box, data, to, tag, now)
+// prepareSend makes q a send that is yet to be posted.
+func (c *Comm) prepareSend(q *Request, mode Mode, data Buffer, to, tag int, at time.Duration) *Request {
+	bytes := data.bytes()
+	*q = Request{
+		kind: sending, active: true, eager: mode.isEager(bytes),
+		comm: c, peer: to, tag: tag, data: data, bytes: bytes, postedAt: at,
+	}
+	return q
 }
 
-// sendAs starts a message to a mailbox. An eager one leaves and completes at once; any other waits
-// for its receive. Latency is uniform, so matching as messages leave gives the order of their arrival.
-func (c *Comm) sendAs(mode Mode, box *mailbox, data Buffer, to, tag int, now time.Duration) *Request {
-	send := &Request{kind: sending, active: true, comm: c, peer: to, tag: tag, data: data, bytes: data.bytes()}
-	if mode.isEager(send.bytes) {
-		send.arrivesAt = c.owner.transmit(send.bytes, now)
+// prepareReceive makes q a receive that is yet to be posted.
+func (c *Comm) prepareReceive(q *Request, data Buffer, from, tag int, at time.Duration) *Request {
+	*q = Request{kind: receiving, active: true, comm: c, peer: from, tag: tag, data: data, postedAt: at}
+	return q
+}
+
+// keepData frees the program's buffer from a send.
+func (q *Request) keepData() {
+	if !q.copied {
+		q.data, q.copied = q.data.clone(), true
+	}
+}
+
+// postSend starts a message. An eager one leaves and completes at once; any other waits for its
+// receive. Latency is uniform, so matching as messages leave gives the order of their arrival.
+func (m *mailbox) postSend(send *Request) {
+	sender, now := send.comm.owner, send.postedAt
+	if send.eager {
+		send.arrivesAt = sender.transmit(send.bytes, now)
 		send.settle(now)
-	}
-	if receive := box.takeReceive(send); receive != nil {
-		deliver(send, receive, now)
-		return send
-	}
-	if send.settled {
-		send.data = data.clone()
 	} else {
-		send.arrivesAt = now + c.owner.job.config.Network.Latency
+		send.arrivesAt = now + sender.job.config.Network.Latency
+		sender.unsent++
 	}
-	box.addSend(send)
-	if box.probed {
-		box.probed = false
-		c.owner.job.agenda.set(&c.group.members[to].owner.waiter.alarm, now)
+	if receive := m.takeReceive(send); receive != nil {
+		deliver(send, receive)
+		return
+	}
+	m.addSend(send)
+	if m.probed {
+		m.probed = false
+		sender.job.agenda.set(&send.comm.group.members[send.peer].owner.waiter.alarm, now)
+	}
+}
+
+// postReceive starts a receive, and returns the send that it took, if one was waiting.
+func (m *mailbox) postReceive(receive *Request) *Request {
+	send := m.takeSend(receive)
+	if send != nil {
+		deliver(send, receive)
+	} else {
+		m.addReceive(receive)
 	}
 	return send
 }
 
-// receive posts a receive in one of the communicator's mailboxes.
-func (c *Comm) receive(box *mailbox, data Buffer, from, tag int, now time.Duration) *Request {
-	receive := &Request{kind: receiving, active: true, comm: c, peer: from, tag: tag, data: data}
-	if send := box.takeSend(receive); send != nil {
-		deliver(send, receive, now)
-	} else {
-		box.addReceive(receive)
-	}
-	return receive
-}
-
 // deliver moves the data of a matched pair, and settles what is left of it.
-func deliver(send, receive *Request, now time.Duration) {
+func deliver(send, receive *Request) {
 	sender, receiver := send.comm.owner, receive.comm.owner
 	if !receive.data.fill(send.data) {
 		receiver.job.fail(fmt.Errorf("rank %d: receives []%v, but rank %d sent []%v with tag %d",
@@ -61,7 +76,9 @@ func deliver(send, receive *Request, now time.Duration) {
 	receive.peer, receive.tag, receive.bytes, receive.count = send.comm.rank, send.tag, send.bytes, min(sent, room)
 	send.data, receive.data = nil, nil
 
-	if !send.settled {
+	now := max(send.postedAt, receive.postedAt)
+	if !send.eager {
+		sender.unsent--
 		send.arrivesAt = sender.transmit(send.bytes, now)
 		send.settle(send.arrivesAt)
 	}

@@ -92,8 +92,10 @@ func (l *Log) release(c chunk, time uint64) {
 	}
 	// One slow stream keeps a window mapped, so finished pages are dropped from it. The mapping
 	// is shared: nothing is lost, not even by a neighbour that is still using one of the pages.
-	start := int(c.offset - c.window.offset)
-	_ = unix.Madvise(c.window.bytes[start&^(os.Getpagesize()-1):start+len(c.bytes)], unix.MADV_DONTNEED)
+	// A stream's first, small chunks are not worth the system call, nor the neighbours' page faults.
+	if start := int(c.offset - c.window.offset); len(c.bytes) > 2*firstChunkSize {
+		_ = unix.Madvise(c.window.bytes[start&^(os.Getpagesize()-1):start+len(c.bytes)], unix.MADV_DONTNEED)
+	}
 	c.window.leave()
 }
 
