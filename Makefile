@@ -1,6 +1,11 @@
 GO      ?= go
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
-LDFLAGS := -X github.com/waitall/waitall/internal/version.version=$(VERSION)
+BUILD   := CGO_ENABLED=0 $(GO) build -trimpath -ldflags '-X github.com/waitall/waitall/internal/version.version=$(VERSION)'
+
+# make install PREFIX=/usr DESTDIR=/tmp/package
+PREFIX ?= /usr/local
+# make dist ARCHITECTURES=arm64
+ARCHITECTURES ?= amd64 arm64
 
 # make test PACKAGES=./e2e TESTFLAGS='-run Stack'
 PACKAGES  ?= ./...
@@ -14,15 +19,68 @@ MPICH5      ?= $(CONDA_CACHE)/mpich5
 CHROMIUM ?= chromium
 
 BIN          := bin
+SHARE        := $(BIN)/share
+DIST         := dist
+ROOT         := $(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX))
+COMMANDS     := collect erprint
 DEMO         := $(BIN)/demo
 PICTURE      := $(BIN)/picture
 DEMO_METRICS := i.mpisend:i.mpireceive:i.mpibytessent:i.mpitime
 
-.PHONY: build demo picture test test-conda lint bench clean
+# The end-to-end tests that work the collector hardest.
+SANITIZED_TESTS := Sanitizers SendsAndProbes CompletionCalls PersistentRequests WhatIsNoMessage ElusiveRequests \
+	CollectivesAreCalls Coverage RandomProgramsOnRealMPI CrossThreads Stacks SameAddress Inside UCXShows \
+	Variables DrainedCommunicators SpanAPause PollsFold FortranSpecial FastSampling ErrorHandler
 
-build:
-	CGO_ENABLED=0 $(GO) build -ldflags '$(LDFLAGS)' -o $(BIN)/ ./cmd/collect ./cmd/erprint
+# Where each shell looks for the completions of the command that % stands for.
+BASH_COMPLETION := bash-completion/completions/%
+ZSH_COMPLETION  := zsh/site-functions/_%
+FISH_COMPLETION := fish/vendor_completions.d/%.fish
+MAN_PAGE        := man/man1/%.1
+GENERATED       := $(foreach place,$(BASH_COMPLETION) $(ZSH_COMPLETION) $(FISH_COMPLETION) $(MAN_PAGE),$(COMMANDS:%=$(place)))
+
+.PHONY: build commands share install uninstall dist demo picture test test-conda test-sanitizers lint bench clean
+
+build: commands
 	CGO_ENABLED=0 $(GO) build -o $(BIN)/examples/ ./examples/...
+
+commands:
+	$(BUILD) -o $(BIN)/ ./cmd/...
+
+# Each command prints its own manual page and completions.
+share: commands
+	@rm -rf $(SHARE) && mkdir -p $(addprefix $(SHARE)/,$(dir $(GENERATED)) doc/waitall)
+	$(call generate,collect,--)
+	$(call generate,erprint,)
+	cp -R README.md docs $(SHARE)/doc/waitall
+
+define generate
+$(BIN)/$1 $2man >$(SHARE)/$(1:%=$(MAN_PAGE))
+$(BIN)/$1 $2completion bash >$(SHARE)/$(1:%=$(BASH_COMPLETION))
+$(BIN)/$1 $2completion zsh >$(SHARE)/$(1:%=$(ZSH_COMPLETION))
+$(BIN)/$1 $2completion fish >$(SHARE)/$(1:%=$(FISH_COMPLETION))
+endef
+
+install: share
+	install -D -m 755 -t '$(ROOT)/bin' $(COMMANDS:%=$(BIN)/%)
+	@(cd $(SHARE) && find . -type f) | while read -r file; do \
+		install -D -m 644 "$(SHARE)/$$file" '$(ROOT)/share/'"$$file" || exit; \
+	done
+
+uninstall:
+	rm -f $(foreach file,$(COMMANDS:%=bin/%) $(GENERATED:%=share/%),'$(ROOT)/$(file)')
+	rm -rf '$(ROOT)/share/doc/waitall'
+
+# An archive has the layout of a prefix.
+dist: share
+	@rm -rf $(DIST)
+	@set -e; for architecture in $(ARCHITECTURES); do \
+		name=waitall-$(VERSION)-linux-$$architecture; \
+		GOOS=linux GOARCH=$$architecture $(BUILD) -o $(DIST)/$$name/bin/ ./cmd/...; \
+		cp -R $(SHARE) $(DIST)/$$name/share; \
+		tar -C $(DIST) --sort=name --owner=0 --group=0 --mode=u+w,go=rX --remove-files -czf $(DIST)/$$name.tar.gz $$name; \
+	done
+	cd $(DIST) && sha256sum *.tar.gz >SHA256SUMS && cat SHA256SUMS
 
 demo: build
 	@rm -rf $(DEMO) && mkdir -p $(DEMO)
@@ -51,6 +109,10 @@ test:
 test-conda: $(OPENMPI5)/bin/mpicc $(MPICH5)/bin/mpicc
 	@WAITALL_TEST_MPI=$(abspath $(OPENMPI5)):$(abspath $(MPICH5)) $(MAKE) --no-print-directory test PACKAGES=./e2e
 
+test-sanitizers:
+	@WAITALL_TEST_SANITIZE=1 $(MAKE) --no-print-directory test PACKAGES=./e2e \
+		TESTFLAGS="-run '$$(echo $(SANITIZED_TESTS) | tr ' ' '|')'"
+
 $(CONDA_CACHE)/%5/bin/mpicc:
 	micromamba create --yes --prefix $(CONDA_CACHE)/$*5 --override-channels --channel conda-forge '$*=5' gfortran
 
@@ -68,4 +130,4 @@ bench: build
 	$(GO) run ./bench $(BENCHFLAGS)
 
 clean:
-	rm -rf $(BIN)
+	rm -rf $(BIN) $(DIST)

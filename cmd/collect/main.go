@@ -16,17 +16,6 @@ import (
 	"github.com/waitall/waitall/internal/version"
 )
 
-const description = `Collect runs a program and records its MPI calls, with their stacks, and clock
-samples, in an experiment that erprint reads. The program keeps its input,
-output, signals and exit status. Collect's own statuses are 2 (usage),
-125 (failure), 126 (target not executable) and 127 (target not found).`
-
-const examples = `  collect -- mpirun -np 4 ./app    an MPI job, with the launcher untouched
-  collect -np 4 -- ./app           the same, through the library's own launcher
-  mpirun -np 4 collect -- ./app    the same, with one collect for each rank
-  collect -np 64 -- ./goapp        a Go program, on the simulated runtime
-  collect -o job.er -- ./job.sh    a script, or any other program`
-
 func main() {
 	// A closed standard error must not cost the experiment or the target's status.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
@@ -39,7 +28,7 @@ func run(arguments []string) (status int) {
 	log := newLogger(level)
 	var o options
 	command := &cobra.Command{
-		Use:                   "collect [options] [--] target [arguments]",
+		Use:                   synopsis,
 		Long:                  description,
 		Example:               examples,
 		DisableFlagsInUseLine: true,
@@ -56,8 +45,9 @@ func run(arguments []string) (status int) {
 	}
 	o.declare(command.Flags())
 	command.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError(err) })
+	cobra.CheckErr(suggestValues(command))
 
-	arguments, err := doubleDashes(command.Flags(), arguments)
+	arguments, err := respell(command.Flags(), arguments)
 	if err != nil {
 		err = usageError(err)
 	} else {
@@ -79,6 +69,10 @@ func act(command *cobra.Command, o *options, target []string, log *zap.SugaredLo
 	case o.version:
 		_, err := fmt.Println("collect (Waitall)", version.String())
 		return 0, err
+	case o.manual:
+		return 0, manual(command.Flags()).Write(os.Stdout)
+	case o.shell != "":
+		return 0, printCompletion(command, o.shell)
 	case o.wrappersFor != "":
 		path, err := launch.BuildWrappers(o.wrappersFor)
 		if err == nil {

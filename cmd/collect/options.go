@@ -17,6 +17,8 @@ import (
 type options struct {
 	launch.Options
 	version     bool
+	manual      bool
+	shell       string
 	verbose     bool
 	mpiNamed    bool
 	wrappersFor string
@@ -56,6 +58,9 @@ func (o *options) declare(flags *pflag.FlagSet) {
 		"simulated allreduce's algorithm, a `NAME`: doubling (default) or ring")
 	flags.BoolVarP(&o.verbose, "verbose", "v", false, "say what is run, and how")
 	flags.BoolVarP(&o.version, "version", "V", false, "print the version and stop")
+	flags.Var(value[string]{&o.shell, oneOf(suggestions["completion"]...)}, "completion",
+		"print the completion script for a `SHELL`: bash, zsh or fish")
+	flags.BoolVar(&o.manual, "man", false, "print the manual page, in roff, and stop")
 	flags.BoolP("help", "h", false, "print this help and stop")
 	flags.StringVar(&o.wrappersFor, "build-wrappers", "", "print the path of the wrappers for an MPI `LIBRARY`")
 	flags.Lookup("build-wrappers").Hidden = true

@@ -63,6 +63,12 @@ func newCommand(console shell.Console) *cobra.Command {
 		DisableFlagParsing: true,
 		RunE:               func(c *cobra.Command, args []string) error { return shell.Diff(c.Context(), console, args) },
 	})
+	root.AddCommand(&cobra.Command{
+		Use:   "man",
+		Short: "Print the manual page, in roff",
+		Args:  cobra.NoArgs,
+		RunE:  func(*cobra.Command, []string) error { return shell.Manual().Write(console.Out) },
+	})
 	root.SetHelpCommand(&cobra.Command{
 		Use:   "help",
 		Short: "Describe the commands and metrics",
