@@ -2,9 +2,6 @@ package experiment
 
 import "github.com/waitall/waitall/internal/wire"
 
-// maxMembers bounds the ranks in all the distinct groups of an experiment.
-const maxMembers = 1 << 27
-
 // Comm is a communicator. The caller must not change its lists.
 type Comm struct {
 	// Job indexes Experiment.Jobs.
@@ -45,33 +42,36 @@ type commInterner struct {
 	experiment *Experiment
 	ids        map[commKey]CommID
 	groups     map[groupKey][]Rank
-	members    uint64
+	room       uint64 // for more members
 }
 
-func newCommInterner(e *Experiment) *commInterner {
+func newCommInterner(e *Experiment, room uint64) *commInterner {
 	e.comms = []Comm{{}}
-	return &commInterner{experiment: e, ids: map[commKey]CommID{}, groups: map[groupKey][]Rank{}}
+	return &commInterner{experiment: e, ids: map[commKey]CommID{}, groups: map[groupKey][]Rank{}, room: room}
 }
 
 // add interns a log's communicators and returns them by the log's identifiers.
 func (c *commInterner) add(l *logFile, job int) []localComm {
 	var order []uint64
 	var largest uint64
-	whole := map[uint64]commRecord{}
+	type lists struct {
+		key           uint64
+		local, remote []byte
+	}
+	whole := map[uint64]lists{}
 	for _, record := range l.comms {
 		before, extends := whole[record.id]
 		if !extends {
 			order, largest = append(order, record.id), max(largest, record.id)
 		}
-		record.local, record.remote = before.local+record.local, before.remote+record.remote
-		whole[record.id] = record
+		whole[record.id] = lists{record.key, append(before.local, record.local...), append(before.remote, record.remote...)}
 	}
-	table := idTable[localComm](len(order), largest)
+	table := idTable[localComm](l, len(order), largest)
 	size := c.experiment.Jobs[job].Size
 	for _, id := range order {
 		record := whole[id]
-		members, localOK := c.group(groupKey{record.local, size})
-		remote, remoteOK := c.group(groupKey{record.remote, size})
+		members, localOK := c.group(groupKey{string(record.local), size})
+		remote, remoteOK := c.group(groupKey{string(record.remote), size})
 		if !localOK || !remoteOK || id == 0 || id >= uint64(len(table)) {
 			l.lose("communicator %d is malformed, too large, or has members beyond the job's %d ranks", id, size)
 			continue
@@ -96,10 +96,10 @@ func (c *commInterner) group(key groupKey) ([]Rank, bool) {
 	}
 	for r := (fieldReader{data: []byte(key.runs)}); len(r.data) > 0; {
 		first, zigzag, count := r.number(), r.number(), r.number()
-		if r.bad || count > uint64(maxRanks-len(ranks)) || c.members+count > maxMembers {
+		if r.bad || count > uint64(maxRanks-len(ranks)) || count > c.room {
 			return nil, false
 		}
-		c.members += count
+		c.room -= count
 		rank, stride := int64(first)-1, int64(zigzag>>1)^-int64(zigzag&1)
 		if first == 0 {
 			stride = 0

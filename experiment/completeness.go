@@ -145,7 +145,7 @@ func (e *Experiment) Incomplete() []string {
 		reasons = append(reasons, reason)
 	}
 	switch end := e.Manifest.End; {
-	case end == nil && !running:
+	case end == nil && !running && !e.salvaged:
 		reasons = append(reasons, "collect has not recorded the end: it was killed, or is still at work")
 	case end != nil && end.Signal != "":
 		reasons = append(reasons, "the command was ended by signal "+end.Signal)

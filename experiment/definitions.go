@@ -29,6 +29,7 @@ type definitions struct {
 	notes                []string
 	exited               bool
 	exitTime             uint64
+	chunksAtExit         uint64
 }
 
 type clockReading struct{ ticks, monotonic, real uint64 }
@@ -185,7 +186,8 @@ func (d *definitions) parseRecord(kind wire.Kind, r *fieldReader) (keep func()) 
 		return func() { d.comms = append(d.comms, comm) }
 	case wire.KindSymbol:
 		at, found := code{r.number(), r.number()}, symbol{entry: r.number(), size: r.number()}
-		for depth := r.number(); depth > 0 && !r.bad; depth-- {
+		depth := r.number()
+		for r.bad = r.bad || depth > maxDepth; depth > 0 && !r.bad; depth-- {
 			level := wire.Level{Function: r.string(), Linkage: r.string(), File: r.string(), Line: int(r.number())}
 			found.levels = append(found.levels, level)
 		}
@@ -194,8 +196,8 @@ func (d *definitions) parseRecord(kind wire.Kind, r *fieldReader) (keep func()) 
 		note := r.string()
 		return func() { d.notes = append(d.notes, note) }
 	case wire.KindExit:
-		time := r.number()
-		return func() { d.exited, d.exitTime = true, time }
+		time, chunks := r.number(), r.number()
+		return func() { d.exited, d.exitTime, d.chunksAtExit = true, time, chunks }
 	case wire.KindMark:
 		turn := mark{wire.Mark(r.number()), r.number()}
 		return func() { d.marks = append(d.marks, turn) }

@@ -29,11 +29,13 @@ type Experiment struct {
 	// Sealed is set when no log is still in the form in which it was recorded.
 	Sealed bool
 	// Warnings are for the reader of reports: the recorders' notes, recording that stopped
-	// early, symbols that could not be read, and the damage that Open found.
+	// early, symbols that could not be read, logs without checksums, and the damage that Open found.
 	Warnings []string
 
 	stacks stackTree
 	comms  []Comm
+	// salvaged is set when the manifest is lost or cannot be trusted.
+	salvaged bool
 
 	mu     sync.Mutex
 	damage map[string]error

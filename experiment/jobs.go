@@ -15,6 +15,7 @@ type placement struct {
 
 // placeInJobs fills e.Jobs from logs in start order. A script may run the same launcher twice,
 // so the n-th process to claim a rank belongs to the n-th job of that name and size.
+// A log whose job is too large to believe gets no place.
 func (e *Experiment) placeInJobs(logs []*logFile) map[*logFile]placement {
 	type jobKey struct {
 		name string
@@ -28,6 +29,7 @@ func (e *Experiment) placeInJobs(logs []*logFile) map[*logFile]placement {
 	places := map[*logFile]placement{}
 	var present []map[int]bool
 	simulated := map[int]bool{}
+	room := ranksAllowed(storedBytes(logs))
 	for _, l := range logs {
 		record := rankRecord{size: 1}
 		if l.rank != nil {
@@ -35,12 +37,17 @@ func (e *Experiment) placeInJobs(logs []*logFile) map[*logFile]placement {
 		}
 		key := jobKey{record.job, record.size}
 		nth := claims[claim{key, record.rank}]
-		claims[claim{key, record.rank}]++
 		if nth == len(jobs[key]) {
+			if int64(record.size) > room {
+				l.lose("it was skipped, for its job of %d ranks is over the limit for logs this small", record.size)
+				continue
+			}
+			room -= int64(record.size)
 			jobs[key] = append(jobs[key], len(e.Jobs))
 			e.Jobs = append(e.Jobs, Job{Name: record.job, Library: record.library, Size: int(record.size)})
 			present = append(present, map[int]bool{})
 		}
+		claims[claim{key, record.rank}]++
 		job := jobs[key][nth]
 		places[l] = placement{job, Rank(record.rank)}
 		present[job][int(record.rank)] = true

@@ -17,19 +17,18 @@ import (
 	"github.com/waitall/waitall/internal/wire"
 )
 
-// Limits of the format. A record beyond them is damage.
-const (
-	maxRanks    = 1 << 22
-	requestBits = 40
-	maxThreads  = 1 << (64 - requestBits)
-)
-
 // A logFile is one log, raw or sealed: where its chunks are, and its definitions.
 type logFile struct {
 	path    string
 	sealed  bool
 	header  wire.LogHeader
 	streams map[streamKey][]chunkPlace
+	// owner is the ID of a sealed log's experiment, or zero if that is unknown.
+	owner uint64
+	// stored counts the bytes in the chunks found.
+	stored int64
+	// abandoned is set if the search for chunks gave up before the end of the file.
+	abandoned bool
 	definitions
 	// unreadable is why nothing could be read, and damage what was lost from the rest.
 	unreadable error
@@ -88,10 +87,18 @@ func inParallel[T any](items []T, do func(T) error) error {
 func readLogs(paths []string) []*logFile {
 	logs := make([]*logFile, len(paths))
 	for i, path := range paths {
-		logs[i] = &logFile{path: path, sealed: strings.HasSuffix(path, sealedSuffix), streams: map[streamKey][]chunkPlace{}}
+		logs[i] = newLogFile(path)
 	}
 	_ = inParallel(logs, func(l *logFile) error { // Each log keeps its own error.
-		if err := l.read(); err != nil {
+		err := l.read()
+		if err == nil && l.lacksLastChunks() {
+			// The process may have begun them, and exited, while it was being read.
+			*l = *newLogFile(l.path)
+			if err = l.read(); l.lacksLastChunks() {
+				l.lose("it is cut short or changed, and lacks chunks: the process wrote %d", l.chunksAtExit)
+			}
+		}
+		if err != nil {
 			l.unreadable = fmt.Errorf("%s cannot be read: %w", l.path, err)
 		}
 		return nil
@@ -99,12 +106,36 @@ func readLogs(paths []string) []*logFile {
 	return logs
 }
 
-func (l *logFile) read() error {
-	// Opening a pipe would hang.
-	if info, err := os.Stat(l.path); err == nil && !info.Mode().IsRegular() {
-		return errors.New("it is not a regular file")
+func newLogFile(path string) *logFile {
+	return &logFile{path: path, sealed: strings.HasSuffix(path, sealedSuffix), streams: map[streamKey][]chunkPlace{}}
+}
+
+// lacksLastChunks reports whether a raw log has lost chunks that leave no gap in a sequence.
+func (l *logFile) lacksLastChunks() bool {
+	var begun uint64
+	for _, chunks := range l.streams {
+		begun += uint64(chunks[len(chunks)-1].sequence) + 1
 	}
-	file, err := os.Open(l.path)
+	return !l.sealed && begun < l.chunksAtExit
+}
+
+// openRegular refuses what could make a reader hang: pipes, devices, and the kernel's files, which have no size.
+func openRegular(path string) (file *os.File, size int64, err error) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return nil, 0, err
+	case !info.Mode().IsRegular():
+		return nil, 0, errors.New("it is not a regular file")
+	case info.Size() == 0:
+		return nil, 0, errors.New("it is empty")
+	}
+	file, err = os.Open(path)
+	return file, info.Size(), err
+}
+
+func (l *logFile) read() error {
+	file, _, err := openRegular(l.path)
 	if err != nil {
 		return err
 	}
@@ -153,6 +184,16 @@ func (k streamKey) String() string {
 		name += fmt.Sprintf(" of rank %d", k.rank)
 	}
 	return name
+}
+
+// searchedTooLong gives up on a log that is nearly all holes or rubbish.
+func (l *logFile) searchedTooLong(searched, offset int64) bool {
+	if searched <= maxSearch+l.stored {
+		return false
+	}
+	l.abandoned = true
+	l.lose("the rest was skipped from byte %d, for over %d MiB hold no chunk", offset, maxSearch>>20)
+	return true
 }
 
 func (l *logFile) addChunk(key streamKey, place chunkPlace) {

@@ -1,15 +1,11 @@
 package experiment
 
 import (
-	"encoding/json"
 	"errors"
-	"fmt"
-	"io/fs"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"time"
-
-	"github.com/google/renameio/v2"
 
 	"github.com/waitall/waitall/internal/wire"
 )
@@ -25,6 +21,8 @@ const (
 type Manifest struct {
 	// Format is the version of the format. Create sets it.
 	Format int `json:"format"`
+	// ID tells this experiment's sealed logs from those of others. Create sets it.
+	ID uint64 `json:"id,string"`
 	// Version is that of the program that recorded the experiment.
 	Version   string    `json:"version"`
 	Command   []string  `json:"command"`
@@ -84,7 +82,7 @@ func Create(path string, manifest Manifest) error {
 	if err := os.Mkdir(path, 0o777); err != nil {
 		return err
 	}
-	manifest.Format = wire.Version
+	manifest.Format, manifest.ID = wire.Version, rand.Uint64()|1 //nolint:gosec // it is no secret
 	err := os.Mkdir(filepath.Join(path, logsFolder), 0o777)
 	if err == nil {
 		err = writeManifest(path, manifest)
@@ -103,56 +101,4 @@ func Finish(path string, end End) error {
 	}
 	manifest.End = &end
 	return writeManifest(path, manifest)
-}
-
-func writeManifest(path string, manifest Manifest) error {
-	text, err := json.MarshalIndent(manifest, "", "  ")
-	if err != nil {
-		return err
-	}
-	return renameio.WriteFile(filepath.Join(path, manifestName), append(text, '\n'), 0o666, renameio.WithTempDir(path))
-}
-
-func readManifest(path string) (Manifest, error) {
-	info, err := os.Stat(path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return Manifest{}, fmt.Errorf("no experiment at %s: %w", path, fs.ErrNotExist)
-	case err != nil:
-		return Manifest{}, err
-	case !info.IsDir():
-		return Manifest{}, fmt.Errorf("%s is not an experiment: it is a file, and an experiment is a folder", path)
-	}
-	text, err := os.ReadFile(filepath.Join(path, manifestName))
-	if errors.Is(err, fs.ErrNotExist) {
-		return Manifest{}, fmt.Errorf("%s is not an experiment: it has no %s", path, manifestName)
-	} else if err != nil {
-		return Manifest{}, err
-	}
-	manifest, err := parseManifest(text)
-	if err != nil {
-		return Manifest{}, fmt.Errorf("%s %w", path, err)
-	}
-	return manifest, nil
-}
-
-func parseManifest(text []byte) (Manifest, error) {
-	var manifest Manifest
-	// The version is read alone, since a newer format may give other fields new types.
-	var version struct{ Format int }
-	err := json.Unmarshal(text, &version)
-	switch {
-	case err != nil:
-	case version.Format > wire.Version:
-		return manifest, fmt.Errorf("has format %d, newer than the %d that this program reads: use a newer Waitall",
-			version.Format, wire.Version)
-	case version.Format < 1:
-		return manifest, fmt.Errorf("is not an experiment: its %s names no format", manifestName)
-	default:
-		err = json.Unmarshal(text, &manifest)
-	}
-	if err != nil {
-		return manifest, fmt.Errorf("has a damaged %s: %w", manifestName, err)
-	}
-	return manifest, nil
 }

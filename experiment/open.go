@@ -2,6 +2,7 @@ package experiment
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -23,34 +24,42 @@ type source struct {
 }
 
 // Open reads an experiment's manifest and definitions. It fails only if path is no experiment
-// that this package can read; damaged logs are reported in Warnings and by Damage. An unsealed
+// that this package can read; damaged files are reported in Warnings and by Damage. An unsealed
 // experiment is read as it stands, with symbols from the binaries.
 func Open(path string) (*Experiment, error) {
-	manifest, err := readManifest(path)
-	if err != nil {
-		return nil, err
+	manifest, manifestErr := readManifest(path)
+	if manifestErr != nil && !errors.As(manifestErr, new(manifestDamage)) {
+		return nil, manifestErr
 	}
 	paths, err := listLogs(path)
 	if err != nil {
-		return nil, err
+		return nil, errors.Join(manifestErr, err)
 	}
 	e := &Experiment{Path: path, Manifest: manifest, Sealed: true, damage: map[string]error{}}
-	for _, name := range manifest.Logs {
-		if paths[name] == "" {
+	logs := e.readable(paths)
+	if manifestErr != nil {
+		if len(logs) == 0 {
+			return nil, fmt.Errorf("%s is not an experiment: no log can be read, and %w", path, manifestErr)
+		}
+		e.distrustManifest(manifestErr)
+	}
+	logs = e.ownLogs(logs)
+	for _, name := range e.Manifest.Logs {
+		if paths[name] == "" && !e.salvaged {
 			e.lose(fmt.Errorf("%s is missing", filepath.Join(path, logsFolder, name+sealedSuffix)))
 		}
 	}
-	var logs []*logFile
-	for _, l := range readLogs(slices.Sorted(maps.Values(paths))) {
-		e.Sealed = e.Sealed && l.sealed
-		if l.unreadable != nil {
-			e.lose(l.unreadable)
-			continue
-		}
-		logs = append(logs, l)
-		e.UsedMPI = e.UsedMPI || l.rank != nil
+	e.UsedMPI = slices.ContainsFunc(logs, func(l *logFile) bool { return l.rank != nil })
+	if e.salvaged {
+		e.salvageManifest(logs)
 	}
 	e.addProcesses(logs)
+	if e.salvaged {
+		e.salvageInterval()
+	}
+	if slices.ContainsFunc(logs, func(l *logFile) bool { return !l.sealed }) {
+		e.Warnings = append(e.Warnings, uncheckedWarning)
+	}
 	for _, l := range logs {
 		for _, err := range l.damage {
 			e.lose(err)
@@ -61,6 +70,21 @@ func Open(path string) (*Experiment, error) {
 	}
 	e.Warnings = distinct(e.Warnings)
 	return e, nil
+}
+
+const uncheckedWarning = "the logs are not sealed, so they are unchecked: a changed byte could go unnoticed"
+
+// readable reads the logs, and returns those of which something is left.
+func (e *Experiment) readable(paths map[string]string) (logs []*logFile) {
+	for _, l := range readLogs(slices.Sorted(maps.Values(paths))) {
+		e.Sealed = e.Sealed && l.sealed
+		if l.unreadable != nil {
+			e.lose(l.unreadable)
+		} else {
+			logs = append(logs, l)
+		}
+	}
+	return logs
 }
 
 func distinct(lines []string) []string {
@@ -87,10 +111,11 @@ func (e *Experiment) addProcesses(all []*logFile) {
 	starts := alignClocks(logs)
 	slices.SortStableFunc(logs, func(a, b *logFile) int { return cmp.Compare(starts[a], starts[b]) })
 	places := e.placeInJobs(logs)
+	logs = slices.DeleteFunc(logs, func(l *logFile) bool { _, placed := places[l]; return !placed })
 	slices.SortStableFunc(logs, func(a, b *logFile) int {
 		return cmp.Or(cmp.Compare(places[a].job, places[b].job), cmp.Compare(places[a].rank, places[b].rank))
 	})
-	stacks, comms := newStackInterner(&e.stacks), newCommInterner(e)
+	stacks, comms := newStackInterner(&e.stacks), newCommInterner(e, membersAllowed(storedBytes(logs)))
 	for _, l := range logs {
 		process := l.process(places[l])
 		from := &source{experiment: e, path: l.path, sealed: l.sealed, timeline: newTimeline(l.readings, starts[l])}

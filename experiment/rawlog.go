@@ -25,14 +25,14 @@ func (l *logFile) scanRaw(file *os.File) error {
 	if err := l.checkHeader(wire.LogMagic); err != nil {
 		return err
 	}
-	strayBytes := false
+	strayBytes, searched := false, int64(0)
 	// One header is read where a chunk is expected, and a bufferful where space is empty.
 	for offset, want := int64(wire.LogHeaderSize), wire.ChunkHeaderSize; ; {
 		n, err := readUpTo(file, buffer[:want], offset)
 		if err != nil {
 			return err
 		}
-		if n == 0 {
+		if n == 0 || l.searchedTooLong(searched, offset) {
 			break
 		}
 		want = len(buffer)
@@ -42,11 +42,12 @@ func (l *logFile) scanRaw(file *os.File) error {
 				key := streamKey{header.Rank, header.Thread, header.Lane}
 				l.addChunk(key, chunkPlace{offset, header.Size, header.Sequence, &header})
 				offset += int64(header.Size+wire.ChunkAlignment-1) &^ (wire.ChunkAlignment - 1)
+				l.stored += int64(wire.ChunkHeaderSize + header.Used)
 				want = wire.ChunkHeaderSize
 				break
 			}
 			strayBytes = strayBytes || !unclaimed(space)
-			offset += wire.ChunkAlignment
+			offset, searched = offset+wire.ChunkAlignment, searched+wire.ChunkAlignment
 		}
 	}
 	if strayBytes {

@@ -94,7 +94,7 @@ func TestSizeLimit(t *testing.T) {
 		t.Errorf("Close returned %v", err)
 	}
 	e := open(t, path)
-	if calls, ops := count(e); calls == 0 || calls != ops || e.Processes[0].Stopped != "size limit" || len(e.Warnings) != 1 {
+	if calls, ops := count(e); calls == 0 || calls != ops || e.Processes[0].Stopped != "size limit" || len(e.Warnings) != 2 {
 		t.Errorf("%d calls, %d operations, warnings %v", calls, ops, e.Warnings)
 	}
 }
@@ -123,7 +123,7 @@ func TestClocksAndJobs(t *testing.T) {
 	if want := []int{0, 0, 10, 0, 1, 110, 1, 0, 310}; !slices.Equal(got, want) || len(e.Others) != 1 {
 		t.Errorf("job, rank and end are %v, want %v; %d others", got, want, len(e.Others))
 	}
-	if len(e.Warnings) != 1 || !strings.HasSuffix(e.Warnings[0], "1 of the 2 ranks of job 1: 1") {
+	if len(e.Damage()) != 1 || !strings.HasSuffix(e.Damage()[0].Error(), "1 of the 2 ranks of job 1: 1") {
 		t.Errorf("warnings are %q", e.Warnings)
 	}
 }

@@ -2,7 +2,6 @@ package experiment
 
 import (
 	"bufio"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,10 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/google/renameio/v2"
-	"github.com/klauspost/compress/zstd"
 
 	"github.com/waitall/waitall/internal/wire"
 )
@@ -32,9 +29,10 @@ func Seal(path string) (warnings []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if warnings, err = sealLogs(slices.Sorted(maps.Values(paths))); err != nil {
+	if warnings, err = sealLogs(manifest.ID, slices.Sorted(maps.Values(paths))); err != nil {
 		return warnings, fmt.Errorf("sealing %s: %w", path, err)
 	}
+	removeLeftovers(filepath.Join(path, logsFolder))
 	// Names listed earlier stay, so that sealing again does not hide a missing log.
 	manifest.Logs = slices.AppendSeq(manifest.Logs, maps.Keys(paths))
 	slices.Sort(manifest.Logs)
@@ -42,15 +40,33 @@ func Seal(path string) (warnings []string, err error) {
 	return warnings, writeManifest(path, manifest)
 }
 
-// sealLogs seals any subset of an experiment's logs, and touches nothing else.
-func sealLogs(paths []string) (warnings []string, err error) {
-	var raw []string
+// sealingStep is called between the steps of sealing, so that tests can see what a kill would leave.
+var sealingStep = func() {}
+
+// sealLogs seals any subset of the logs of the experiment with that ID, and touches nothing else.
+func sealLogs(owner uint64, paths []string) (warnings []string, err error) {
+	if len(paths) == 0 {
+		return nil, nil
+	}
+	folder := filepath.Dir(paths[0])
+	if info, err := os.Lstat(folder); err != nil || !info.IsDir() {
+		return nil, errors.Join(err, fmt.Errorf("%s is a link, and nothing outside an experiment is changed", folder))
+	}
+	var raw, redundant []string
 	for _, path := range paths {
-		if stem, sealed := strings.CutSuffix(path, sealedSuffix); !sealed {
+		stem, sealed := strings.CutSuffix(path, sealedSuffix)
+		if !sealed {
 			raw = append(raw, path)
-		} else if err := os.Remove(stem + rawSuffix); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return nil, err
+		} else if _, err := os.Lstat(stem + rawSuffix); err != nil {
+			continue
+		} else if isWhole(path, owner) {
+			redundant = append(redundant, stem+rawSuffix)
+		} else {
+			raw = append(raw, stem+rawSuffix)
 		}
+	}
+	if err := removeRaw(folder, redundant); err != nil {
+		return nil, err
 	}
 	var logs []*logFile
 	for _, l := range readLogs(raw) {
@@ -58,15 +74,18 @@ func sealLogs(paths []string) (warnings []string, err error) {
 			warnings = append(warnings, l.unreadable.Error())
 			continue
 		}
+		if l.abandoned {
+			warnings = append(warnings, l.path+" was left unsealed, for it cannot be read to its end")
+			continue
+		}
 		logs = append(logs, l)
 	}
 	records := resolveSymbols(logs)
-	err = inParallel(logs, func(l *logFile) error {
-		if err := l.seal(records[l]); err != nil {
-			return err
+	for batch := range slices.Chunk(logs, maxOpenFiles) {
+		if err = sealBatch(folder, owner, batch, records); err != nil {
+			break
 		}
-		return os.Remove(l.path)
-	})
+	}
 	// The symbols of processes that reports leave out are nobody's concern.
 	usedMPI := slices.ContainsFunc(logs, func(l *logFile) bool { return l.rank != nil })
 	for _, l := range logs {
@@ -80,8 +99,67 @@ func sealLogs(paths []string) (warnings []string, err error) {
 	return distinct(warnings), err
 }
 
+// sealBatch shares one flush of the folder among several logs, and frees their space before the next.
+func sealBatch(folder string, owner uint64, logs []*logFile, records map[*logFile][][]byte) error {
+	if err := inParallel(logs, func(l *logFile) error { return l.seal(owner, records[l]) }); err != nil {
+		return err
+	}
+	paths := make([]string, len(logs))
+	for i, l := range logs {
+		paths[i] = l.path
+	}
+	return removeRaw(folder, paths)
+}
+
+// removeRaw removes raw logs, once the names of their sealed forms would outlast a crash of the machine.
+func removeRaw(folder string, paths []string) error {
+	if len(paths) == 0 {
+		return nil
+	}
+	if dir, err := os.Open(folder); err == nil {
+		_ = dir.Sync() // Some file systems cannot flush a folder.
+		_ = dir.Close()
+	}
+	for _, path := range paths {
+		sealingStep()
+		if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	sealingStep()
+	return nil
+}
+
+// isWhole reports whether a sealed log is of that experiment and has every block intact.
+func isWhole(path string, owner uint64) bool {
+	l := readLogs([]string{path})[0]
+	if l.unreadable != nil || len(l.damage) > 0 || l.owner != owner {
+		return false
+	}
+	var c chunk
+	from := source{path: path, sealed: true}
+	for _, places := range l.streams {
+		for _, place := range places {
+			if from.load(&c, place) != nil {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// removeLeftovers removes the unfinished files of a sealing that was killed. Readers ignore them.
+func removeLeftovers(folder string) {
+	entries, _ := os.ReadDir(folder)
+	for _, entry := range entries {
+		if name := entry.Name(); strings.HasPrefix(name, ".") && strings.HasSuffix(strings.TrimRight(name, "0123456789"), sealedSuffix) {
+			_ = os.Remove(filepath.Join(folder, name))
+		}
+	}
+}
+
 // seal writes the sealed form of a raw log, with further definitions.
-func (l *logFile) seal(records [][]byte) (err error) {
+func (l *logFile) seal(owner uint64, records [][]byte) (err error) {
 	raw, err := os.Open(l.path)
 	if err != nil {
 		return err
@@ -116,15 +194,17 @@ func (l *logFile) seal(records [][]byte) (err error) {
 			return err
 		}
 	}
-	header := sealedHeader{LogHeader: l.header, Blocks: w.blocks, Losses: uint32(len(l.damage))}
+	header := sealedHeader{LogHeader: l.header, Blocks: w.blocks, Losses: uint32(len(l.damage)), Owner: owner}
 	copy(header.Magic[:], sealedMagic)
 	if err := errors.Join(w.err, w.out.Flush()); err != nil {
 		return err
 	}
+	sealingStep()
 	if _, err := file.WriteAt(encodeChecked(header), 0); err != nil {
 		return err
 	}
-	return file.CloseAtomicallyReplace()
+	sealingStep()
+	return file.CloseAtomicallyReplace() // It flushes the file before it renames it.
 }
 
 func (l *logFile) copyChunks(w *blockWriter, raw *os.File, key streamKey) error {
@@ -139,64 +219,4 @@ func (l *logFile) copyChunks(w *blockWriter, raw *os.File, key streamKey) error 
 		w.writeChunk(w.chunk.header, w.chunk.records, i == len(chunks)-1)
 	}
 	return nil
-}
-
-var compressor = sync.OnceValues(func() (*zstd.Encoder, error) {
-	// Times repeat too seldom to match, but their bytes are far from uniform.
-	return zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithAllLitEntropyCompression(true),
-		zstd.WithEncoderCRC(false), zstd.WithWindowSize(wire.MaxChunkSize))
-})
-
-// blockWriter writes the blocks of a sealed log, and keeps the first error.
-type blockWriter struct {
-	out           *bufio.Writer
-	blocks        uint32
-	err           error
-	chunk         chunk
-	plain, packed []byte
-}
-
-func (w *blockWriter) write(data []byte) {
-	if w.err == nil {
-		_, w.err = w.out.Write(data)
-	}
-}
-
-func (w *blockWriter) writeChunk(header wire.ChunkHeader, records []byte, last bool) {
-	encoder, err := compressor()
-	if err != nil {
-		w.err = err
-		return
-	}
-	w.plain = append(append(w.plain[:0], make([]byte, wire.ChunkHeaderSize)...), records...)
-	_, _ = binary.Encode(w.plain, binary.LittleEndian, &header) // It fits.
-	w.packed = encoder.EncodeAll(w.plain, w.packed[:0])
-	block := blockHeader{
-		Magic: [4]byte([]byte(blockMagic)), Size: uint32(len(w.packed)), Checksum: checksum(w.packed),
-		Lane: header.Lane, Rank: header.Rank, Thread: header.Thread, Sequence: header.Sequence,
-	}
-	if last && inCall(&header) {
-		block.InCall = 1
-	}
-	w.write(encodeChecked(block))
-	w.write(w.packed)
-	w.blocks++
-}
-
-func (w *blockWriter) writeDefinitions(sequence uint32, records [][]byte) {
-	for ; len(records) > 0; sequence++ {
-		var data []byte
-		for len(records) > 0 && len(data) < wire.MaxRecordSize {
-			data, records = append(data, records[0]...), records[1:]
-		}
-		w.writeChunk(wire.ChunkHeader{
-			Magic: wire.ChunkMagic, Size: uint32(wire.ChunkHeaderSize + len(data)), Used: uint32(len(data)),
-			Lane: wire.LaneDefinitions, Rank: wire.OwnRank, Sequence: sequence,
-		}, data, false)
-	}
-}
-
-func encodeChecked(header any) []byte {
-	data, _ := binary.Append(nil, binary.LittleEndian, header) // Headers have a fixed size.
-	return binary.LittleEndian.AppendUint32(data, checksum(data))
 }

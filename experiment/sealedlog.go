@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"hash/crc32"
 	"os"
 	"slices"
@@ -17,7 +18,7 @@ import (
 const (
 	sealedMagic      = "WAITSEAL"
 	blockMagic       = "BLCK"
-	sealedHeaderSize = 40
+	sealedHeaderSize = 48
 	blockHeaderSize  = 36
 )
 
@@ -27,6 +28,8 @@ type sealedHeader struct {
 	Blocks uint32
 	// Losses counts the damage that the raw log already had. Note records describe it.
 	Losses uint32
+	// Owner is the ID in the manifest.
+	Owner uint64
 }
 
 // blockHeader is followed by its own checksum, and then by one compressed chunk.
@@ -62,7 +65,7 @@ func (l *logFile) scanSealed(file *os.File) error {
 	}
 	var header sealedHeader
 	if decodeChecked(buffer[:n], sealedHeaderSize, &header) {
-		l.header = header.LogHeader
+		l.header, l.owner = header.LogHeader, header.Owner
 		if err := l.checkHeader(sealedMagic); err != nil {
 			return err
 		}
@@ -74,7 +77,7 @@ func (l *logFile) scanSealed(file *os.File) error {
 		l.lose("data was lost before it was sealed")
 	}
 	var blocks uint32
-	for offset := int64(sealedHeaderSize); ; {
+	for offset, searched := int64(sealedHeaderSize), int64(0); !l.searchedTooLong(searched, offset); {
 		if n, err = readUpTo(file, buffer[:blockHeaderSize], offset); err != nil {
 			return err
 		}
@@ -83,7 +86,7 @@ func (l *logFile) scanSealed(file *os.File) error {
 		}
 		if size, ok := l.addBlock(file, buffer, offset); ok {
 			blocks++
-			offset += size
+			offset, l.stored = offset+size, l.stored+size
 			continue
 		}
 		if n, err = readUpTo(file, buffer, offset+1); err != nil {
@@ -93,7 +96,10 @@ func (l *logFile) scanSealed(file *os.File) error {
 		if next < 0 {
 			next = max(n-len(blockMagic), 0)
 		}
-		offset += 1 + int64(next)
+		offset, searched = offset+1+int64(next), searched+int64(n)
+	}
+	if blocks == 0 && header == (sealedHeader{}) {
+		return errors.New("its header is damaged, and no chunk is left")
 	}
 	if blocks < header.Blocks {
 		l.lose("it is cut short or changed, and %d of its %d chunks are lost", header.Blocks-blocks, header.Blocks)
@@ -150,5 +156,9 @@ func readBlock(file *os.File, place chunkPlace, dst []byte) ([]byte, error) {
 	if err != nil {
 		return dst, err
 	}
-	return decoder.DecodeAll(block[blockHeaderSize:], dst)
+	dst, err = decoder.DecodeAll(block[blockHeaderSize:], dst)
+	if len(dst) > maxExpansion*int(header.Size) {
+		return dst[:0], fmt.Errorf("it was skipped, for it expands past the limit of %d times", maxExpansion)
+	}
+	return dst, err
 }

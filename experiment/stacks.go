@@ -77,11 +77,12 @@ type stackInterner struct {
 	tree   *stackTree
 	nodes  map[stackNode]StackID
 	leaves map[leafKey]uint32
+	depths []int32 // by StackID
 }
 
 func newStackInterner(tree *stackTree) *stackInterner {
 	*tree = stackTree{nodes: []stackNode{{}}, leaves: [][]Frame{nil}, binaries: map[string][]Binary{}}
-	return &stackInterner{tree, map[stackNode]StackID{}, map[leafKey]uint32{}}
+	return &stackInterner{tree, map[stackNode]StackID{}, map[leafKey]uint32{}, []int32{0}}
 }
 
 func (s *stackInterner) child(parent StackID, key leafKey, frames func() []Frame) StackID {
@@ -95,6 +96,7 @@ func (s *stackInterner) child(parent StackID, key leafKey, frames func() []Frame
 	if !ok {
 		id = StackID(len(s.tree.nodes))
 		s.tree.nodes, s.nodes[node] = append(s.tree.nodes, node), id
+		s.depths = append(s.depths, s.depths[parent]+int32(len(s.tree.leaves[leaf])))
 	}
 	return id
 }
@@ -103,11 +105,9 @@ func (s *stackInterner) named(parent StackID, function string, mpi bool) StackID
 	return s.child(parent, leafKey{function: function}, func() []Frame { return []Frame{{Function: function, MPI: mpi}} })
 }
 
-// idTable makes a table for count definitions. Identifiers count from 1, so one far beyond
-// count is damage, and gets no room.
-func idTable[T any](count int, largest uint64) []T {
-	const lostDefinitions = 1 << 18
-	return make([]T, min(largest, uint64(count+lostDefinitions))+1)
+// idTable makes a table for count definitions of a log. An identifier far beyond count gets no room.
+func idTable[T any](l *logFile, count int, largest uint64) []T {
+	return make([]T, min(largest, idsAllowed(count, l.stored))+1)
 }
 
 // add interns a log's stacks, and returns them by frame and by site. Zero marks an undefined one.
@@ -127,13 +127,17 @@ func (s *stackInterner) add(l *logFile) (frames, sites []StackID) {
 	for _, site := range l.sites {
 		lastSite = max(lastSite, site.id)
 	}
-	frames, sites = idTable[StackID](len(l.frames), lastFrame), idTable[StackID](len(l.sites), lastSite)
-	broken := false
+	frames, sites = idTable[StackID](l, len(l.frames), lastFrame), idTable[StackID](l, len(l.sites), lastSite)
+	broken, tooDeep := false, false
 	caller := func(frame uint64) StackID {
-		if frame == 0 || frame < uint64(len(frames)) && frames[frame] != 0 {
+		switch {
+		case frame >= uint64(len(frames)) || frame != 0 && frames[frame] == 0:
+			broken = true
+		case s.depths[frames[frame]] >= maxDepth:
+			tooDeep = true
+		default:
 			return frames[frame]
 		}
-		broken = true
 		return s.named(0, TruncatedFunction, false)
 	}
 	for _, frame := range l.frames {
@@ -160,6 +164,9 @@ func (s *stackInterner) add(l *logFile) (frames, sites []StackID) {
 	}
 	if broken {
 		l.lose("some stacks name frames or objects that are not defined")
+	}
+	if tooDeep {
+		l.lose("some stacks were cut at the limit of %d frames", maxDepth)
 	}
 	return frames, sites
 }

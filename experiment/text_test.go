@@ -63,7 +63,7 @@ func TestTextRoundTrip(t *testing.T) {
 		if diff := cmp.Diff(everything, text(t, e)); diff != "" {
 			t.Errorf("after %d seals (-want +got):\n%s", seals, diff)
 		}
-		if faults := e.Validate(); len(faults)+len(e.Warnings) > 0 || e.Sealed != (seals > 0) {
+		if faults := e.Validate(); len(faults) > 0 || len(e.Warnings) != max(1-seals, 0) || e.Sealed != (seals > 0) {
 			t.Errorf("after %d seals: faults %v, warnings %v, sealed %t", seals, faults, e.Warnings, e.Sealed)
 		}
 		_, err := experiment.Seal(path)

@@ -109,6 +109,7 @@ void definitions_exit(void) {
   define_clock();
   define_begin(WIRE_EXIT);
   define_number(clock_ticks());
+  define_number(log_chunks_claimed());
   define_end();
   log_unlock(&lock);
 }

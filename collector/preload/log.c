@@ -15,7 +15,7 @@
 static atomic_flag locked = ATOMIC_FLAG_INIT;
 static char path[PATH_MAX + 128];
 static bool created, stopped, must_buffer;
-static uint64_t page_size, file_size, size_limit;
+static uint64_t page_size, file_size, size_limit, chunks_claimed;
 
 void log_lock(struct log_lock *lock) {
   sigset_t all;
@@ -54,6 +54,8 @@ void log_disown(void) {
 }
 
 bool log_is_open(void) { return created; }
+
+uint64_t log_chunks_claimed(void) { return chunks_claimed; }
 
 static bool write_at(int file, const void *data, size_t size, uint64_t offset) {
   while (size > 0) {
@@ -146,6 +148,7 @@ struct log_chunk log_claim(uint32_t size) {
     chunk = (struct log_chunk){0};
   } else if (file >= 0 && place(file, &chunk)) {
     file_size += chunk.size;
+    chunks_claimed++;
   } else {
     log_stop(WIRE_STOP_WRITE, errno);
     chunk = (struct log_chunk){0};

@@ -31,6 +31,7 @@ bool log_is_open(void);
 
 /* Returns a zeroed chunk of at least this size. When there is none, recording has stopped. */
 struct log_chunk log_claim(uint32_t size);
+uint64_t log_chunks_claimed(void);
 void log_save(const struct log_chunk *chunk);
 void log_release(struct log_chunk *chunk);
 /* Lowers the size limit to one rank's share of it. */

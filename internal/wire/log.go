@@ -27,6 +27,7 @@ type Log struct {
 	file    *os.File
 	options Options
 	stopped atomic.Bool
+	chunks  atomic.Uint64 // begun so far
 
 	mu      sync.Mutex // guards the fields down to err
 	streams []*Stream

@@ -98,7 +98,7 @@ var Records = [KindCall + 1]Record{
 	KindComm:            {"Comm", LaneDefinitions, []string{"id", "key", "local", "remote"}},
 	KindSymbol:          {"Symbol", LaneDefinitions, []string{"object", "address", "entry", "size", "depth"}},
 	KindNote:            {"Note", LaneDefinitions, []string{"text"}},
-	KindExit:            {"Exit", LaneDefinitions, []string{"time"}},
+	KindExit:            {"Exit", LaneDefinitions, []string{"time", "chunks"}},
 	KindMark:            {"Mark", LaneDefinitions, []string{"what", "time"}},
 	KindOffset:          {"Offset", LaneDefinitions, []string{"monotonic_ns", "reference_ns", "round_trip_ns", "clock"}},
 	KindNeighbours:      {"Neighbours", LaneDefinitions, []string{"comm", "sources"}},

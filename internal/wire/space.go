@@ -54,6 +54,7 @@ func (l *Log) carve(size int, time uint64) (chunk, bool) {
 	c.header = (*ChunkHeader)(unsafe.Pointer(&c.bytes[0]))
 	c.records = c.bytes[ChunkHeaderSize:]
 	l.end = end
+	l.chunks.Add(1)
 	return c, true
 }
 
