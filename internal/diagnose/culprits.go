@@ -8,6 +8,7 @@ import (
 	"github.com/waitall/waitall/experiment"
 	"github.com/waitall/waitall/internal/trace"
 	"github.com/waitall/waitall/internal/waiting"
+	"github.com/waitall/waitall/internal/words"
 )
 
 // charge is the blame of one stack.
@@ -172,7 +173,7 @@ func (x *examination) accuse(charges []charge) (Finding, bool) {
 	}
 	return Finding{
 		Kind: "delay", Stake: stake,
-		Text: fmt.Sprintf("%s on %s makes %s wait %s%s", places.ranked()[0], ranksText(ranks),
+		Text: fmt.Sprintf("%s on %s makes %s wait %s%s", places.ranked()[0], words.Ranks(ranks),
 			countText(x.countVictims(ranks, victims)), timeText(stake), where),
 		Evidence: fmt.Sprintf("That is %.0f%% of the waiting, and %s.", percent(stake, waited), x.shareText(stake)),
 		Commands: fmt.Sprintf("-rank_select %d -metrics mpidelay -lines", byRank.ranked()[0]),

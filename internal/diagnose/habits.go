@@ -10,6 +10,7 @@ import (
 
 	"github.com/waitall/waitall/experiment"
 	"github.com/waitall/waitall/internal/trace"
+	"github.com/waitall/waitall/internal/words"
 )
 
 const (
@@ -41,7 +42,7 @@ func (x *examination) overloads() []Finding {
 		findings = append(findings, Finding{
 			Kind: "overload", Stake: excess.sum(),
 			Text: fmt.Sprintf("%s %s %s outside MPI, against a mean of %s",
-				ranksText(slices.Sorted(maps.Keys(excess))), verb, timeText(most), timeText(mean)),
+				words.Ranks(slices.Sorted(maps.Keys(excess))), verb, timeText(most), timeText(mean)),
 			Evidence: fmt.Sprintf("Load balance is %.2f. Even shares could take up to %s off a run of %s.",
 				float64(mean)/float64(most), timeText(most-mean), timeText(load.Length)),
 			Commands: "-efficiency -metrics e.mpiwait -ranks",

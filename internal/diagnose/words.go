@@ -5,11 +5,11 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/waitall/waitall/experiment"
 	"github.com/waitall/waitall/internal/table"
+	"github.com/waitall/waitall/internal/words"
 )
 
 var (
@@ -32,14 +32,11 @@ func placeText(path []experiment.Frame) string {
 	if len(path) == 0 {
 		return "unidentified code"
 	}
-	switch last := path[len(path)-1]; {
-	case last.MPI && len(path) > 1:
+	last := path[len(path)-1]
+	if last.MPI && len(path) > 1 {
 		return last.Function + ", called from " + placeText(path[:len(path)-1])
-	case last.Line > 0:
-		return fmt.Sprintf("%s (%s:%d)", last.Function, filepath.Base(last.File), last.Line)
-	default:
-		return last.Function
 	}
+	return words.Place(last.Function, last.File, last.Line)
 }
 
 // bySite adds up the time of stacks by the words that name them.
@@ -62,27 +59,4 @@ func countText(ranks int) string {
 		return "1 rank"
 	}
 	return fmt.Sprintf("%d ranks", ranks)
-}
-
-// ranksText names sorted ranks, or counts them if the list would be long.
-func ranksText(ranks []experiment.Rank) string {
-	const longestList = 6
-	if len(ranks) == 1 {
-		return fmt.Sprintf("rank %d", ranks[0])
-	}
-	var runs []string
-	for i := 0; i < len(ranks); i++ {
-		first, run := i, fmt.Sprint(ranks[i])
-		for i+1 < len(ranks) && ranks[i+1] == ranks[i]+1 {
-			i++
-		}
-		if i > first {
-			run += fmt.Sprintf("-%d", ranks[i])
-		}
-		runs = append(runs, run)
-	}
-	if len(runs) > longestList {
-		return fmt.Sprintf("%d ranks (%s,...)", len(ranks), strings.Join(runs[:longestList], ","))
-	}
-	return "ranks " + strings.Join(runs, ",")
 }

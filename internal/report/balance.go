@@ -53,7 +53,7 @@ func Balance(ctx context.Context, subject Subject, layout Layout) (*table.Table,
 		}
 		t.Add(values[least], int64(least), mean, values[most], int64(most), name)
 	}
-	add("<Total>", total)
+	add(TotalName, total)
 	var rows []row
 	peaks := map[string]int64{}
 	for name, values := range functions {

@@ -3,15 +3,14 @@ package report
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"math"
-	"path/filepath"
 	"slices"
 
 	"github.com/waitall/waitall/experiment"
 	"github.com/waitall/waitall/internal/inside"
 	"github.com/waitall/waitall/internal/table"
+	"github.com/waitall/waitall/internal/words"
 )
 
 // collective is one call, as all its ranks made it.
@@ -28,13 +27,10 @@ type collSite struct {
 
 func callerText(e *experiment.Experiment, stack experiment.StackID) string {
 	frames := e.Frames(stack)
-	switch {
-	case len(frames) < 2:
+	if len(frames) < 2 {
 		return experiment.UnknownFunction
-	case frames[1].Line == 0:
-		return frames[1].Function
 	}
-	return fmt.Sprintf("%s (%s:%d)", frames[1].Function, filepath.Base(frames[1].File), frames[1].Line)
+	return words.Place(frames[1].Function, frames[1].File, frames[1].Line)
 }
 
 func (s *collSite) add(e *experiment.Experiment, part *inside.Part) {

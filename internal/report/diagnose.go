@@ -3,11 +3,7 @@ package report
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"math"
 	"slices"
-	"time"
 
 	"github.com/waitall/waitall/internal/diagnose"
 	"github.com/waitall/waitall/internal/table"
@@ -15,43 +11,6 @@ import (
 )
 
 const mostFindings = 5
-
-// Efficiency returns the POP figures of all ranks, within the selected span of time. Jobs and experiments count as if run one after another.
-func Efficiency(ctx context.Context, subject Subject) (*table.Table, error) {
-	if err := subject.Check(metrics.SetOf(metrics.MPITime)); err != nil {
-		return nil, err
-	}
-	var mean, most, length time.Duration
-	for _, run := range subject {
-		matched, err := run.Trace(ctx)
-		if err != nil {
-			return nil, err
-		}
-		for _, load := range diagnose.LoadsWithin(matched, run.scope.From, cmp.Or(run.scope.Until, math.MaxInt64)) {
-			jobMean, jobMost := load.Spread()
-			mean, most, length = mean+jobMean, most+jobMost, length+load.Length
-		}
-	}
-	span := Scope{From: subject[0].scope.From, Until: subject[0].scope.Until}.caveat()
-	if length <= 0 {
-		return nil, errors.New("efficiency needs some recorded time between MPI_Init and MPI_Finalize, and there is none" + span)
-	}
-	balance := 1.0
-	if most > 0 {
-		balance = float64(mean) / float64(most)
-	}
-	seconds := func(d time.Duration) string { return table.Column{Kind: table.Duration}.Readable(int64(d)) }
-	t := &table.Table{
-		Title:   "Efficiency, from 0 to 1" + span + subject.timesCaveat(),
-		Columns: []table.Column{nameColumn, {Key: "value", Title: "Value", Kind: table.Fraction}},
-		Notes: []string{fmt.Sprintf("Of the %s between MPI_Init and MPI_Finalize, a rank spends %s outside MPI on average, and %s at most.",
-			seconds(length), seconds(mean), seconds(most))},
-	}
-	t.Add("parallel_efficiency", float64(mean)/float64(length))
-	t.Add("load_balance", balance)
-	t.Add("communication_efficiency", float64(most)/float64(length))
-	return t, nil
-}
 
 // Diagnose returns the findings of all ranks, with the most time at stake first: as paragraphs if
 // prose is set, and otherwise a row for each.

@@ -4,7 +4,9 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
+	"time"
 
 	"github.com/waitall/waitall/internal/table"
 	"github.com/waitall/waitall/metrics"
@@ -112,7 +114,21 @@ func diffCells(shown metrics.Spec, noise func(from, to int64) string, before, af
 	return append(cells, name, name+mark)
 }
 
-// Readable returns a value of a metric as people read it.
-func Readable(m metrics.Metric, value int64) string {
-	return valueColumn(metrics.Column{Metric: m}).Readable(value)
+const noiseNote = "~ marks a change in sampled time that is within sampling noise (two standard errors)."
+
+// SampleInterval returns the longest interval of the runs, by which a diff judges sampling noise.
+func (s Side) SampleInterval() (longest time.Duration) {
+	for _, run := range s.Subject {
+		longest = max(longest, run.Manifest.Settings.Interval)
+	}
+	return longest
+}
+
+// noiseMark takes counts of samples as Poisson, so that a time's variance is the time by the interval.
+func noiseMark(base, next Side, from, to int64) string {
+	variance := float64(from)*float64(base.SampleInterval()) + float64(to)*float64(next.SampleInterval())
+	if from != to && math.Abs(float64(to-from)) <= 2*math.Sqrt(variance) {
+		return "~"
+	}
+	return ""
 }

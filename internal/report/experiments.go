@@ -66,7 +66,7 @@ func Threads(ctx context.Context, subject Subject, layout Layout) (*table.Table,
 		rows = append(rows, row{name: name, exclusive: values, inclusive: values})
 	}
 	total := byName.Sum()
-	t := list("Threads", row{name: "<Total>", exclusive: total, inclusive: total}, rows, layout)
+	t := list("Threads", row{name: TotalName, exclusive: total, inclusive: total}, rows, layout)
 	copy(t.Columns, rankColumns(layout.Columns))
 	t.Title += subject.selectionCaveat() + subject.timesCaveat()
 	return t, nil

@@ -88,3 +88,20 @@ func (v FrameView) name(frame experiment.Frame, short map[string]string) string 
 	}
 	return name
 }
+
+// FrameViewer returns a function that gives a stack's frames, leaf first, as the run's FrameView shows them.
+func (r *Run) FrameViewer() func(experiment.StackID) []experiment.Frame {
+	short := map[string]string{}
+	return func(stack experiment.StackID) []experiment.Frame { return r.view.rewrite(r.Frames(stack), short) }
+}
+
+// StackViewer is FrameViewer, with the one frame that reports give to the empty stack.
+func (r *Run) StackViewer() func(experiment.StackID) []experiment.Frame {
+	framesOf := r.FrameViewer()
+	return func(stack experiment.StackID) []experiment.Frame {
+		if frames := framesOf(stack); len(frames) > 0 {
+			return frames
+		}
+		return []experiment.Frame{{Function: experiment.UnknownFunction}}
+	}
+}

@@ -45,12 +45,7 @@ func (s Subject) rows(ctx context.Context, wanted metrics.Set, nameOf func(exper
 			rows = append(rows, row{name, exclusive, inclusive})
 		}
 	}
-	return row{"<Total>", view.Total, view.Total}, rows, nil
-}
-
-// Functions returns the function list.
-func Functions(ctx context.Context, subject Subject, layout Layout) (*table.Table, error) {
-	return List(ctx, subject, ByFunction, layout)
+	return row{TotalName, view.Total, view.Total}, rows, nil
 }
 
 // List returns the list of functions, lines or objects.

@@ -10,7 +10,6 @@ import (
 
 	"github.com/waitall/waitall/experiment"
 	"github.com/waitall/waitall/internal/table"
-	"github.com/waitall/waitall/metrics"
 )
 
 // Header says what each run was and how it was recorded.
@@ -126,25 +125,6 @@ func pauses(e *experiment.Experiment) string {
 		spans = append(spans, fmt.Sprintf("and %d more times", more))
 	}
 	return fmt.Sprintf("%d of %d processes; rank %d %s", len(paused), len(e.Processes), first.Rank, strings.Join(spans, ", "))
-}
-
-// MetricList says which metrics are chosen, and defines those that the subject can give.
-func MetricList(subject Subject, layout Layout) *table.Table {
-	t := &table.Table{
-		Title: "Available metrics:",
-		Notes: []string{"Current metrics: " + layout.Columns.String(), "Current Sort Metric: " + layout.SortTitle()},
-		Columns: []table.Column{
-			{Key: "keyword", Title: "Keyword"}, {Key: "title", Title: "Title"}, {Key: "unit"}, {Key: "meaning", Title: "Meaning"},
-		},
-		Prose: true,
-	}
-	for _, m := range subject.Available().Members() {
-		t.Add(m.String(), m.Title(), string(m.Unit()), m.Meaning())
-	}
-	for _, m := range (metrics.All() &^ subject.Available()).Members() {
-		t.Notes = append(t.Notes, subject.Check(metrics.SetOf(m)).Error())
-	}
-	return t
 }
 
 // jobSizes words the ranks of a run, which a script or MPI_Comm_spawn may have spread over several jobs.

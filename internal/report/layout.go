@@ -112,3 +112,8 @@ func percent(part, whole int64) float64 {
 	}
 	return 100 * float64(part) / float64(whole)
 }
+
+// Readable returns a value of a metric as people read it.
+func Readable(m metrics.Metric, value int64) string {
+	return valueColumn(metrics.Column{Metric: m}).Readable(value)
+}

@@ -1,13 +1,10 @@
 package report
 
 import (
-	"cmp"
 	"context"
-	"math"
 	"time"
 
 	"github.com/waitall/waitall/experiment"
-	"github.com/waitall/waitall/internal/diagnose"
 	"github.com/waitall/waitall/metrics"
 )
 
@@ -40,11 +37,11 @@ func TimesByRank(ctx context.Context, subject Subject, wanted metrics.Set) (*Ran
 		if times.Useful == nil {
 			continue
 		}
-		matched, err := run.Trace(ctx)
+		loads, err := run.loads(ctx)
 		if err != nil {
 			return nil, err
 		}
-		for _, load := range diagnose.LoadsWithin(matched, run.scope.From, cmp.Or(run.scope.Until, math.MaxInt64)) {
+		for _, load := range loads {
 			for rank, useful := range load.Useful {
 				times.Useful[rank] += useful
 			}

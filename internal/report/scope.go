@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/waitall/waitall/attribution"
@@ -19,43 +18,6 @@ type Scope struct {
 	Threads *ThreadSelection
 	// From and Until bound the starts of events, Until exclusively. A zero Until is the end of the run.
 	From, Until time.Duration
-}
-
-// ThreadSelection is threads of experiments.
-type ThreadSelection struct {
-	text  string
-	parts []threadRanges
-}
-
-type threadRanges struct{ experiments, threads Selection }
-
-// ParseThreads reads [experiments:]threads[+...], and returns nil for "all".
-func ParseThreads(text string) (*ThreadSelection, error) {
-	var selection *ThreadSelection
-	if strings.EqualFold(text, "all") {
-		return selection, nil
-	}
-	selection = &ThreadSelection{text: text}
-	for part := range strings.SplitSeq(text, "+") {
-		if !strings.Contains(part, ":") {
-			part = "all:" + part
-		}
-		before, after, _ := strings.Cut(part, ":")
-		experiments, experimentsErr := ParseSelection(before)
-		threads, threadsErr := ParseSelection(after)
-		if experimentsErr != nil || threadsErr != nil || experiments != nil && experiments.Has(0) || threads != nil && threads.Has(0) {
-			return nil, fmt.Errorf("%q is no list of threads: they count from 1, as in all, 1,3-4 or 1:1+2:3-4", text)
-		}
-		selection.parts = append(selection.parts, threadRanges{experiments, threads})
-	}
-	return selection, nil
-}
-
-// HasThread reports whether the threads of this number are selected.
-func (r *Run) HasThread(thread int) bool {
-	return r.scope.Threads == nil || slices.ContainsFunc(r.scope.Threads.parts, func(p threadRanges) bool {
-		return p.experiments.Has(experiment.Rank(r.number)) && p.threads.Has(experiment.Rank(thread))
-	})
 }
 
 // Narrow sets the events that later totals count, and how their stacks are shown.
@@ -144,4 +106,30 @@ func (r *Run) addScopedWaits(ctx context.Context, missing metrics.Set) error {
 	}
 	r.computed |= missing
 	return nil
+}
+
+// ScopeOptions returns the run's scope as Keep and KeepOp, for those who read events themselves.
+func (r *Run) ScopeOptions() attribution.Options { return r.options(0) }
+
+// SelectedTime returns the span that time_select chose. A zero until is the end of the run.
+func (r *Run) SelectedTime() (from, until time.Duration) { return r.scope.From, r.scope.Until }
+
+// EventFilter returns the test that the run's filter makes of an event, or nil if it has no filter.
+func (r *Run) EventFilter() func(*experiment.Stream, *experiment.Event) bool {
+	if r.scope.Filter == nil {
+		return nil
+	}
+	return r.scope.Filter.Bind(r.Experiment, r.number).Keep
+}
+
+// ScopeArguments returns the arguments of erprint that set the run's filter and its selection of threads.
+func (r *Run) ScopeArguments() []string {
+	arguments := []string{}
+	if r.scope.Filter != nil {
+		arguments = append(arguments, "-filters", r.scope.Filter.Text)
+	}
+	if r.scope.Threads != nil {
+		arguments = append(arguments, "-thread_select", r.scope.Threads.text)
+	}
+	return arguments
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/waitall/waitall/attribution"
 	"github.com/waitall/waitall/experiment"
+	"github.com/waitall/waitall/internal/words"
 	"github.com/waitall/waitall/metrics"
 )
 
@@ -90,5 +91,45 @@ func (s Subject) selectionCaveat() string {
 	if s[0].Selected == nil {
 		return s[0].scope.caveat()
 	}
-	return " (ranks selected: " + rangeText(s.SelectedRanks()) + ")" + s[0].scope.caveat()
+	return " (ranks selected: " + words.Ranges(s.SelectedRanks()) + ")" + s[0].scope.caveat()
+}
+
+// Narrowing words the selections and filters in force, as the titles of reports do, or is empty.
+func (s Subject) Narrowing() string { return strings.TrimSpace(s.selectionCaveat()) }
+
+// ThreadSelection is threads of experiments.
+type ThreadSelection struct {
+	text  string
+	parts []threadRanges
+}
+
+type threadRanges struct{ experiments, threads Selection }
+
+// ParseThreads reads [experiments:]threads[+...], and returns nil for "all".
+func ParseThreads(text string) (*ThreadSelection, error) {
+	var selection *ThreadSelection
+	if strings.EqualFold(text, "all") {
+		return selection, nil
+	}
+	selection = &ThreadSelection{text: text}
+	for part := range strings.SplitSeq(text, "+") {
+		if !strings.Contains(part, ":") {
+			part = "all:" + part
+		}
+		before, after, _ := strings.Cut(part, ":")
+		experiments, experimentsErr := ParseSelection(before)
+		threads, threadsErr := ParseSelection(after)
+		if experimentsErr != nil || threadsErr != nil || experiments != nil && experiments.Has(0) || threads != nil && threads.Has(0) {
+			return nil, fmt.Errorf("%q is no list of threads: they count from 1, as in all, 1,3-4 or 1:1+2:3-4", text)
+		}
+		selection.parts = append(selection.parts, threadRanges{experiments, threads})
+	}
+	return selection, nil
+}
+
+// HasThread reports whether the threads of this number are selected.
+func (r *Run) HasThread(thread int) bool {
+	return r.scope.Threads == nil || slices.ContainsFunc(r.scope.Threads.parts, func(p threadRanges) bool {
+		return p.experiments.Has(experiment.Rank(r.number)) && p.threads.Has(experiment.Rank(thread))
+	})
 }

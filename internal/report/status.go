@@ -2,13 +2,13 @@ package report
 
 import (
 	"fmt"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/waitall/waitall/experiment"
 	"github.com/waitall/waitall/internal/table"
+	"github.com/waitall/waitall/internal/words"
 )
 
 // Status says where each thread of each rank is, or was when it died. For people, threads in the
@@ -108,12 +108,8 @@ func commText(e *experiment.Experiment, id experiment.CommID) string {
 func stackText(e *experiment.Experiment, stack experiment.StackID) string {
 	var names []string
 	for _, frame := range e.Frames(stack) {
-		switch {
-		case frame.MPI:
-		case frame.Line > 0:
-			names = append(names, fmt.Sprintf("%s (%s:%d)", frame.Function, filepath.Base(frame.File), frame.Line))
-		default:
-			names = append(names, frame.Function)
+		if !frame.MPI {
+			names = append(names, words.Place(frame.Function, frame.File, frame.Line))
 		}
 		if frame.Function == "main" {
 			break

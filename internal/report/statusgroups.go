@@ -3,18 +3,16 @@ package report
 import (
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/waitall/waitall/experiment"
 	"github.com/waitall/waitall/internal/table"
+	"github.com/waitall/waitall/internal/words"
 )
 
 const (
 	// Jobs of up to this many ranks are grouped only where their peers are the same too.
 	mostRanksSpelledOut = 16
 	mostRequestsShown   = 8
-	mostRangesShown     = 6
 )
 
 // stateGroup is threads that differ only in their rank, their times and perhaps their peers.
@@ -33,7 +31,7 @@ func groupedStatus(e *experiment.Experiment, states []threadState) *table.Table 
 	}
 	t := &table.Table{Title: "Status of " + e.Path, Columns: []table.Column{{Title: "Ranks"}, {Title: "State"}}, Prose: true}
 	for _, g := range groups {
-		who := rangeText(g.ranks(func(s threadState) experiment.Rank { return s.rank }))
+		who := words.Ranges(g.ranks(func(s threadState) experiment.Rank { return s.rank }))
 		if threaded && g[0].process != nil && g[0].state != stateFinished {
 			who += fmt.Sprintf(" thread %d", g[0].thread)
 		}
@@ -164,31 +162,11 @@ func (g stateGroup) peers(e *experiment.Experiment, of func(threadState) experim
 	shifts := g.ranks(func(s threadState) experiment.Rank { return (of(s) - s.rank + size) % size })
 	switch {
 	case peers[0] == experiment.NoRank:
-		return "any or one of " + rangeText(peers[1:])
+		return "any or one of " + words.Ranges(peers[1:])
 	case len(shifts) > 1:
-		return "one of " + rangeText(peers)
+		return "one of " + words.Ranges(peers)
 	case shifts[0] > size/2:
 		return fmt.Sprintf("rank-%d", size-shifts[0])
 	}
 	return fmt.Sprintf("rank+%d", shifts[0])
-}
-
-// rangeText lists sorted ranks like "0,2-5", and cuts a long list short.
-func rangeText(ranks []experiment.Rank) string {
-	var ranges []string
-	for first := 0; first < len(ranks); {
-		if len(ranges) == mostRangesShown {
-			return fmt.Sprintf("%s and %d more", strings.Join(ranges, ","), len(ranks)-first)
-		}
-		last := first
-		for last+1 < len(ranks) && ranks[last+1] == ranks[last]+1 {
-			last++
-		}
-		text := strconv.Itoa(int(ranks[first]))
-		if last > first {
-			text += "-" + strconv.Itoa(int(ranks[last]))
-		}
-		ranges, first = append(ranges, text), last+1
-	}
-	return strings.Join(ranges, ",")
 }

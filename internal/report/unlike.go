@@ -3,11 +3,9 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 )
 
 // Side is what one experiment or group argument stands for.
@@ -65,22 +63,4 @@ func (s Side) conditions() (conditions [len(conditionNames)]string) {
 		conditions[i] = strings.Join(slices.Compact(all), " and ")
 	}
 	return conditions
-}
-
-const noiseNote = "~ marks a change in sampled time that is within sampling noise (two standard errors)."
-
-func (s Side) longestInterval() (longest time.Duration) {
-	for _, run := range s.Subject {
-		longest = max(longest, run.Manifest.Settings.Interval)
-	}
-	return longest
-}
-
-// noiseMark takes counts of samples as Poisson, so that a time's variance is the time by the interval.
-func noiseMark(base, next Side, from, to int64) string {
-	variance := float64(from)*float64(base.longestInterval()) + float64(to)*float64(next.longestInterval())
-	if from != to && math.Abs(float64(to-from)) <= 2*math.Sqrt(variance) {
-		return "~"
-	}
-	return ""
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/waitall/waitall/experiment"
 	"github.com/waitall/waitall/internal/table"
 	"github.com/waitall/waitall/internal/trace"
+	"github.com/waitall/waitall/internal/words"
 	"github.com/waitall/waitall/metrics"
 )
 
@@ -129,7 +130,7 @@ func looseTable(groups []*looseGroup, limit int) *table.Table {
 	}
 	for _, g := range groups {
 		cause := looseCauseTexts[g.cause]
-		t.Add(g.count, problemTexts[g.problem], cause.name, rangeText(g.ranks), rangeText(g.peers), g.tag,
+		t.Add(g.count, problemTexts[g.problem], cause.name, words.Ranges(g.ranks), words.Ranges(g.peers), g.tag,
 			g.call, g.stack, strings.TrimSuffix(g.call+" < "+g.stack, " < "))
 		t.Notes = append(t.Notes, cause.name+": "+cause.meaning)
 	}

@@ -11,35 +11,6 @@ import (
 	"github.com/waitall/waitall/experiment"
 )
 
-// SelectedTime returns the span that time_select chose. A zero until is the end of the run.
-func (r *Run) SelectedTime() (from, until time.Duration) { return r.scope.From, r.scope.Until }
-
-// EventFilter returns the test that the run's filter makes of an event, or nil if it has no filter.
-func (r *Run) EventFilter() func(*experiment.Stream, *experiment.Event) bool {
-	if r.scope.Filter == nil {
-		return nil
-	}
-	return r.scope.Filter.Bind(r.Experiment, r.number).Keep
-}
-
-// ScopeArguments returns the arguments of erprint that set the run's filter and its selection of threads.
-func (r *Run) ScopeArguments() []string {
-	arguments := []string{}
-	if r.scope.Filter != nil {
-		arguments = append(arguments, "-filters", r.scope.Filter.Text)
-	}
-	if r.scope.Threads != nil {
-		arguments = append(arguments, "-thread_select", r.scope.Threads.text)
-	}
-	return arguments
-}
-
-// FrameViewer returns a function that gives a stack's frames, leaf first, as the run's FrameView shows them.
-func (r *Run) FrameViewer() func(experiment.StackID) []experiment.Frame {
-	short := map[string]string{}
-	return func(stack experiment.StackID) []experiment.Frame { return r.view.rewrite(r.Frames(stack), short) }
-}
-
 // Reading is a variable's value from the end of a call on, summed over communicators. NaN starts a gap.
 type Reading struct {
 	Time  time.Duration
