@@ -56,7 +56,7 @@ func makePlan(options Options) (plan, error) {
 }
 
 // speaks reports whether this collect is the one to say what every rank's would.
-func (p plan) speaks() bool { return p.rank == nil || p.rank.number == 0 }
+func (p plan) speaks() bool { return p.rank == nil || p.rank.Number == 0 }
 
 // planProgram plans for a target that is no launcher, and puts one before it if ranks were asked for.
 func (p *plan) planProgram(target program, ranks int) error {

@@ -28,7 +28,7 @@ const (
 const patience = 2 * time.Second
 
 func (r *rank) roster(path string, names ...string) string {
-	return filepath.Join(path, "launch-"+r.job, filepath.Join(names...))
+	return filepath.Join(path, "launch-"+r.Job, filepath.Join(names...))
 }
 
 // join returns the launch's experiment, and whether this rank created it. A rank signs a roster once only,
@@ -66,7 +66,7 @@ func (r *rank) join(d destination, create func(path string) error) (path string,
 }
 
 func (r *rank) signIn(path string) error {
-	return createOnce(r.roster(path, joinedFolder, strconv.Itoa(r.number)), "")
+	return createOnce(r.roster(path, joinedFolder, strconv.Itoa(r.Number)), "")
 }
 
 // found makes the experiment appear at once, roster and all. If path is taken, the error is fs.ErrExist.
@@ -88,7 +88,7 @@ var ErrSaid = errors.New("rank 0 gives the reason")
 
 // failTogether keeps an error that every rank meets from being printed by each.
 func (r *rank) failTogether(err error) error {
-	if r.number == 0 {
+	if r.Number == 0 {
 		return err
 	}
 	time.Sleep(patience)
@@ -99,14 +99,14 @@ func (r *rank) failTogether(err error) error {
 func (r *rank) leave(path string, end ending, conclude func(ending) int, log *zap.SugaredLogger) int {
 	if end.status != 0 && createOnce(r.roster(path, failureFile), fmt.Sprint(end.status, int(end.signal))) == nil {
 		// The launcher may now kill the ranks before the last one can speak.
-		log.Warnf("rank %d ended with status %d; what was recorded is in %s", r.number, end.status, path)
+		log.Warnf("rank %d ended with status %d; what was recorded is in %s", r.Number, end.status, path)
 	}
-	if err := createOnce(r.roster(path, endedFolder, strconv.Itoa(r.number)), ""); err != nil {
+	if err := createOnce(r.roster(path, endedFolder, strconv.Itoa(r.Number)), ""); err != nil {
 		log.Warnf("%s is left unsealed: %v", path, err)
 		return end.status
 	}
 	// The roster is gone if another rank has found itself the last.
-	if ended, _ := os.ReadDir(r.roster(path, endedFolder)); len(ended) < r.size || createOnce(r.roster(path, sealerFile), "") != nil {
+	if ended, _ := os.ReadDir(r.roster(path, endedFolder)); len(ended) < r.Size || createOnce(r.roster(path, sealerFile), "") != nil {
 		return end.status
 	}
 	var status, signal int
