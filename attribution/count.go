@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/waitall/waitall/experiment"
+	"github.com/waitall/waitall/internal/index"
 	"github.com/waitall/waitall/metrics"
 )
 
@@ -16,16 +17,13 @@ const (
 // tally is the totals of one stream.
 type tally struct {
 	stream *experiment.Stream
-	rows   []stackTotals
+	rows   []index.Row
+	// damaged is set if some of the stream could not be read.
+	damaged bool
 	// withdrawn are the requests that this stream saw cancelled or failed, and that may be sends.
 	withdrawn []experiment.RequestID
 	// void, in order, are those of the whole rank. They are known on a recount only.
 	void []experiment.RequestID
-}
-
-type stackTotals struct {
-	stack  experiment.StackID
-	values metrics.Vector
 }
 
 // counter applies the counting rules to one stream after another.
@@ -60,17 +58,18 @@ func (c *counter) count(ctx context.Context, t *tally) error {
 		}
 	}
 	for _, row := range t.rows {
-		c.rowOf[row.stack] = 0
+		c.rowOf[row.Stack] = 0
 	}
+	t.damaged = cursor.Err() != nil
 	return nil
 }
 
 func (c *counter) row(t *tally, stack experiment.StackID) *metrics.Vector {
 	if c.rowOf[stack] == 0 {
-		t.rows = append(t.rows, stackTotals{stack: stack})
+		t.rows = append(t.rows, index.Row{Stack: stack})
 		c.rowOf[stack] = int32(len(t.rows))
 	}
-	return &t.rows[c.rowOf[stack]-1].values
+	return &t.rows[c.rowOf[stack]-1].Values
 }
 
 func (c *counter) charge(t *tally, call *experiment.Event, ofCall *metrics.Vector) {

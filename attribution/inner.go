@@ -4,18 +4,21 @@ import (
 	"context"
 
 	"github.com/waitall/waitall/experiment"
+	"github.com/waitall/waitall/internal/index"
 	"github.com/waitall/waitall/internal/inside"
 	"github.com/waitall/waitall/metrics"
 )
 
-// addInner charges each collective's sends to the call that started it, and its receives to the one that completed it.
-func addInner(ctx context.Context, totals *metrics.Table[Key], processes []*experiment.Process, keep inside.Keep) error {
+// countInner charges each collective's sends to the call that started it, and its receives to the
+// one that completed it. It returns the totals of each of the process's streams.
+func countInner(ctx context.Context, process *experiment.Process, keep inside.Keep) ([]index.Stream, error) {
+	var charged metrics.Table[inside.Place]
 	charge := func(place inside.Place, values metrics.Vector) {
-		if s := place.Stream; s != nil && values.NonZero() != 0 {
-			totals.Add(Key{s.Process, s.Rank, s.Thread, place.Stack}, values)
+		if place.Stream != nil && values.NonZero() != 0 {
+			charged.Add(place, values)
 		}
 	}
-	return inside.Walk(ctx, processes, keep, func(part *inside.Part) {
+	err := inside.Walk(ctx, []*experiment.Process{process}, keep, func(part *inside.Part) {
 		var sent, received metrics.Vector
 		for _, m := range part.Messages {
 			if m.Sent {
@@ -29,4 +32,13 @@ func addInner(ctx context.Context, totals *metrics.Table[Key], processes []*expe
 		charge(part.Start, sent)
 		charge(part.Finish, received)
 	})
+	rows := map[*experiment.Stream][]index.Row{}
+	for place, values := range charged.All() {
+		rows[place.Stream] = append(rows[place.Stream], index.Row{Stack: place.Stack, Values: values})
+	}
+	totals := make([]index.Stream, len(process.Streams))
+	for i, stream := range process.Streams {
+		totals[i].Inner = rows[stream]
+	}
+	return totals, err
 }

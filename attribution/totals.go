@@ -19,6 +19,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/waitall/waitall/experiment"
+	"github.com/waitall/waitall/internal/index"
 	"github.com/waitall/waitall/metrics"
 )
 
@@ -48,7 +49,8 @@ type Options struct {
 }
 
 // Totals reads the experiment's streams in parallel and adds up their events. Damaged records
-// are skipped, and the experiment's Damage names them afterwards.
+// are skipped, and the experiment's Damage names them afterwards. Without a Keep or KeepOp, it
+// takes what it can from the totals that Index has stored.
 func Totals(ctx context.Context, e *experiment.Experiment, options Options) (*metrics.Table[Key], error) {
 	if err := Check(e, options.Metrics); err != nil {
 		return nil, err
@@ -57,30 +59,25 @@ func Totals(ctx context.Context, e *experiment.Experiment, options Options) (*me
 	if processes == nil {
 		processes = e.Processes
 	}
-	var tallies []*tally
-	for _, process := range processes {
-		for _, stream := range process.Streams {
-			if options.Metrics&suppliedBy(stream) != 0 {
-				tallies = append(tallies, &tally{stream: stream})
-			}
-		}
-	}
-	if err := countAll(ctx, e, tallies, options); err != nil {
-		return nil, err
-	}
-	if err := countAll(ctx, e, needRecount(tallies), options); err != nil {
+	stored, err := loadIndex(ctx, e, processes, options)
+	if err != nil {
 		return nil, err
 	}
 	totals := new(metrics.Table[Key])
-	for _, t := range tallies {
-		for _, row := range t.rows {
-			totals.Add(Key{t.stream.Process, t.stream.Rank, t.stream.Thread, row.stack}, row.values)
-		}
-		t.rows = nil
+	if err := addEvents(ctx, totals, e, processes, stored, options); err != nil {
+		return nil, err
 	}
 	if options.Metrics&metrics.Inner() != 0 {
-		if err := addInner(ctx, totals, processes, options.Keep); err != nil {
-			return nil, fmt.Errorf("reading %s: %w", e.Path, err)
+		for i, process := range processes {
+			streams := stored[i]
+			if streams == nil || !indexesInner(e) {
+				if streams, err = countInner(ctx, process, options.Keep); err != nil {
+					return nil, fmt.Errorf("reading %s: %w", e.Path, err)
+				}
+			}
+			for s, stream := range process.Streams {
+				addRows(totals, stream, streams[s].Inner)
+			}
 		}
 	}
 	if options.Metrics&metrics.Matched() != 0 {
@@ -89,6 +86,47 @@ func Totals(ctx context.Context, e *experiment.Experiment, options Options) (*me
 		}
 	}
 	return totals, nil
+}
+
+// addEvents adds the totals of the wanted streams, and counts those that are not stored.
+func addEvents(ctx context.Context, totals *metrics.Table[Key], e *experiment.Experiment,
+	processes []*experiment.Process, stored [][]index.Stream, options Options,
+) error {
+	var tallies, uncounted []*tally
+	for i, process := range processes {
+		for s, stream := range process.Streams {
+			if options.Metrics&suppliedBy(stream) == 0 {
+				continue
+			}
+			t := &tally{stream: stream}
+			if tallies = append(tallies, t); stored[i] == nil {
+				uncounted = append(uncounted, t)
+			} else {
+				t.rows, stored[i][s].Events = stored[i][s].Events, nil
+			}
+		}
+	}
+	if err := countAndRecount(ctx, e, uncounted, options); err != nil {
+		return err
+	}
+	for _, t := range tallies {
+		addRows(totals, t.stream, t.rows)
+		t.rows = nil
+	}
+	return nil
+}
+
+func addRows(totals *metrics.Table[Key], stream *experiment.Stream, rows []index.Row) {
+	for _, row := range rows {
+		totals.Add(Key{stream.Process, stream.Rank, stream.Thread, row.Stack}, row.Values)
+	}
+}
+
+func countAndRecount(ctx context.Context, e *experiment.Experiment, tallies []*tally, options Options) error {
+	if err := countAll(ctx, e, tallies, options); err != nil {
+		return err
+	}
+	return countAll(ctx, e, needRecount(tallies), options)
 }
 
 func countAll(ctx context.Context, e *experiment.Experiment, tallies []*tally, options Options) error {

@@ -43,6 +43,16 @@ func newTimeline(readings []clockReading, start time.Duration) timeline {
 	return t
 }
 
+// ownTimelines must precede alignClocks. It leaves out the drift that only other logs can show,
+// so that a log's totals of time are the same with and without them.
+func ownTimelines(logs []*logFile) map[*logFile]timeline {
+	own := map[*logFile]timeline{}
+	for _, l := range logs {
+		own[l] = newTimeline(l.readings, 0)
+	}
+	return own
+}
+
 // Drift is taken only from points far enough apart, and only if a quartz clock could have it:
 // more means that someone set the time of day.
 const (

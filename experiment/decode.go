@@ -91,10 +91,10 @@ func undefined(what string, id uint64) error {
 }
 
 func (c *Cursor) setCall(site, gap, duration uint64) error {
-	e, start := &c.event, c.clock+gap
+	e, own, start := &c.event, &c.source.ownTimeline, c.clock+gap
 	c.clock = start + duration
 	e.Start, e.End = c.source.timeline.at(start), c.source.timeline.at(c.clock)
-	e.Kind, e.Stack, e.Count, e.Busy = Call, c.source.site(site), 1, e.End-e.Start
+	e.Kind, e.Stack, e.Count, e.Busy = Call, c.source.site(site), 1, own.length(c.clock)-own.length(start)
 	e.Ops, c.ops = c.ops, c.ops[:0]
 	if e.Stack == 0 {
 		if site != 0 {
@@ -115,7 +115,7 @@ func (c *Cursor) setPolls(run wire.PollRun) error {
 	}
 	// A process killed between the stores to a run may leave Last behind.
 	start, end := t.at(run.First), t.at(max(run.Last, run.First+run.Busy))
-	c.event = Event{Kind: Polls, Stack: stack, Start: start, End: end, Count: int64(run.Count), Busy: t.length(run.Busy)}
+	c.event = Event{Kind: Polls, Stack: stack, Start: start, End: end, Count: int64(run.Count), Busy: c.source.ownTimeline.length(run.Busy)}
 	return nil
 }
 

@@ -45,7 +45,8 @@ type Event struct {
 	Start, End time.Duration
 	// Count is the number of MPI calls that the event stands for.
 	Count int64
-	// Busy is the time inside those calls, or the CPU time that a sample stands for.
+	// Busy is the time inside those calls, or the CPU time that a sample stands for. It is by the
+	// process's own clock, so where hosts' clocks drift, a call's differs slightly from End less Start.
 	Busy time.Duration
 	// Ops is what the call did. It is valid until the next event is read.
 	Ops []Op

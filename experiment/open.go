@@ -19,6 +19,7 @@ type source struct {
 	path          string
 	sealed        bool
 	timeline      timeline
+	ownTimeline   timeline // measures durations, by the log's own clock
 	frames, sites []StackID
 	comms         []localComm
 }
@@ -108,6 +109,7 @@ func (e *Experiment) addProcesses(all []*logFile) {
 		e.Warnings = append(e.Warnings, l.notes...)
 	}
 	resolveSymbols(logs)
+	own := ownTimelines(logs)
 	starts := alignClocks(logs)
 	slices.SortStableFunc(logs, func(a, b *logFile) int { return cmp.Compare(starts[a], starts[b]) })
 	places := e.placeInJobs(logs)
@@ -118,7 +120,7 @@ func (e *Experiment) addProcesses(all []*logFile) {
 	stacks, comms := newStackInterner(&e.stacks), newCommInterner(e, membersAllowed(storedBytes(logs)))
 	for _, l := range logs {
 		process := l.process(places[l])
-		from := &source{experiment: e, path: l.path, sealed: l.sealed, timeline: newTimeline(l.readings, starts[l])}
+		from := &source{experiment: e, path: l.path, sealed: l.sealed, timeline: newTimeline(l.readings, starts[l]), ownTimeline: own[l]}
 		from.frames, from.sites = stacks.add(l)
 		from.comms = comms.add(l, process.Job)
 		process.Start = starts[l]

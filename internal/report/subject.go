@@ -57,7 +57,7 @@ func (r *Run) Totals(ctx context.Context, wanted metrics.Set) (*metrics.Table[at
 
 // count reads the logs again for metrics that need no matching.
 func (r *Run) count(ctx context.Context, wanted metrics.Set) error {
-	totals, err := attribution.Totals(ctx, r.Experiment, r.options(wanted|r.computed&^metrics.Matched()))
+	totals, err := r.scopedTotals(ctx, wanted|r.computed&^metrics.Matched())
 	if err != nil {
 		return err
 	}
@@ -70,6 +70,24 @@ func (r *Run) count(ctx context.Context, wanted metrics.Set) error {
 	sum := totals.Sum()
 	r.totals, r.computed = totals, r.computed|wanted|sum.NonZero()
 	return nil
+}
+
+// scopedTotals chooses threads among the totals, and not among the events, where that lets an index serve.
+func (r *Run) scopedTotals(ctx context.Context, wanted metrics.Set) (*metrics.Table[attribution.Key], error) {
+	if r.scope.Threads == nil || r.scope != (Scope{Threads: r.scope.Threads}) {
+		return attribution.Totals(ctx, r.Experiment, r.options(wanted))
+	}
+	all, err := attribution.Totals(ctx, r.Experiment, attribution.Options{Metrics: wanted})
+	if err != nil {
+		return nil, err
+	}
+	kept := new(metrics.Table[attribution.Key])
+	for key, values := range all.All() {
+		if r.HasThread(key.Thread) {
+			kept.Add(key, values)
+		}
+	}
+	return kept, nil
 }
 
 // addWaits adds metrics that the totals lack, from the session's one trace.

@@ -57,7 +57,7 @@ func commands() []command {
 	return slices.Concat(
 		reportCommands(), callerCommands(), sourceCommands(), diagnosisCommands(), messageCommands(), collectiveCommands(),
 		variableCommands(), settingCommands(), filterCommands(), diffCommands(), experimentCommands(), exportCommands(),
-		pageCommands(), scriptCommands(), generalCommands())
+		pageCommands(), indexCommands(), scriptCommands(), generalCommands())
 }
 
 // lookup finds a command by its name, an alias or a unique prefix, in any letter case.

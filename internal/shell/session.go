@@ -94,6 +94,10 @@ func (s *session) run(ctx context.Context, args []string) (err error) {
 	if len(steps) > 0 && !slices.ContainsFunc(steps, func(t step) bool { return t.kind != general }) {
 		return s.perform(ctx, steps...)
 	}
+	steps, done, err := s.indexFirst(ctx, steps, paths)
+	if done {
+		return err
+	}
 	if err := s.openSides(paths); err != nil {
 		return err
 	}

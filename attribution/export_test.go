@@ -1,0 +1,3 @@
+package attribution
+
+var IndexOf = indexOf
