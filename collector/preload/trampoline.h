@@ -30,7 +30,9 @@
 
 #elif defined(__aarch64__)
 
+/* hint 34 is bti c, the landing pad of an indirect call, spelt so that any assembler takes it. */
 .macro jump_through slot
+  hint 34
   adrp x16, \slot
   add x16, x16, :lo12:\slot
   ldr x17, [x16]
@@ -38,6 +40,7 @@
 .endm
 
 .macro first_call_body
+  hint 34
   stp x29, x30, [sp, #-80]!
   .cfi_def_cfa_offset 80
   .cfi_offset x29, -80
