@@ -46,7 +46,7 @@ func TestParseSpecRefuses(t *testing.T) {
 	}
 }
 
-func TestTablesAddAndSubtractExactly(t *testing.T) {
+func TestTablesAddExactly(t *testing.T) {
 	bytes := func(n int64) (v Vector) {
 		v.Add(MPIBytesSent, n)
 		return v
@@ -62,9 +62,7 @@ func TestTablesAddAndSubtractExactly(t *testing.T) {
 	if got := a.Sum(); got != bytes(large+7) || a.Len() != 3 {
 		t.Errorf("sum = %v over %d keys", got, a.Len())
 	}
-	a.SubtractTable(&b)
-	a.SubtractTable(&b)
-	for key, want := range map[string]int64{"idle": 0, "both": large - 2, "only b": -5} {
+	for key, want := range map[string]int64{"idle": 0, "both": large + 2, "only b": 5} {
 		if got, known := a.Get(key); !known || got != bytes(want) {
 			t.Errorf("%s = %v, %v; want %d", key, got, known, want)
 		}

@@ -19,14 +19,6 @@ func (v *Vector) Plus(w Vector) Vector {
 	return w
 }
 
-// Minus returns v less w.
-func (v *Vector) Minus(w Vector) Vector {
-	for m := range count {
-		w.values[m] = v.values[m] - w.values[m]
-	}
-	return w
-}
-
 // NonZero returns the metrics whose values are not zero.
 func (v *Vector) NonZero() Set {
 	var s Set
@@ -117,13 +109,5 @@ func (t *Table[K]) Sum() Vector {
 func (t *Table[K]) AddTable(other *Table[K]) {
 	for key, v := range other.All() {
 		t.Add(key, v)
-	}
-}
-
-// SubtractTable takes each row of other from t. A key that t lacks counts as zero.
-func (t *Table[K]) SubtractTable(other *Table[K]) {
-	var zero Vector
-	for key, v := range other.All() {
-		t.Add(key, zero.Minus(v))
 	}
 }

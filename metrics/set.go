@@ -1,0 +1,39 @@
+package metrics
+
+// Set is a set of metrics. Sets combine with |, & and &^.
+type Set uint64
+
+// All returns the set of every metric.
+func All() Set { return 1<<count - 1 }
+
+// Inner returns the metrics of the traffic inside collectives.
+func Inner() Set { return SetOf(MPICollSend, MPICollReceive, MPICollBytesSent, MPICollBytesReceived) }
+
+// Matched returns the metrics that need sends paired with receives, which costs far more time and
+// memory than counting does.
+func Matched() Set {
+	return SetOf(MPILateSender, MPILateReceiver, MPICollWait, MPIWait, MPIWork, MPIDelay, CritPath)
+}
+
+// SetOf returns the set of the given metrics.
+func SetOf(members ...Metric) Set {
+	var s Set
+	for _, m := range members {
+		s |= 1 << m
+	}
+	return s
+}
+
+// Has reports whether m is in the set.
+func (s Set) Has(m Metric) bool { return s&(1<<m) != 0 }
+
+// Members returns the metrics of the set, in order.
+func (s Set) Members() []Metric {
+	var members []Metric
+	for m := range count {
+		if s.Has(m) {
+			members = append(members, m)
+		}
+	}
+	return members
+}
