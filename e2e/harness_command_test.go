@@ -60,6 +60,9 @@ func (c command) prepare(ctx context.Context) *exec.Cmd {
 		"OMPI_MCA_mpi_yield_when_idle=1",
 		// Launchers of Open MPI 4 that share this folder race to make and remove it.
 		"OMPI_MCA_orte_tmpdir_base="+scratch)
+	if c.isSanitized() {
+		cmd.Env = append(cmd.Env, sanitizerVariables()...)
+	}
 	cmd.Env = append(cmd.Env, c.env...)
 	cmd.Stdin = strings.NewReader(c.stdin)
 	// A launcher takes its ranks down on SIGTERM, but not on SIGKILL.
@@ -86,6 +89,9 @@ func (c command) try(t testing.TB) result {
 	} else if err != nil && !errors.As(err, &exit) {
 		t.Fatalf("%q: %v\n%s", c.args, err, &stderr)
 	}
+	if c.isSanitized() && sanitizerReport.MatchString(stderr.String()) {
+		t.Fatalf("a sanitizer objects to %q:\n%s", c.args, &stderr)
+	}
 	return result{stdout.String(), stderr.String(), cmd.ProcessState.ExitCode()}
 }
 
@@ -101,7 +107,7 @@ func (c command) run(t testing.TB) result {
 
 var buildCommands = sync.OnceValues(func() ([]byte, error) {
 	build := command{
-		args: []string{"go", "build", "-o", scratch, "./cmd/collect", "./cmd/erprint"},
+		args: []string{"go", "build", "-trimpath", "-o", scratch, "./cmd/collect", "./cmd/erprint"},
 		dir:  root, env: []string{"CGO_ENABLED=0"},
 	}
 	return build.prepare(context.Background()).CombinedOutput()

@@ -39,12 +39,14 @@ func printCompletion(command *cobra.Command, shell string) error {
 	return command.GenFishCompletion(os.Stdout, true)
 }
 
-// respell is doubleDashes, also for the finished words of a line that a shell asks to have completed.
-func respell(flags *pflag.FlagSet, arguments []string) ([]string, error) {
+// prepareLine applies doubleDashes to a command line, or to the finished words of one that a shell asks to have completed.
+func prepareLine(flags *pflag.FlagSet, arguments []string) ([]string, error) {
 	last := len(arguments) - 1
 	if last < 1 || arguments[0] != cobra.ShellCompRequestCmd {
 		return doubleDashes(flags, arguments)
 	}
+	// The shell shows these texts, in which back quotes only mark the argument's name.
+	flags.VisitAll(func(flag *pflag.Flag) { _, flag.Usage = pflag.UnquoteUsage(flag) })
 	finished, err := doubleDashes(flags, arguments[1:last])
 	return slices.Concat(arguments[:1], finished, arguments[last:]), err
 }

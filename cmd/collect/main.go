@@ -47,7 +47,7 @@ func run(arguments []string) (status int) {
 	command.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError(err) })
 	cobra.CheckErr(suggestValues(command))
 
-	arguments, err := respell(command.Flags(), arguments)
+	arguments, err := prepareLine(command.Flags(), arguments)
 	if err != nil {
 		err = usageError(err)
 	} else {
