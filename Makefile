@@ -1,5 +1,5 @@
 GO      ?= go
-VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || sed -n 's/^const unstamped = "\(.*\)"/\1/p' internal/version/version.go)
 BUILD   := CGO_ENABLED=0 $(GO) build -trimpath -ldflags '-X github.com/waitall/waitall/internal/version.version=$(VERSION)'
 
 # make install PREFIX=/usr DESTDIR=/tmp/package
@@ -29,8 +29,9 @@ DEMO_METRICS := i.mpisend:i.mpireceive:i.mpibytessent:i.mpitime
 
 # The end-to-end tests that work the collector hardest.
 SANITIZED_TESTS := Sanitizers SendsAndProbes CompletionCalls PersistentRequests WhatIsNoMessage ElusiveRequests \
-	CollectivesAreCalls Coverage RandomProgramsOnRealMPI CrossThreads Stacks SameAddress Inside UCXShows \
-	Variables DrainedCommunicators SpanAPause PollsFold FortranSpecial FastSampling ErrorHandler
+	CollectivesAreCalls Coverage RandomProgramsOnRealMPI CrossThreads Stacks SameAddress InsideShows UCXShows \
+	VariablesFollow VariablesShow OwnUseOfVariables DrainedCommunicators SpanAPause \
+	PollsFold FortranSpecial FastSampling ErrorHandler
 
 # Where each shell looks for the completions of the command that % stands for.
 BASH_COMPLETION := bash-completion/completions/%
