@@ -72,6 +72,8 @@ void *bind_slot(struct slot *slot);
 void *bind_slot(struct slot *slot) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   int saved = errno;
+  bool was_at_own_work = at_own_work;
+  at_own_work = true;
   pthread_once(&once, load_wrappers);
   void *target = choose_target(slot->name);
   if (!target) {
@@ -80,6 +82,7 @@ void *bind_slot(struct slot *slot) {
   }
   dlerror(); /* our failed lookups are not the program's */
   PUBLISH(slot->target, target);
+  at_own_work = was_at_own_work;
   errno = saved;
   return target;
 }

@@ -13,6 +13,7 @@
   EXPORTED void jump_##name(void *target, int value) __asm__(#name);                                \
   void jump_##name(void *target, int value) {                                                       \
     if (waitall_self && waitall_self->busy) waitall_self->has_jumped = true;                        \
+    at_own_work = false;                                                                            \
     if (!next_##name) find_##name();                                                                \
     next_##name(target, value);                                                                     \
   }

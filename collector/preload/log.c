@@ -20,6 +20,8 @@ static uint64_t page_size, file_size, size_limit, chunks_claimed;
 void log_lock(struct log_lock *lock) {
   sigset_t all;
   lock->saved_errno = errno;
+  lock->was_at_own_work = at_own_work;
+  at_own_work = true;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &lock->signals);
   while (atomic_flag_test_and_set_explicit(&locked, memory_order_acquire)) sched_yield();
@@ -28,6 +30,7 @@ void log_lock(struct log_lock *lock) {
 void log_unlock(const struct log_lock *lock) {
   atomic_flag_clear_explicit(&locked, memory_order_release);
   pthread_sigmask(SIG_SETMASK, &lock->signals, NULL);
+  at_own_work = lock->was_at_own_work;
   errno = lock->saved_errno;
 }
 
@@ -79,6 +82,7 @@ void log_stop(uint32_t reason, int error) {
   if (stopped) return;
   stopped = true;
   waitall_process.active = false;
+  process_changed();
   int file = created ? system_open(path, O_WRONLY) : -1;
   if (file >= 0) {
     write_header(file, reason, error);
@@ -116,11 +120,14 @@ static int open_log(void) {
   return -1;
 }
 
-/* Reserving the space first turns a full disk into an error here instead of SIGBUS later. */
+/* Reserving the space first turns a full disk into an error here instead of SIGBUS later. Writing zeros
+ * makes the kernel cache the chunk in a few large pieces, at a quarter of the cost of faulting in each page. */
 static bool place(int file, struct log_chunk *chunk) {
+  static char zeros[2 * LARGE_CHUNK];
   if (!may_grow_to(chunk->offset + chunk->size)) return false;
   if (!must_buffer) {
     if (syscall(SYS_fallocate, file, 0, chunk->offset, (uint64_t)chunk->size) == 0) {
+      if (!write_at(file, zeros, chunk->size, chunk->offset)) return false;
       void *memory = system_map(chunk->size, MAP_SHARED, file, chunk->offset);
       if (memory) {
 #ifdef MADV_POPULATE_WRITE
@@ -139,10 +146,16 @@ static bool place(int file, struct log_chunk *chunk) {
   return chunk->header && write_at(file, chunk->header, chunk->size, chunk->offset);
 }
 
+/* The kernel's large pieces of cache are aligned in the file. */
+static uint32_t fitted(uint32_t size) {
+  if (size < LARGE_CHUNK) return (uint32_t)((size + page_size - 1) & ~(page_size - 1));
+  return (uint32_t)((file_size + LARGE_CHUNK + LARGE_CHUNK / 2) / LARGE_CHUNK * LARGE_CHUNK - file_size);
+}
+
 struct log_chunk log_claim(uint32_t size) {
   if (stopped) return (struct log_chunk){0};
   int file = open_log();
-  struct log_chunk chunk = {.offset = file_size, .size = (uint32_t)((size + page_size - 1) & ~(page_size - 1))};
+  struct log_chunk chunk = {.offset = file_size, .size = fitted(size)};
   if (size_limit && file_size > page_size && file_size + chunk.size > size_limit) {
     log_stop(WIRE_STOP_LIMIT, 0);
     chunk = (struct log_chunk){0};

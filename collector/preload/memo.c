@@ -19,9 +19,10 @@ void memos_release(struct memos *memos) {
   if (memos->arena) system_unmap(memos->arena, ARENA_SIZE);
 }
 
-static void remember(struct memos *memos, struct memo_key key, uint32_t site, const struct witness *witnesses,
-                     size_t count) {
+static void remember(struct memos *memos, struct memo_key key, uint32_t site, const struct walk *walk, size_t checked) {
   static const uintptr_t zero;
+  const struct witness *witnesses = walk->witnesses + checked;
+  size_t count = walk->witness_count - checked;
   size_t size = sizeof(struct memo) + (count + 1) * sizeof *witnesses;
   if (!memos->arena && !(memos->arena = system_allocate(ARENA_SIZE))) return;
   if (memos->used + size > ARENA_SIZE) {
@@ -30,13 +31,16 @@ static void remember(struct memos *memos, struct memo_key key, uint32_t site, co
   }
   struct memo *memo = (struct memo *)(memos->arena + memos->used), **bucket = memo_bucket(memos, key);
   memos->used += size;
-  *memo = (struct memo){*bucket, key, site, (uint32_t)count};
+  *memo = (struct memo){*bucket, key, site, (uint32_t)checked, memo->witnesses + count};
   memcpy(memo->witnesses, witnesses, count * sizeof *witnesses);
   memo->witnesses[count] = (struct witness){&zero, 1};
   *bucket = memo;
 }
 
-uint32_t waitall_learn_site(struct thread *thread, const struct caller *caller, struct memo_key key, size_t checked) {
+uint32_t waitall_learn_site(struct thread *thread, const struct caller *caller, const struct memo *parent,
+                            const struct witness *failed) {
+  struct memo_key key = parent ? key_after(failed) : first_key(*caller);
+  size_t checked = parent ? parent->inherited + (size_t)(failed - parent->witnesses) + 1 : 0;
   struct walk *walk = &thread->call_walk;
   struct log_lock lock;
   objects_refresh();
@@ -44,7 +48,6 @@ uint32_t waitall_learn_site(struct thread *thread, const struct caller *caller, 
   log_lock(&lock);
   uint32_t site = site_of(walk, caller->function);
   log_unlock(&lock);
-  if (walk->proven && walk->witness_count >= checked)
-    remember(&thread->memos, key, site, walk->witnesses + checked, walk->witness_count - checked);
+  if (walk->proven && walk->witness_count >= checked) remember(&thread->memos, key, site, walk, checked);
   return site;
 }

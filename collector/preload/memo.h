@@ -8,15 +8,19 @@
 #include "process.h"
 #include "unwind.h"
 
+/* A return address, stack pointer and function; or a failed witness, the word found instead, and NULL. */
 struct memo_key {
-  uintptr_t words[3];
+  uintptr_t first, second;
+  const char *function;
 };
 
 struct memo {
   struct memo *next;
   struct memo_key key;
-  uint32_t site, count;
-  /* After `count` witnesses comes one that always fails, so that checking needs no bound. */
+  uint32_t site;
+  uint32_t inherited; /* how many witnesses were checked on the way to this memo */
+  /* The witnesses end in one that always fails, so that checking needs no bound. */
+  const struct witness *end;
   struct witness witnesses[];
 };
 
@@ -37,26 +41,25 @@ struct caller {
 };
 
 #define CALLER(function)                                                                                 \
-  (&(struct caller){function, (uintptr_t)__builtin_return_address(0), (uintptr_t)__builtin_dwarf_cfa(), \
-                    (uintptr_t)__builtin_frame_address(0)})
+  ((struct caller){function, (uintptr_t)__builtin_return_address(0), (uintptr_t)__builtin_dwarf_cfa(),  \
+                   (uintptr_t)__builtin_frame_address(0)})
 
 struct thread;
 
-/* Walks the stack, and remembers it under the key, less the witnesses already checked. */
-EXPORTED uint32_t waitall_learn_site(struct thread *thread, const struct caller *caller, struct memo_key key,
-                                     size_t checked);
+/* Walks the stack and remembers it: as going on from the memo whose witness failed, if there is one. */
+EXPORTED RARE uint32_t waitall_learn_site(struct thread *thread, const struct caller *caller, const struct memo *parent,
+                                          const struct witness *failed);
 EXPORTED void waitall_forget_stacks(struct memos *memos);
 void memos_release(struct memos *memos);
 
 INLINE struct memo **memo_bucket(struct memos *memos, struct memo_key key) {
-  uint64_t hash = (key.words[0] * 0x10001 + key.words[1] * 0x101 + key.words[2]) * 0x9e3779b97f4a7c15u;
+  uint64_t hash = (key.first * 5 + key.second) * 0x9e3779b97f4a7c15u;
   return &memos->buckets[hash >> (64 - MEMO_BUCKET_BITS)];
 }
 
 INLINE const struct memo *memo_find(struct memos *memos, struct memo_key key) {
   const struct memo *memo = *memo_bucket(memos, key);
-  while (memo && UNLIKELY((memo->key.words[0] ^ key.words[0]) | (memo->key.words[1] ^ key.words[1]) |
-                          (memo->key.words[2] ^ key.words[2])))
+  while (memo && UNLIKELY(memo->key.first != key.first || memo->key.second != key.second || memo->key.function != key.function))
     memo = memo->next;
   return memo;
 }
@@ -70,17 +73,28 @@ INLINE const struct witness *first_failing(const struct witness *witness) {
   }
 }
 
-INLINE uint32_t memo_site(struct memos *memos, struct thread *thread, const struct caller *caller) {
-  if (UNLIKELY(memos->unloads != atomic_load_explicit(&waitall_process.unloads, memory_order_relaxed)))
-    waitall_forget_stacks(memos);
-  struct memo_key key = {{(uintptr_t)caller->function, caller->return_address, caller->sp}};
-  size_t checked = 0;
-  for (const struct memo *memo; LIKELY(memo = memo_find(memos, key));) {
-    const struct witness *failed = first_failing(memo->witnesses);
-    size_t held = (size_t)(failed - memo->witnesses);
-    if (LIKELY(held == memo->count)) return memo->site;
-    checked += held + 1;
-    key = (struct memo_key){{(uintptr_t)failed, *failed->slot, 0}};
+INLINE struct memo_key first_key(struct caller caller) {
+  return (struct memo_key){caller.return_address, caller.sp, caller.function};
+}
+
+INLINE struct memo_key key_after(const struct witness *failed) {
+  return (struct memo_key){(uintptr_t)failed, *failed->slot, NULL};
+}
+
+/* Must precede memo_site after any change to the process. */
+INLINE void memos_refresh(struct memos *memos) {
+  if (memos->unloads != waitall_process.unloads) waitall_forget_stacks(memos);
+}
+
+INLINE uint32_t memo_site(struct memos *memos, struct thread *thread, struct caller caller) {
+  const struct memo *parent = NULL;
+  const struct witness *failed = NULL;
+  for (const struct memo *memo = memo_find(memos, first_key(caller)); LIKELY(memo);) {
+    failed = first_failing(memo->witnesses);
+    if (LIKELY(failed == memo->end)) return memo->site;
+    parent = memo;
+    memo = memo_find(memos, key_after(failed));
   }
-  return waitall_learn_site(thread, caller, key, checked);
+  struct caller copy = caller; /* so that only this path needs it in memory */
+  return waitall_learn_site(thread, &copy, parent, failed);
 }

@@ -78,13 +78,18 @@ void objects_refresh(void) {
 
 void objects_start(void) { objects_refresh(); }
 
+static void count_unload(void) {
+  waitall_process.unloads++;
+  process_changed();
+}
+
 /* Remembered stacks hold addresses, which another library may take over. Counting before as well
  * as after covers one that another thread loads before this call returns. */
 EXPORTED int dlclose(void *library) {
   int (*next)(void *) = (int (*)(void *))dlsym(RTLD_NEXT, "dlclose");
-  waitall_process.unloads++;
+  count_unload();
   int result = next(library);
   if (waitall_process.active) objects_refresh();
-  waitall_process.unloads++;
+  count_unload();
   return result;
 }

@@ -16,6 +16,7 @@ static void update(volatile bool *reason, bool value) {
   if (paused != waitall_process.paused && log_is_open())
     define_mark(paused ? WIRE_MARK_PAUSE : WIRE_MARK_RESUME, clock_ticks());
   waitall_process.paused = paused;
+  process_changed();
   log_unlock(&lock);
 }
 

@@ -17,6 +17,7 @@
 #include "thread.h"
 
 struct process waitall_process;
+__thread volatile bool at_own_work;
 
 static char settings[1024];
 
@@ -57,6 +58,7 @@ static bool is_launcher(void) {
 /* The child shares the parent's mapped log, and must not write to it. */
 static void leave_log_to_parent(void) {
   waitall_process.active = false;
+  process_changed();
   log_disown();
   thread_disown();
 }
@@ -76,6 +78,7 @@ static void start_once(void) {
   objects_start();
   pthread_atfork(NULL, NULL, leave_log_to_parent);
   waitall_process.active = true;
+  process_changed();
   pause_start();
   sampler_install();
   threads_start();

@@ -27,16 +27,19 @@ static int next_sigaction(int signal, const struct sigaction *action, struct sig
   return next(signal, action, old);
 }
 
+static uint32_t interrupted_frame(struct thread *thread, const ucontext_t *context) {
+  struct log_lock lock;
+  unwind_interrupted(&thread->sample_walk, thread->stack, context);
+  log_lock(&lock);
+  uint32_t frame = frame_of(&thread->sample_walk);
+  log_unlock(&lock);
+  return frame;
+}
+
+/* The context is needed only outside a recorded call. */
 static void record_sample(struct thread *thread, uint64_t cpu_ns, const ucontext_t *context) {
   uint64_t now = clock_ticks();
-  uint32_t site = thread->site, frame = 0;
-  if (!site) {
-    struct log_lock lock;
-    unwind_interrupted(&thread->sample_walk, thread->stack, context);
-    log_lock(&lock);
-    frame = frame_of(&thread->sample_walk);
-    log_unlock(&lock);
-  }
+  uint32_t site = thread->site, frame = site ? 0 : interrupted_frame(thread, context);
   struct stream *stream = &thread->samples;
   if (stream->at >= stream->limit) waitall_next_chunk(thread, stream);
   uint64_t gap = stream_gap(stream, now);
@@ -59,7 +62,22 @@ static void on_signal(int signal, siginfo_t *info, void *context) {
   /* The kernel fires only on its own ticks, so a sample weighs the time that really passed. */
   uint64_t cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID), since_last = cpu_ns - thread->sampled_cpu_ns;
   thread->sampled_cpu_ns = cpu_ns;
-  if (!is_paused()) record_sample(thread, since_last, context);
+  if (!is_paused()) {
+    bool awaits_site = !thread->site && (at_own_work || (thread->busy && !thread->has_jumped && waitall_process.trace_mpi));
+    if (awaits_site) thread->held_cpu_ns += since_last;
+    else record_sample(thread, since_last, context);
+  }
+  errno = saved;
+}
+
+void waitall_place_held_samples(struct thread *thread) {
+  sigset_t all, before;
+  int saved = errno;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &before);
+  if (thread->site) record_sample(thread, thread->held_cpu_ns, NULL);
+  thread->held_cpu_ns = 0;
+  pthread_sigmask(SIG_SETMASK, &before, NULL);
   errno = saved;
 }
 

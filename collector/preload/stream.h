@@ -28,6 +28,22 @@ INLINE uint8_t *put(uint8_t *at, uint64_t value) {
   return at;
 }
 
+/* These spend one test on several fields that are usually small. */
+INLINE uint8_t *put2(uint8_t *at, uint64_t a, uint64_t b) {
+  if (UNLIKELY((a | b) >= 0x80)) return put(put(at, a), b);
+  at[0] = (uint8_t)a;
+  at[1] = (uint8_t)b;
+  return at + 2;
+}
+
+INLINE uint8_t *put3(uint8_t *at, uint32_t a, uint32_t b, uint32_t c) {
+  if (UNLIKELY((a | b | c) >= 0x80)) return put(put(put(at, a), b), c);
+  at[0] = (uint8_t)a;
+  at[1] = (uint8_t)b;
+  at[2] = (uint8_t)c;
+  return at + 3;
+}
+
 /* Makes the records so far visible. */
 INLINE void stream_publish(struct stream *stream) {
   PUBLISH(stream->header->used, (uint32_t)(stream->at - (uint8_t *)(stream->header + 1)));

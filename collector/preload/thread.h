@@ -14,12 +14,16 @@ struct scratch {
 
 struct thread {
   /* Set inside a wrapper, where the library's calls to itself are not the program's. */
-  volatile bool busy;
-  /* The call in progress. Samples that fall within it take its site. */
-  volatile uint32_t site;
-  bool has_operations, is_poll;
-  uint64_t call_start, call_end;
+  bool busy;
   bool has_jumped; /* see jumps.c */
+  bool has_operations, is_poll;
+  /* The call in progress. Samples that fall within it take its site. */
+  uint32_t site;
+  /* The process's count of changes when calls were last found to be ordinary; 0 if they are not. */
+  uint64_t ordinary_at;
+  /* The weight of samples that fell before their call's site was known. */
+  volatile uint64_t held_cpu_ns;
+  uint64_t call_start, call_end;
   struct comm *comm;
   uint32_t comm_id; /* kept apart, since another thread may free the communicator during a blocking call */
   struct stream calls;

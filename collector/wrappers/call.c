@@ -3,35 +3,65 @@
 #include "deferred.h"
 #include "pause.h"
 #include "pvars.h"
+#include "sampler.h"
 #include "skipped.h"
 
 /* Writes what matching needs to know of a pause, as a call that is not recorded. */
 RARE static void catch_up(struct thread *thread) {
-  thread->has_operations = false;
   thread->call_start = thread->call_end = clock_ticks();
   write_backlog(thread);
   call_end(&thread);
 }
 
-RARE static void end_abandoned(struct thread *thread) { call_end(&thread); }
+/* Sets the site so that the thread's own signal handler sees it at once. */
+INLINE void set_site(struct thread *thread, uint32_t site) {
+  atomic_signal_fence(memory_order_seq_cst);
+  thread->site = site;
+  atomic_signal_fence(memory_order_seq_cst);
+}
 
-struct thread *call_begin(const struct caller *caller) {
-  struct thread *thread = waitall_self;
-  if (UNLIKELY(!thread) && !(thread = waitall_adopt_thread())) return NULL;
-  if (UNLIKELY(!waitall_process.active)) return NULL;
-  if (UNLIKELY(thread->busy)) {
-    if (!thread->has_jumped) return NULL;
-    end_abandoned(thread);
-  }
-  bool paused = is_paused();
-  if (UNLIKELY(has_backlog) && !paused && waitall_process.trace_mpi) catch_up(thread);
+INLINE void open_call(struct thread *thread) {
   thread->busy = true;
-  thread->has_operations = thread->is_poll = thread->has_jumped = false;
+  thread->has_jumped = thread->has_operations = thread->is_poll = false;
   thread->call_end = 0;
-  if (LIKELY(waitall_process.trace_mpi)) {
-    if (UNLIKELY(!thread->calls.sequence)) waitall_next_chunk(thread, &thread->calls);
-    if (LIKELY(!paused)) thread->site = memo_site(&thread->memos, thread, caller);
+  atomic_signal_fence(memory_order_seq_cst);
+}
+
+__attribute__((noinline)) void call_locate(struct thread *thread, struct caller caller) {
+  memos_refresh(&thread->memos);
+  set_site(thread, memo_site(&thread->memos, thread, caller));
+}
+
+/* Attends to all that an ordinary call need not, and finds out whether the next one will be ordinary. */
+__attribute__((noinline)) static struct thread *begin_carefully(const char *function, uintptr_t return_address,
+                                                                uintptr_t sp, uintptr_t frame_pointer) {
+  struct thread *thread = waitall_self;
+  if (!thread && !(thread = waitall_adopt_thread())) return NULL;
+  uint64_t changes = waitall_process.changes; /* first, so that no change is missed */
+  if (!waitall_process.active) return NULL;
+  if (thread->busy) {
+    if (!thread->has_jumped) return NULL;
+    call_end(&thread);
   }
+  open_call(thread);
+  bool is_recorded = !is_paused() && waitall_process.trace_mpi;
+  if (is_recorded && has_backlog) {
+    catch_up(thread);
+    open_call(thread);
+  }
+  if (waitall_process.trace_mpi && !thread->calls.sequence) waitall_next_chunk(thread, &thread->calls);
+  if (is_recorded) call_locate(thread, (struct caller){function, return_address, sp, frame_pointer});
+  thread->ordinary_at = is_recorded && !waitall_process.has_window ? changes : 0;
+  return thread;
+}
+
+struct thread *call_begin(struct caller caller) {
+  struct thread *thread = waitall_self;
+  if (UNLIKELY(!thread || thread->busy ||
+               thread->ordinary_at != atomic_load_explicit(&waitall_process.changes, memory_order_relaxed)))
+    return begin_carefully(caller.function, caller.return_address, caller.sp, caller.frame_pointer);
+  open_call(thread);
+  set_site(thread, memo_site(&thread->memos, thread, caller));
   return thread;
 }
 
@@ -42,8 +72,8 @@ void call_enter(struct thread *thread, MPI_Comm comm, int peer, int tag) {
   struct wire_chunk_header *header = thread->calls.header;
   header->call_site = thread->site;
   header->call_comm = thread->comm_id;
-  header->call_peer = peer < 0 ? -1 : peer;
-  header->call_tag = tag < 0 ? -1 : tag;
+  header->call_peer = (int32_t)(plus_one(peer) - 1);
+  header->call_tag = (int32_t)(plus_one(tag) - 1);
   header->call_start = thread->call_start = clock_ticks();
   PUBLISH(header->call_at, header->used + 1);
 }
@@ -90,14 +120,18 @@ static void fold_poll(struct thread *thread, uint64_t duration) {
   stream->limit = stream->at; /* sends the next record through call_make_room */
 }
 
+__attribute__((noinline)) static void end_carefully(struct thread *thread) {
+  if (!thread->call_end) call_returned(thread); /* an exception or a jump has left the library */
+  else if (pvars_are_on) pvars_after_call(thread);
+  if (thread->call_end < thread->call_start) thread->call_end = thread->call_start;
+  if (thread->held_cpu_ns) waitall_place_held_samples(thread);
+}
+
 void call_end(struct thread **variable) {
   struct thread *thread = *variable;
   if (!thread) return;
-  if (UNLIKELY((!thread->call_end) | pvars_are_on)) { /* one branch for two rare cases */
-    if (!thread->call_end) call_returned(thread);
-    else pvars_after_call(thread);
-  }
-  uint64_t duration = LIKELY(thread->call_end > thread->call_start) ? thread->call_end - thread->call_start : 0;
+  if (UNLIKELY(thread->call_end < thread->call_start || thread->held_cpu_ns || pvars_are_on)) end_carefully(thread);
+  uint64_t duration = thread->call_end - thread->call_start;
   uint32_t site = thread->site;
   if (UNLIKELY(!site && !thread->has_operations)) {
     thread->calls.header->call_at = 0;
@@ -105,12 +139,12 @@ void call_end(struct thread **variable) {
     fold_poll(thread, duration);
   } else {
     struct stream *stream = &thread->calls;
-    uint8_t *at = call_operation(thread);
+    uint8_t *at = call_room(thread);
     uint64_t gap = stream_gap(stream, thread->call_start);
-    stream->at = put(put(put(at, WIRE_CALL + (uint64_t)site), gap), duration);
     stream->time += gap + duration;
+    stream->at = put2(put(at, WIRE_CALL + (uint64_t)site), gap, duration);
     stream_publish(stream);
   }
-  thread->site = 0;
   thread->busy = false;
+  set_site(thread, 0);
 }

@@ -9,7 +9,9 @@
 #include "thread.h"
 
 /* Returns NULL for a call that is not to be recorded. */
-struct thread *call_begin(const struct caller *caller);
+struct thread *call_begin(struct caller caller);
+/* Finds the call's site, and so has it recorded even during a pause. */
+void call_locate(struct thread *thread, struct caller caller);
 /* Shows the call as in progress. The peer and tag are MPI's, or negative for none. */
 void call_enter(struct thread *thread, MPI_Comm comm, int peer, int tag);
 /* Written as a cleanup function, so that an exception thrown by an error handler also ends the call. */
@@ -20,12 +22,20 @@ INLINE void call_returned(struct thread *thread) { thread->call_end = clock_tick
 /* Writes the pending runs of polls, and changes chunks if need be. */
 void call_make_room(struct thread *thread);
 
-/* Returns where the call's next operation goes. The caller stores the end in thread->calls.at. */
-INLINE uint8_t *call_operation(struct thread *thread) {
+/* Returns where the next record goes. The caller stores its end in thread->calls.at. */
+INLINE uint8_t *call_room(struct thread *thread) {
   if (UNLIKELY(thread->calls.at >= thread->calls.limit)) call_make_room(thread);
-  thread->has_operations = true;
   return thread->calls.at;
 }
+
+/* The same for one of the call's operations. */
+INLINE uint8_t *call_operation(struct thread *thread) {
+  thread->has_operations = true;
+  return call_room(thread);
+}
+
+/* Stores MPI's wildcards, which are negative, as 0. */
+INLINE uint32_t plus_one(int value) { return (uint32_t)(value < -1 ? -1 : value) + 1; }
 
 /* The call's communicator, or NULL if it cannot be known. Only for a call that the library accepted. */
 INLINE struct comm *call_comm(struct thread *thread, MPI_Comm comm) {

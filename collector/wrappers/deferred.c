@@ -37,7 +37,7 @@ void start_paused(struct thread *thread, struct request *request) {
   request->earlier = deferred.earlier;
   request->later = &deferred;
   deferred.earlier = request->earlier->later = request;
-  has_backlog = true;
+  note_backlog();
   backlog_unlock();
 }
 

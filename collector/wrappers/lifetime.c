@@ -32,6 +32,7 @@ void mpi_started(void) {
   PMPI_Query_thread(&level);
   handles_are_shared = level == MPI_THREAD_MULTIPLE;
   comms_start();
+  types_start();
   requests_start();
   pvars_start();
   if (!world) return;
@@ -51,9 +52,19 @@ void mpi_ending(void) {
 }
 
 void mpi_ended(struct thread **thread) {
+  struct thread *self = *thread;
+  uint32_t site = self->site;
   call_end(thread);
   *thread = NULL;
+  self->site = site; /* for samples, the rest belongs to the call too */
   waitall_mark_finalized();
   waitall_measure_offset(); /* only now, so that no other rank waits for it */
+  waitall_flush();
+  self->site = 0;
+}
+
+void mpi_aborting(struct thread *thread, struct caller caller) {
+  if (!thread->calls.sequence) waitall_next_chunk(thread, &thread->calls);
+  call_locate(thread, caller);
   waitall_flush();
 }

@@ -9,3 +9,5 @@ void mpi_ending(void);
 void mpi_ended(struct thread **thread);
 /* MPI_Pcontrol: 0 pauses, 1 resumes, 2 flushes. The call itself is not recorded. */
 void mpi_control(struct thread *thread, int level);
+/* Has MPI_Abort recorded even when calls are not, so that the reader can tell it from a crash. */
+void mpi_aborting(struct thread *thread, struct caller caller);

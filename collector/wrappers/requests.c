@@ -127,8 +127,8 @@ INLINE void write_end(struct thread *thread, struct request *request, const MPI_
     at = refer(thread, WIRE_CANCELLED, request);
   } else if (receives) {
     uint64_t bytes = bytes_received(status);
-    at = put(refer(thread, WIRE_RECEIVED, request), operation->comm);
-    at = put(put(put(at, plus_one(status->MPI_SOURCE)), plus_one(status->MPI_TAG)), bytes);
+    uint32_t comm = operation->comm, peer = plus_one(status->MPI_SOURCE), tag = plus_one(status->MPI_TAG);
+    at = put(put3(refer(thread, WIRE_RECEIVED, request), comm, peer, tag), bytes);
   } else {
     at = refer(thread, WIRE_DONE, request);
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "call.h"
+#include "types.h"
 
 /* An operation as its record has it. */
 struct operation {
@@ -47,7 +48,7 @@ void note_cancelling(const MPI_Request *handle);
 void request_rename(struct thread *thread, uintptr_t from, uintptr_t to);
 
 INLINE void write_operation(struct thread *thread, uint8_t kind, const struct operation *operation) {
-  uint8_t *at = put(put(put(put(call_operation(thread), kind), operation->comm), operation->peer), operation->tag);
+  uint8_t *at = put3(put(call_operation(thread), kind), operation->comm, operation->peer, operation->tag);
   bool has_bytes = kind != WIRE_POST && kind != WIRE_MATCH && kind != WIRE_PROBE;
   thread->calls.at = has_bytes ? put(at, operation->bytes) : at;
 }
@@ -60,16 +61,6 @@ INLINE void write_start(struct thread *thread, struct request *request) {
   write_operation(thread, request->operation.kind, &request->operation);
   request->thread = thread->number;
   PUBLISH(request->number, thread->calls.request++);
-}
-
-/* Stores MPI's wildcards, which are negative, as 0. */
-INLINE uint32_t plus_one(int value) { return value < 0 ? 0 : (uint32_t)value + 1; }
-
-/* The library must have accepted the type, unless the count is 0. */
-INLINE uint64_t bytes_of(MPI_Count count, MPI_Datatype type) {
-  MPI_Count size = 0;
-  if (count > 0) PMPI_Type_size_x(type, &size);
-  return size > 0 ? (uint64_t)count * (uint64_t)size : 0;
 }
 
 INLINE uint64_t bytes_received(const MPI_Status *status) {

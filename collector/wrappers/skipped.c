@@ -15,6 +15,12 @@ _Atomic bool has_backlog;
 static struct tally tallies[TALLIES];
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 
+void note_backlog(void) {
+  if (has_backlog) return;
+  has_backlog = true;
+  process_changed();
+}
+
 void backlog_lock(void) { pthread_mutex_lock(&lock); }
 
 void backlog_unlock(void) { pthread_mutex_unlock(&lock); }
@@ -44,7 +50,7 @@ static void add(struct thread *thread, uint8_t what, uint32_t comm, uint32_t pee
 void skip(struct thread *thread, uint8_t what, uint32_t comm, uint32_t peer, uint32_t tag) {
   backlog_lock();
   add(thread, what, comm, peer, tag);
-  has_backlog = true;
+  note_backlog();
   backlog_unlock();
 }
 

@@ -6,6 +6,8 @@
 
 /* Set while there are tallies or deferred receives, for the first call after the pause to write. */
 extern _Atomic bool has_backlog;
+/* Sets it. The caller holds the lock. */
+void note_backlog(void);
 
 /* The backlog is the process's, since the thread that made it may never call again. The lock nests. */
 void backlog_lock(void);

@@ -46,6 +46,6 @@ func lifetime() []Function {
 		Function{Name: "Finalize", Untraced: true, Before: "pvars_stop(thread);\nmpi_ending();",
 			Accepted: "thread->comm = world;\n" + synchronise + "\nmpi_ended(&thread);"},
 		Function{Name: "Pcontrol", Parameters: "n", Variadic: true, Untraced: true, Before: "mpi_control(thread, n);"},
-		Function{Name: "Abort", Parameters: "comm errorcode", Before: "waitall_flush();"},
+		Function{Name: "Abort", Parameters: "comm errorcode", Untraced: true, Before: `mpi_aborting(thread, CALLER("MPI_Abort"));`},
 	)
 }
