@@ -16,7 +16,7 @@ func callerCommands() []command {
 	function := []string{"FUNCTION"}
 	return []command{
 		{name: "callers-callees", aliases: []string{"gprof"}, kind: output, compare: joinedBlocks,
-			prepare: summed("callers-callees", callersCallees),
+			prepare: tabulated(callersCallees),
 			help:    "Divide each function's values among its callers, and among its callees"},
 		{name: "csingle", arguments: function, numbered: true, kind: output, compare: joinedBlocks,
 			prepare: onFunction("csingle", startFragment),
@@ -27,13 +27,13 @@ func callerCommands() []command {
 		{name: "cappend", arguments: function, numbered: true, kind: output, compare: joinedBlocks,
 			prepare: onFunction("cappend", appendCallee),
 			help:    "Add a callee to the fragment, and show it"},
-		{name: "crmfirst", kind: output, compare: joinedBlocks, prepare: summed("crmfirst", trimFragment(1, 0)),
+		{name: "crmfirst", kind: output, compare: joinedBlocks, prepare: tabulated(trimFragment(1, 0)),
 			help: "Take the first function off the fragment, and show it"},
-		{name: "crmlast", kind: output, compare: joinedBlocks, prepare: summed("crmlast", trimFragment(0, 1)),
+		{name: "crmlast", kind: output, compare: joinedBlocks, prepare: tabulated(trimFragment(0, 1)),
 			help: "Take the last function off the fragment, and show it"},
-		{name: "calltree", aliases: []string{"ctree"}, kind: output, prepare: summed("calltree", callTree),
+		{name: "calltree", aliases: []string{"ctree"}, kind: output, prepare: laidOut(report.CallTree),
 			help: "Show every path of calls with its values"},
-		{name: "fsummary", kind: output, prepare: summed("fsummary", summarizeFunctions),
+		{name: "fsummary", kind: output, prepare: tabulated(summarizeFunctions),
 			help: "Give every metric of each function"},
 		{name: "fsingle", arguments: function, numbered: true, kind: output, prepare: onFunction("fsingle", summarizeFunction),
 			help: "Give every metric of one function"},
@@ -70,7 +70,7 @@ func onFunction(name string, build func(context.Context, *session, string) (*tab
 				return nil, fmt.Errorf("%s counts functions of one name from 1, and cannot take %s", name, args[1])
 			}
 		}
-		return summed(name, func(ctx context.Context, s *session) (*table.Table, error) {
+		return tabulated(func(ctx context.Context, s *session) (*table.Table, error) {
 			wanted := s.layout.Columns.Metrics() | s.layout.Attributed.Metrics()
 			if name == "fsingle" {
 				wanted = s.subject.EveryMetric()
@@ -86,10 +86,6 @@ func onFunction(name string, build func(context.Context, *session, string) (*tab
 
 func callersCallees(ctx context.Context, s *session) (*table.Table, error) {
 	return report.CallersCallees(ctx, s.subject, s.layout, s.mode == table.TextMode)
-}
-
-func callTree(ctx context.Context, s *session) (*table.Table, error) {
-	return report.CallTree(ctx, s.subject, s.layout)
 }
 
 func summarizeFunctions(ctx context.Context, s *session) (*table.Table, error) {

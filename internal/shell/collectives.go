@@ -21,17 +21,6 @@ func collectiveCommands() []command {
 	}
 }
 
-// limited prepares a report whose only setting is the limit on its rows.
-func limited(build func(context.Context, report.Subject, int) (*table.Table, error)) func([]string) (action, error) {
-	return always(func(ctx context.Context, s *session) error {
-		t, err := build(ctx, s.subject, s.layout.Limit)
-		if err != nil {
-			return err
-		}
-		return s.print(t)
-	})
-}
-
 func prepareDrawing(args []string) (action, error) {
 	siteText, callText, hasCall := strings.Cut(args[0], ".")
 	if !hasCall {
@@ -51,11 +40,6 @@ func prepareDrawing(args []string) (action, error) {
 		if err != nil {
 			return err
 		}
-		if s.printed {
-			lines[0] = "\n" + lines[0]
-		}
-		s.printed = true
-		_, err = fmt.Fprintln(s.Out, strings.Join(lines, "\n"))
-		return err
+		return s.printText(strings.Join(lines, "\n"))
 	}, nil
 }

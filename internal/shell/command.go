@@ -41,6 +41,10 @@ type command struct {
 	// compare and reach say what a report makes of the settings for comparison, and of filters and selections.
 	compare comparability
 	reach   reach
+	// diffs is set for a report that shows changes in a diff. Any other that would add the two runs
+	// up is refused there, with forDiff as advice if it has its own.
+	diffs   bool
+	forDiff string
 	// defaultable allows a setting in a defaults file. The file may be a stranger's, so such a
 	// setting never writes, runs a script, drops events or decides the exit status.
 	defaultable bool

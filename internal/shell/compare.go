@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -47,6 +48,9 @@ func (s *session) sideBySide() bool { return s.comparison != report.CompareOff &
 // compared does a step. In a comparison, it runs a report on each side alone and prints their tables joined.
 func (s *session) compared(ctx context.Context, t step) error {
 	name, do := t.name, t.do
+	if s.comparing && t.kind == output && t.compare != keptApart && !t.diffs {
+		return t.refuseDiff()
+	}
 	if !s.sideBySide() || t.kind != output || t.compare == keptApart {
 		return do(ctx, s)
 	}
@@ -93,4 +97,12 @@ func (s *session) warnOfUnlikeSides() {
 			s.warn(remark)
 		}
 	}
+}
+
+func (c command) refuseDiff() error {
+	advice := "run it on each experiment"
+	if c.compare != onlySummed {
+		advice = "use -compare delta -" + c.name
+	}
+	return fmt.Errorf("%s does not go with diff: %s", c.name, cmp.Or(c.forDiff, advice))
 }

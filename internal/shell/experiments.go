@@ -15,12 +15,13 @@ func experimentCommands() []command {
 	experiment := []string{"EXPERIMENT"}
 	return []command{
 		{name: "threads", kind: output, compare: joinedList,
-			help: "List each thread's total of the chosen metrics", prepare: always(printThreads)},
+			help: "List each thread's total of the chosen metrics", prepare: laidOut(report.Threads)},
 		{name: "thread_list", kind: output, compare: keptApart, help: "List the threads of each rank",
 			prepare: always(func(_ context.Context, s *session) error { return s.print(report.ThreadList(s.subject)) })},
 		{name: "experiment_list", aliases: []string{"exp_list"}, kind: output, compare: keptApart, help: "List the open experiments",
 			prepare: always(func(_ context.Context, s *session) error { return s.print(report.ExperimentList(s.subject)) })},
-		{name: "overview", kind: output, help: "Say briefly what was run, with the chosen metrics' totals", prepare: always(printOverview)},
+		{name: "overview", kind: output, forDiff: "use -statistics", prepare: laidOut(report.Overview),
+			help: "Say briefly what was run, with the chosen metrics' totals"},
 		{name: "statistics", numbered: true, kind: output, compare: keptApart,
 			help: "Give each experiment's duration, size and totals", prepare: prepareStatistics},
 		{name: "add_exp", arguments: experiment, kind: setting, help: "Open one more experiment or group", prepare: changing((*session).add)},
@@ -29,22 +30,6 @@ func experimentCommands() []command {
 		{name: "compare", arguments: []string{"HOW"}, kind: setting, defaultable: true, prepare: prepareCompare,
 			help: "Give each experiment its own columns: on, off, delta or ratio"},
 	}
-}
-
-func printThreads(ctx context.Context, s *session) error {
-	if s.comparing {
-		return errors.New("threads does not go with diff: use -compare delta -threads")
-	}
-	t, err := report.Threads(ctx, s.subject, s.layout)
-	return s.printWarned(t, nil, err)
-}
-
-func printOverview(ctx context.Context, s *session) error {
-	if s.comparing {
-		return errors.New("overview does not go with diff: use -statistics")
-	}
-	t, err := report.Overview(ctx, s.subject, s.layout)
-	return s.printWarned(t, nil, err)
 }
 
 func prepareStatistics(args []string) (action, error) {
@@ -59,27 +44,6 @@ func prepareStatistics(args []string) (action, error) {
 		t, err := report.Statistics(ctx, s.subject, s.layout, id)
 		return s.printWarned(t, nil, err)
 	}, nil
-}
-
-// openSides opens the arguments, and remembers which experiments each stands for.
-func (s *session) openSides(paths []string) error {
-	if len(paths) == 0 || s.comparing && len(paths) != 2 {
-		if err := s.open(paths); err != nil {
-			return err
-		}
-		s.sides = []report.Side{{Name: s.subject[0].Path, Subject: s.subject}}
-		return nil
-	}
-	for _, path := range paths {
-		if err := s.add(path); err != nil {
-			return err
-		}
-	}
-	s.layout.Columns = s.defaultColumns()
-	if s.comparing {
-		s.warnOfUnlikeSides()
-	}
-	return nil
 }
 
 // changing prepares a command that changes which experiments are open.

@@ -23,14 +23,14 @@ func exportCommands() []command {
 	file := []string{"FILE"}
 	return []command{
 		{name: "pprof", arguments: file, kind: output, help: "Write a pprof profile with a sample type for each metric",
-			prepare: exporter{name: "pprof", binary: true, write: writeProfile,
-				forDiff: "use diff -web, or export each experiment for go tool pprof -diff_base"}.prepare},
-		{name: "web", numbered: true, kind: output, prepare: prepareWeb,
+			prepare: exporter{name: "pprof", binary: true, write: writeProfile}.prepare,
+			forDiff: "use diff -web, or export each experiment for go tool pprof -diff_base"},
+		{name: "web", numbered: true, kind: output, diffs: true, prepare: prepareWeb,
 			help: "Serve pprof's web interface on this machine, at port N or a free one"},
 		{name: "perfetto", arguments: file, kind: output, help: "Write a trace of calls and messages for Perfetto",
-			prepare: exporter{name: "perfetto", binary: true, write: writeTrace, forDiff: "export each experiment"}.prepare},
+			prepare: exporter{name: "perfetto", binary: true, write: writeTrace}.prepare},
 		{name: "folded", arguments: file, kind: output, help: "Write folded stacks of the first metric, for flame-graph tools",
-			prepare: exporter{name: "folded", write: writeFolded, forDiff: "export each experiment"}.prepare},
+			prepare: exporter{name: "folded", write: writeFolded}.prepare},
 	}
 }
 
@@ -38,17 +38,12 @@ func exportCommands() []command {
 type exporter struct {
 	name   string
 	binary bool
-	// forDiff is what to do instead of using it in a diff.
-	forDiff string
-	write   func(context.Context, *session, io.Writer) error
+	write  func(context.Context, *session, io.Writer) error
 }
 
 func (e exporter) prepare(args []string) (action, error) {
 	path := args[0]
 	return func(ctx context.Context, s *session) error {
-		if s.comparing {
-			return fmt.Errorf("%s does not go with diff: %s", e.name, e.forDiff)
-		}
 		if e.binary && s.console.Width > 0 && isStandardOutput(path) {
 			return fmt.Errorf("%s writes binary data, and standard output is a terminal: name a file, or use a pipe", e.name)
 		}

@@ -11,17 +11,13 @@ import (
 func messageCommands() []command {
 	return []command{
 		{name: "matrix", kind: output, help: "List the program's messages by pair of ranks",
-			prepare: summed("matrix", func(ctx context.Context, s *session) (*table.Table, error) {
-				return report.Matrix(ctx, s.subject, s.layout.Limit)
-			})},
+			prepare: limited(report.Matrix)},
 		{name: "sizes", kind: output, help: "Count the program's messages by size, in powers of two",
-			prepare: summed("sizes", func(ctx context.Context, s *session) (*table.Table, error) {
+			prepare: tabulated(func(ctx context.Context, s *session) (*table.Table, error) {
 				return report.Sizes(ctx, s.subject)
 			})},
 		{name: "messages", kind: output, help: "List each message with its send and its receive",
-			prepare: summed("messages", func(ctx context.Context, s *session) (*table.Table, error) {
-				return report.Messages(ctx, s.subject, s.layout.Limit)
-			})},
+			prepare: limited(report.Messages)},
 		{name: "verify", kind: output, reach: wholeRun, compare: keptApart, prepare: always(verify),
 			help: "Exit with 1, and list the calls, if anything does not pair or is missing"},
 	}
@@ -39,11 +35,5 @@ func verify(ctx context.Context, s *session) error {
 	if len(verdict.Table.Rows) > 0 || s.mode != table.TextMode {
 		return s.print(verdict.Table)
 	}
-	line := table.Printable(verdict.Summary)
-	if s.printed {
-		line = "\n" + line
-	}
-	s.printed = true
-	_, err = fmt.Fprintln(s.Out, line)
-	return err
+	return s.printText(table.Printable(verdict.Summary))
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 
 	"github.com/waitall/waitall/internal/report"
-	"github.com/waitall/waitall/internal/table"
 )
 
 func variableCommands() []command {
@@ -35,14 +34,4 @@ func prepareVariable(args []string) (action, error) {
 		}
 		return s.printWarned(t, warnings, err)
 	}, nil
-}
-
-func (s *session) printWarned(t *table.Table, warnings []string, err error) error {
-	for _, warning := range warnings {
-		s.warn(warning)
-	}
-	if err != nil {
-		return err
-	}
-	return s.print(t)
 }

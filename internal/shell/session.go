@@ -5,16 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"regexp"
 	"slices"
-	"strconv"
-	"strings"
 	"syscall"
 
 	"go.uber.org/zap"
 
-	"github.com/waitall/waitall/experiment"
 	"github.com/waitall/waitall/internal/report"
 	"github.com/waitall/waitall/internal/table"
 )
@@ -153,61 +148,6 @@ func (s *session) perform(ctx context.Context, steps ...step) error {
 	return nil
 }
 
-func (s *session) open(paths []string) error {
-	if s.comparing && len(paths) != 2 {
-		return fmt.Errorf("diff takes two experiments, BASE and NEW, and was given %d", len(paths))
-	}
-	if len(paths) == 0 {
-		latest, err := latestExperiment()
-		if err != nil {
-			return err
-		}
-		paths = []string{latest}
-	}
-	if !s.comparing {
-		var err error
-		if paths, err = expandGroups(paths); err != nil {
-			return err
-		}
-	}
-	for _, path := range paths {
-		e, err := experiment.Open(path)
-		if err != nil {
-			return err
-		}
-		s.subject = append(s.subject, &report.Run{Experiment: e})
-		if reasons := e.Incomplete(); reasons != nil {
-			s.warn(fmt.Sprintf("%s: the run is incomplete (%s); -status shows where each rank got to", e.Path, strings.Join(reasons, "; ")))
-		}
-		for _, warning := range e.Warnings {
-			s.warn(e.Path + ": " + warning)
-		}
-	}
-	s.layout.Columns = s.defaultColumns()
-	return nil
-}
-
-var defaultName = regexp.MustCompile(`^test\.(\d+)\.er$`)
-
-func latestExperiment() (string, error) {
-	entries, err := os.ReadDir(".")
-	if err != nil {
-		return "", err
-	}
-	latest, highest := "", -1
-	for _, entry := range entries {
-		if match := defaultName.FindStringSubmatch(entry.Name()); match != nil {
-			if n, err := strconv.Atoi(match[1]); err == nil && n > highest {
-				latest, highest = entry.Name(), n
-			}
-		}
-	}
-	if latest == "" {
-		return "", errors.New("no experiment is named and there is no test.N.er here; record one with collect -- ./app")
-	}
-	return latest, nil
-}
-
 func (s *session) warn(text string) {
 	if !s.warned[text] {
 		s.warned[text] = true
@@ -228,18 +168,4 @@ func (s *session) warnOfDamage() {
 			s.warn(run.Path + ": " + damage.Error())
 		}
 	}
-}
-
-// print writes a table in the chosen mode, with a blank line between tables of text.
-func (s *session) print(t *table.Table) error {
-	if s.divert != nil {
-		return s.divert(t)
-	}
-	if s.printed && s.mode == table.TextMode {
-		if _, err := fmt.Fprintln(s.Out); err != nil {
-			return err
-		}
-	}
-	s.printed = true
-	return t.Write(s.Out, table.Style{Mode: s.mode, Width: s.Width, Colour: s.Colour})
 }

@@ -3,7 +3,6 @@ package shell
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -26,7 +25,7 @@ func sourceCommands() []command {
 	sourceHot := func(s *session) *int { return &s.annotation.sourceHot }
 	disasmHot := func(s *session) *int { return &s.annotation.disasmHot }
 	return []command{
-		{name: "pcs", kind: output, compare: joinedList, help: "List instructions' addresses with the chosen metrics",
+		{name: "pcs", kind: output, compare: joinedList, diffs: true, help: "List instructions' addresses with the chosen metrics",
 			prepare: always(func(ctx context.Context, s *session) error { return s.list(ctx, report.ByPC) })},
 		{name: "source", aliases: []string{"src"}, arguments: []string{"NAME"}, numbered: true, kind: output, compare: joinedInPlace,
 			prepare: annotated(report.Source, sourceHot), help: "Show the source of a function or file, with hot lines marked"},
@@ -57,20 +56,11 @@ func annotated(build annotator, hot func(*session) *int) func([]string) (action,
 			}
 		}
 		return func(ctx context.Context, s *session) error {
-			if s.comparing {
-				return errors.New("source and disasm do not go with diff: use -compare delta -source")
-			}
 			t, warnings, err := build(ctx, s.subject, report.Annotation{
 				Name: args[0], Number: number, Columns: s.layout.Columns,
 				Threshold: cmp.Or(*hot(s), defaultHotPercent), Search: s.annotation.search,
 			})
-			if err != nil {
-				return err
-			}
-			for _, warning := range warnings {
-				s.warn(warning)
-			}
-			return s.print(t)
+			return s.printWarned(t, warnings, err)
 		}, nil
 	}
 }

@@ -1,0 +1,89 @@
+package shell
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/waitall/waitall/experiment"
+	"github.com/waitall/waitall/internal/report"
+)
+
+func (s *session) open(paths []string) error {
+	if s.comparing && len(paths) != 2 {
+		return fmt.Errorf("diff takes two experiments, BASE and NEW, and was given %d", len(paths))
+	}
+	if len(paths) == 0 {
+		latest, err := latestExperiment()
+		if err != nil {
+			return err
+		}
+		paths = []string{latest}
+	}
+	if !s.comparing {
+		var err error
+		if paths, err = expandGroups(paths); err != nil {
+			return err
+		}
+	}
+	for _, path := range paths {
+		e, err := experiment.Open(path)
+		if err != nil {
+			return err
+		}
+		s.subject = append(s.subject, &report.Run{Experiment: e})
+		if reasons := e.Incomplete(); reasons != nil {
+			s.warn(fmt.Sprintf("%s: the run is incomplete (%s); -status shows where each rank got to", e.Path, strings.Join(reasons, "; ")))
+		}
+		for _, warning := range e.Warnings {
+			s.warn(e.Path + ": " + warning)
+		}
+	}
+	s.layout.Columns = s.defaultColumns()
+	return nil
+}
+
+var defaultName = regexp.MustCompile(`^test\.(\d+)\.er$`)
+
+func latestExperiment() (string, error) {
+	entries, err := os.ReadDir(".")
+	if err != nil {
+		return "", err
+	}
+	latest, highest := "", -1
+	for _, entry := range entries {
+		if match := defaultName.FindStringSubmatch(entry.Name()); match != nil {
+			if n, err := strconv.Atoi(match[1]); err == nil && n > highest {
+				latest, highest = entry.Name(), n
+			}
+		}
+	}
+	if latest == "" {
+		return "", errors.New("no experiment is named and there is no test.N.er here; record one with collect -- ./app")
+	}
+	return latest, nil
+}
+
+// openSides opens the arguments, and remembers which experiments each stands for.
+func (s *session) openSides(paths []string) error {
+	if len(paths) == 0 || s.comparing && len(paths) != 2 {
+		if err := s.open(paths); err != nil {
+			return err
+		}
+		s.sides = []report.Side{{Name: s.subject[0].Path, Subject: s.subject}}
+		return nil
+	}
+	for _, path := range paths {
+		if err := s.add(path); err != nil {
+			return err
+		}
+	}
+	s.layout.Columns = s.defaultColumns()
+	if s.comparing {
+		s.warnOfUnlikeSides()
+	}
+	return nil
+}
