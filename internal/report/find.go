@@ -50,7 +50,7 @@ func shortens(full, name string) bool {
 	for _, form := range []string{full, bare, withoutBrackets(bare, '<', '>')} {
 		form = strings.TrimSuffix(form, " const")
 		scope, ends := strings.CutSuffix(form, name)
-		if ends && name != "" && (scope == "" || strings.HasSuffix(scope, "::") || strings.HasSuffix(scope, " ")) {
+		if ends && name != "" && (scope == "" || strings.HasSuffix(scope, "::") || strings.HasSuffix(scope, ".") || strings.HasSuffix(scope, " ")) {
 			return true
 		}
 	}
