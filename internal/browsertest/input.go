@@ -53,15 +53,6 @@ func (p *Page) ClickAt(at Point, held ...Modifier) {
 	p.Drag(at, at, held...)
 }
 
-// DoubleClickAt clicks a point twice.
-func (p *Page) DoubleClickAt(at Point) {
-	p.t.Helper()
-	p.ClickAt(at)
-	p.mouse("mousePressed", at, input.DispatchMouseEventParams{Button: "left", Buttons: 1, ClickCount: 2}, nil)
-	p.mouse("mouseReleased", at, input.DispatchMouseEventParams{Button: "left", ClickCount: 2}, nil)
-	p.Settle()
-}
-
 // Drag presses the left button at one point and releases it at another.
 func (p *Page) Drag(from, to Point, held ...Modifier) {
 	p.t.Helper()

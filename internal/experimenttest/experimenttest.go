@@ -65,6 +65,16 @@ func Build(t testing.TB, text string) (path string) {
 	return path
 }
 
+// Open builds the experiment that text describes, and opens it.
+func Open(t testing.TB, text string) *experiment.Experiment {
+	t.Helper()
+	e, err := experiment.Open(Build(t, text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return e
+}
+
 // Write creates at path the experiment that text describes.
 func Write(path, text string) error {
 	if err := WriteUnsealed(path, text); err != nil {

@@ -11,7 +11,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/pprof/profile"
 
-	"github.com/waitall/waitall/experiment"
 	"github.com/waitall/waitall/internal/experimenttest"
 	"github.com/waitall/waitall/internal/export"
 	"github.com/waitall/waitall/internal/report"
@@ -35,9 +34,7 @@ const oddNames = `
 
 func open(t *testing.T, text string) report.Subject {
 	t.Helper()
-	e, err := experiment.Open(experimenttest.Build(t, text))
-	check(t, err)
-	return report.Subject{{Experiment: e}}
+	return report.Subject{{Experiment: experimenttest.Open(t, text)}}
 }
 
 func parsed(t *testing.T, subject report.Subject) *profile.Profile {

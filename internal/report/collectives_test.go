@@ -6,18 +6,13 @@ import (
 	"testing"
 
 	"github.com/waitall/waitall/attribution"
-	"github.com/waitall/waitall/experiment"
 	"github.com/waitall/waitall/internal/experimenttest"
 	"github.com/waitall/waitall/metrics"
 )
 
 func writtenSubject(t *testing.T, text string) Subject {
 	t.Helper()
-	e, err := experiment.Open(experimenttest.Build(t, text))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return Subject{{Experiment: e}}
+	return Subject{{Experiment: experimenttest.Open(t, text)}}
 }
 
 func TestPatternsHaveTheirMessagesRoundsAndPictures(t *testing.T) {

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/waitall/waitall/experiment"
 	"github.com/waitall/waitall/internal/experimenttest"
 )
 
@@ -20,10 +19,7 @@ func TestStatusGroupsARingAndLeavesTheOddRankOut(t *testing.T) {
 			fmt.Fprintf(&text, "%d unfinished 1ms main>MPI_Recv peer=%d tag=3\n", rank, (rank+ranks-1)%ranks)
 		}
 	}
-	e, err := experiment.Open(experimenttest.Build(t, text.String()))
-	if err != nil {
-		t.Fatal(err)
-	}
+	e := experimenttest.Open(t, text.String())
 	got, err := Status(&Run{Experiment: e}, true)
 	if err != nil {
 		t.Fatal(err)

@@ -8,12 +8,13 @@ import (
 	"runtime"
 	"strconv"
 	"strings"
+
+	"github.com/waitall/waitall/internal/words"
 )
 
 // How much of a deadlock is spelled out.
 const (
 	maxStatesShown = 16
-	maxRunsShown   = 8
 	maxRanksApart  = 4 // ranks that differ only in their peers, and still get a line each
 )
 
@@ -84,7 +85,7 @@ func (j *Job) describe(same []state) string {
 	default:
 		peer = fmt.Sprintf("rank (own%+d) mod %d", j.distance(first), len(j.ranks))
 	}
-	return rankList(ranks) + ": " + first.before + peer + first.after
+	return words.Ranks(ranks) + ": " + first.before + peer + first.after
 }
 
 // groupBy gathers the items that have the same key, in the order in which they come.
@@ -170,54 +171,9 @@ func callSite() string {
 	return ""
 }
 
-// Unreceived describes the messages that no receive has taken, or returns "" if there are none.
-func (j *Job) Unreceived() string {
-	const maxShown = 4
-	var text strings.Builder
-	count := 0
-	for _, box := range j.mailboxes {
-		for q := box.arrivals.first; q != nil; q = q.links[byArrival].next {
-			if count++; count <= maxShown {
-				fmt.Fprintf(&text, "\n  %d bytes from rank %d to rank %d with tag %d%s",
-					q.bytes, q.comm.owner.id, q.comm.worldRank(q.peer), q.tag, q.comm.qualifier())
-			}
-		}
-	}
-	if count == 0 {
-		return ""
-	}
-	if count > maxShown {
-		fmt.Fprintf(&text, "\n  and %d more", count-maxShown)
-	}
-	return "sent but never received:" + text.String()
-}
-
 func numbered(noun string, n int) string {
 	if n == Any {
 		return "any " + noun
 	}
 	return noun + " " + strconv.Itoa(n)
-}
-
-// rankList spells ascending ranks like "ranks 0,2-5".
-func rankList(ranks []int) string {
-	if len(ranks) == 1 {
-		return numbered("rank", ranks[0])
-	}
-	var runs []string
-	for first, last := 0, 0; first < len(ranks); first = last + 1 {
-		if len(runs) == maxRunsShown {
-			return fmt.Sprintf("ranks %s and %d more", strings.Join(runs, ","), len(ranks)-first)
-		}
-		last = first
-		for last+1 < len(ranks) && ranks[last+1] == ranks[last]+1 {
-			last++
-		}
-		run := strconv.Itoa(ranks[first])
-		if last > first {
-			run += "-" + strconv.Itoa(ranks[last])
-		}
-		runs = append(runs, run)
-	}
-	return "ranks " + strings.Join(runs, ",")
 }

@@ -12,7 +12,6 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/waitall/waitall/experiment"
 	"github.com/waitall/waitall/internal/experimenttest"
 	"github.com/waitall/waitall/internal/export/perfetto"
 	"github.com/waitall/waitall/internal/filter"
@@ -30,9 +29,7 @@ variable queue class=level
 
 func open(t *testing.T, text string) report.Subject {
 	t.Helper()
-	e, err := experiment.Open(experimenttest.Build(t, text))
-	check(t, err)
-	return report.Subject{{Experiment: e}}
+	return report.Subject{{Experiment: experimenttest.Open(t, text)}}
 }
 
 func shown(t *testing.T, subject report.Subject) *viewer {

@@ -10,7 +10,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/waitall/waitall/experiment"
 	"github.com/waitall/waitall/internal/experimenttest"
 	"github.com/waitall/waitall/internal/report"
 	"github.com/waitall/waitall/metrics"
@@ -18,11 +17,7 @@ import (
 
 func open(t *testing.T, text string) report.Side {
 	t.Helper()
-	e, err := experiment.Open(experimenttest.Build(t, text))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return report.Side{Name: "run", Subject: report.Subject{{Experiment: e}}}
+	return report.Side{Name: "run", Subject: report.Subject{{Experiment: experimenttest.Open(t, text)}}}
 }
 
 func build(t *testing.T, side report.Side, budget int) *Profile {

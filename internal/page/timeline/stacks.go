@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/waitall/waitall/experiment"
+	"github.com/waitall/waitall/internal/words"
 )
 
 // stacks holds the stacks of calls as a tree, in which each text stands once.
@@ -80,10 +81,6 @@ func (s *stacks) leaf(from *source, stack experiment.StackID) int64 {
 	return s.leaves[key]
 }
 
-func shorten(text string) string {
-	const most = 300
-	if runes := []rune(text); len(runes) > most {
-		return string(runes[:most]) + "…"
-	}
-	return text
-}
+const longestText = 300
+
+func shorten(text string) string { return words.Shorten(text, longestText) }

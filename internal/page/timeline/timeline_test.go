@@ -14,7 +14,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/waitall/waitall/experiment"
 	"github.com/waitall/waitall/internal/experimenttest"
 	"github.com/waitall/waitall/internal/filter"
 	"github.com/waitall/waitall/internal/page/timeline"
@@ -26,11 +25,7 @@ const ample = 1 << 20
 func open(t *testing.T, texts ...string) (subject report.Subject) {
 	t.Helper()
 	for _, text := range texts {
-		e, err := experiment.Open(experimenttest.Build(t, text))
-		if err != nil {
-			t.Fatal(err)
-		}
-		subject = append(subject, &report.Run{Experiment: e})
+		subject = append(subject, &report.Run{Experiment: experimenttest.Open(t, text)})
 	}
 	return subject
 }

@@ -4,11 +4,11 @@ package traffic
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/waitall/waitall/internal/report"
 	"github.com/waitall/waitall/internal/table"
+	"github.com/waitall/waitall/internal/words"
 	"github.com/waitall/waitall/metrics"
 )
 
@@ -109,15 +109,10 @@ func obstacle(subject report.Subject, m metrics.Metric) string {
 	return ""
 }
 
-func cut(remark string) string {
-	if short := fmt.Sprintf("%.*s", longestRemark, remark); short != remark {
-		return short + "…"
-	}
-	return remark
-}
-
 // column returns a reader of the integers under a key of a report.
 func column(t *table.Table, key string) func(row []any) int64 {
 	at := slices.IndexFunc(t.Columns, func(c table.Column) bool { return c.Key == key })
 	return func(row []any) int64 { return row[at].(int64) }
 }
+
+func cut(remark string) string { return words.Shorten(remark, longestRemark) }

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/waitall/waitall/experiment"
 	"github.com/waitall/waitall/internal/experimenttest"
 	"github.com/waitall/waitall/internal/report"
 )
@@ -22,10 +21,7 @@ func TestSummingKeepsToTheBudgetAndLosesNothing(t *testing.T) {
 		}
 		text.WriteString("\n")
 	}
-	e, err := experiment.Open(experimenttest.Build(t, text.String()))
-	if err != nil {
-		t.Fatal(err)
-	}
+	e := experimenttest.Open(t, text.String())
 	side := report.Side{Subject: report.Subject{{Experiment: e}}}
 	for budget, exact := range map[int]bool{1_000_000: true, 14_000: false} {
 		s, err := Build(t.Context(), side, budget)
