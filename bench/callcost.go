@@ -11,32 +11,38 @@ import (
 	"text/tabwriter"
 )
 
+const ownCallCostSource = "bench/programs/callcost.c"
+
 var (
-	callCostSource = flag.String("callcost.source", "bench/programs/callcost.c", "a C `file` that prints \"ns_per_call X\"")
+	oneRank = []string{"mpirun.openmpi", "--bind-to", "none", "-np", "1"}
+
+	callCostSource = flag.String("callcost.source", ownCallCostSource, "a C `file` that prints \"ns_per_call X\"")
 	callCostArgs   = flag.String("callcost.args", "", "its `arguments`; ours takes -n iterations, -d frames, -s stacks, -t threads")
 )
 
 const (
-	targetShareOfEZTrace = 1.0 / 3
+	targetShareOfEZTrace = 1.0 / 5
+	targetShareOfTrace   = 1.0 / 10
 	targetBytesPerCall   = 12
 
 	// Every contender is launched through this script. It sizes the raw logs, reserved space
 	// included, once the job has ended and before collect seals them.
-	launchAndSize = `"$@" && echo raw_bytes $(cat run.er/logs/*.log 2>/dev/null | wc -c)`
+	launchAndSize = `"$@" && echo raw_bytes $(cat ` + recordedName + `/logs/*.log 2>/dev/null | wc -c)`
 )
 
 func callCost(s *session) error {
+	s.preferRounds(21)
 	program, err := s.compile(*callCostSource)
 	if err != nil {
 		return err
 	}
-	launcher := []string{"sh", "-c", launchAndSize, "sh", "mpirun.openmpi", "--bind-to", "none", "-np", "1"}
+	launcher := append([]string{"sh", "-c", launchAndSize, "sh"}, oneRank...)
 	target := append([]string{program}, strings.Fields(*callCostArgs)...)
 	plain := func(dir string) (figures, error) { return timeCalls(s, dir, slices.Concat(launcher, target)) }
 	waitall := func(dir string) (figures, error) {
-		run, err := timeCalls(s, dir, slices.Concat([]string{s.product("collect"), "-o", "run.er", "--"}, launcher, target))
+		run, err := timeCalls(s, dir, s.recorded(slices.Concat(launcher, target)))
 		if err == nil {
-			run["calls"], err = s.total(filepath.Join(dir, "run.er"), "e.mpicalls")
+			run["calls"], err = s.total(filepath.Join(dir, recordedName), "e.mpicalls")
 		}
 		if err == nil && (run["calls"] == 0 || run["raw"] == 0) {
 			err = errors.New("collect recorded nothing")
@@ -66,7 +72,7 @@ func timeCalls(s *session, dir string, command []string) (figures, error) {
 
 func reportCallCost(plain, waitall, eztrace series) error {
 	calls := waitall.median("calls")
-	ours, theirs := waitall.median("ns")-plain.median("ns"), eztrace.median("ns")-plain.median("ns")
+	ours, theirs := waitall.less(plain).median("ns"), eztrace.less(plain).median("ns")
 	written, trace := waitall.median("raw")/calls, eztrace.median("kept")/calls
 
 	fmt.Printf("%.0f calls a run; medians of %d runs, with the range\n\n", calls, len(plain))
@@ -83,7 +89,8 @@ func reportCallCost(plain, waitall, eztrace series) error {
 	}
 	quick := atMost("Added time, as a share of EZTrace's", ours/theirs, targetShareOfEZTrace)
 	small := atMost("Bytes written a call", written, targetBytesPerCall)
-	if !quick || !small {
+	sealed := atMost("Sealed size, as a share of EZTrace's trace", waitall.median("kept")/eztrace.median("kept"), targetShareOfTrace)
+	if !quick || !small || !sealed {
 		return errMissed
 	}
 	return nil

@@ -29,6 +29,18 @@ func (s series) median(name string) float64 {
 	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
 }
 
+// less subtracts from each run the other series' run of the same round, which cancels slow drift.
+func (s series) less(other series) series {
+	differences := make(series, len(s))
+	for i, run := range s {
+		differences[i] = figures{}
+		for name, value := range run {
+			differences[i][name] = value - other[i][name]
+		}
+	}
+	return differences
+}
+
 // spread shows the median with the least and the greatest value.
 func (s series) spread(name string) string {
 	values := s.sorted(name)

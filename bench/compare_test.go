@@ -20,3 +20,11 @@ func TestInterleaveRotatesAndDropsTheFirstRound(t *testing.T) {
 		}
 	}
 }
+
+func TestLessPairsTheRunsOfARound(t *testing.T) {
+	plain := series{{"s": 10}, {"s": 30}, {"s": 20}}
+	recorded := series{{"s": 11}, {"s": 32}, {"s": 40}}
+	if got, want := recorded.less(plain).spread("s"), "2.0 (1.0 to 20.0)"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}

@@ -18,10 +18,11 @@ const targetShareOfEZTraceOnHPCC = 0.5
 var hpccInput []byte
 
 func hpcc(s *session) error {
+	s.preferRounds(3)
 	launcher := []string{"mpirun.openmpi", "-np", "2"}
 	all, err := s.interleave(
 		timeHPCC(s, launcher),
-		timeHPCC(s, slices.Concat([]string{s.product("collect"), "-o", "run.er", "--"}, launcher)),
+		timeHPCC(s, s.recorded(launcher)),
 		timeHPCC(s, slices.Concat(launcher, []string{"eztrace", "-t", "openmpi"})))
 	if err != nil {
 		return err

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -19,17 +20,21 @@ type benchmark struct {
 
 var benchmarks = []benchmark{
 	{"callcost", "time and bytes that recording adds to an MPI call, beside EZTrace", callCost},
+	{"shapes", "time added to a call by deep stacks, many stacks and threads, beside the simple case", shapes},
+	{"lammps", "wall time that recording and sealing add to LAMMPS", lammps},
 	{"hpcc", "wall time that recording adds to HPC Challenge, beside EZTrace", hpcc},
 	{"simulator", "memory and speed of the simulated runtime, beside Open MPI", simulator},
 	{"analysis", "speed and memory of finding waits, delays and the critical path, beside otf2-print", analysis},
 }
+
+const usualRounds = 9
 
 var errMissed = errors.New("missed a target")
 
 func main() {
 	pattern := flag.String("run", "", "run only the benchmarks whose names match this `regexp`")
 	list := flag.Bool("list", false, "list the benchmarks")
-	rounds := flag.Int("rounds", 9, "timed runs of each contender")
+	rounds := flag.Int("rounds", 0, "timed runs of each contender (default: what suits each benchmark)")
 	bin := flag.String("bin", "bin", "the `folder` that holds collect and erprint")
 	flag.Parse()
 	if *list {
@@ -49,8 +54,8 @@ func runMatching(pattern, bin string, rounds int) error {
 	if err != nil {
 		return err
 	}
-	if rounds < 1 {
-		return errors.New("-rounds must be at least 1")
+	if rounds < 0 {
+		return errors.New("-rounds must not be negative")
 	}
 	if bin, err = filepath.Abs(bin); err != nil {
 		return err
@@ -59,7 +64,7 @@ func runMatching(pattern, bin string, rounds int) error {
 	for _, b := range benchmarks {
 		if selected.MatchString(b.name) {
 			fmt.Printf("\n== %s: %s\n", b.name, b.about)
-			outcomes = append(outcomes, runInScratch(b, session{bin: bin, rounds: rounds}))
+			outcomes = append(outcomes, runInScratch(b, session{bin: bin, rounds: cmp.Or(rounds, usualRounds), roundsGiven: rounds > 0}))
 		}
 	}
 	if outcomes == nil {

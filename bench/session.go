@@ -13,16 +13,32 @@ import (
 	"time"
 )
 
-const timeLimit = 5 * time.Minute
+const (
+	timeLimit    = 5 * time.Minute
+	recordedName = "run.er"
+)
 
 // session is what a benchmark works with.
 type session struct {
 	bin, scratch string
 	rounds       int
+	roundsGiven  bool
+}
+
+// preferRounds sets the number of rounds, unless the user has.
+func (s *session) preferRounds(rounds int) {
+	if !s.roundsGiven {
+		s.rounds = rounds
+	}
 }
 
 // product returns the path of collect or erprint.
 func (s *session) product(name string) string { return filepath.Join(s.bin, name) }
+
+// recorded returns a command that records the given one, as recordedName in its folder.
+func (s *session) recorded(command []string) []string {
+	return append([]string{s.product("collect"), "-o", recordedName, "--"}, command...)
+}
 
 // output runs a command in a folder and returns its standard output.
 func (s *session) output(dir string, args ...string) (string, error) {

@@ -35,6 +35,7 @@ func (h haloRun) messages() float64 {
 }
 
 func simulator(s *session) error {
+	s.preferRounds(3)
 	inC, err := s.compile("bench/programs/halo.c")
 	if err != nil {
 		return err

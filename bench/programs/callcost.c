@@ -3,11 +3,13 @@
  *     callcost [-n iterations] [-d frames] [-s stacks] [-t threads]
  *
  * The calls are made `frames` below main, from `stacks` different stacks in turn, and each thread
- * does all the iterations. Prints the elapsed time for each call of one thread. */
+ * does all the iterations. Prints the elapsed time for each call of one thread, and the
+ * process's CPU time for each call of any thread. */
 #include <mpi.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
 #include <unistd.h>
 
 #define FRAME static __attribute__((noipa))
@@ -68,10 +70,13 @@ int main(int argc, char **argv) {
   for (int i = 1; i < threads; i++) MPI_Comm_dup(MPI_COMM_WORLD, &selves[i]);
 
   double began = MPI_Wtime();
+  clock_t cpu_began = clock();
   for (int i = 1; i < threads; i++)
     if (pthread_create(&others[i], NULL, iterate, &selves[i]) != 0) MPI_Abort(MPI_COMM_WORLD, 1);
   iterate(&selves[0]);
   for (int i = 1; i < threads; i++) pthread_join(others[i], NULL);
-  printf("ns_per_call %.1f\n", (MPI_Wtime() - began) * 1e9 / CALLS / iterations);
+  double elapsed = MPI_Wtime() - began, cpu = (double)(clock() - cpu_began) / CLOCKS_PER_SEC;
+  printf("ns_per_call %.1f\n", elapsed * 1e9 / CALLS / iterations);
+  printf("cpu_ns_per_call %.1f\n", cpu * 1e9 / CALLS / iterations / threads);
   return MPI_Finalize();
 }
