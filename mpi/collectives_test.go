@@ -205,7 +205,8 @@ func TestMismatchedCollectivesNameBothRanks(t *testing.T) {
 	}
 }
 
-func TestLogicalBitwiseAndLocatingOperations(t *testing.T) {
+func TestOperations(t *testing.T) {
+	expect(t, "7 12 3 4", mpi.Sum(3, 4), mpi.Prod(3, 4), mpi.Min(3, 4), mpi.Max(3, 4))
 	expect(t, "false true false", mpi.LogicalAnd(true, false), mpi.LogicalOr(true, false), mpi.LogicalXor(true, true))
 	expect(t, "8 14 6", mpi.BitAnd(12, 10), mpi.BitOr(12, 10), mpi.BitXor(12, 10))
 	at := func(value, index int) mpi.Located[int] { return mpi.Located[int]{Value: value, Index: index} }

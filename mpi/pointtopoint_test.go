@@ -154,3 +154,19 @@ func TestTestsomeTellsPendingFromInactive(t *testing.T) {
 		t.Fatal(err)
 	}
 }
+
+func TestTestCompletesOnlyAMessageThatHasArrived(t *testing.T) {
+	run(t, 2, func(w *mpi.Comm) {
+		if w.Rank() == 0 {
+			check(mpi.Send(w, []byte{7}, 1, 3))
+			return
+		}
+		data := make([]byte, 1)
+		receive := mpi.Irecv(w, data, 0, mpi.AnyTag)
+		done, _, err := mpi.Test(receive)
+		expect(t, "false <nil>", done, err)
+		w.Compute(2 * latency)
+		done, status, err := mpi.Test(receive)
+		expect(t, "true {0 3 1 false} <nil> [7]", done, status, err, data)
+	})
+}

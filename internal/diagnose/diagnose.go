@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"time"
 
@@ -44,7 +45,7 @@ type examination struct {
 
 // Examine returns the findings of a run, with the most time at stake first.
 func Examine(t *trace.Trace, waits []waiting.Wait) []Finding {
-	x := examination{Trace: t, waits: waits, loads: Loads(t)}
+	x := examination{Trace: t, waits: waits, loads: LoadsWithin(t, math.MinInt64, math.MaxInt64)}
 	for _, load := range x.loads {
 		ranks := time.Duration(len(load.Useful))
 		x.rankTime += ranks * load.Length

@@ -28,10 +28,8 @@ func (l Load) Spread() (mean, most time.Duration) {
 	return sum / time.Duration(len(l.Useful)), most
 }
 
-// Loads returns the load of each job that recorded a call, in order.
-func Loads(t *trace.Trace) []Load { return LoadsWithin(t, math.MinInt64, math.MaxInt64) }
-
-// LoadsWithin is Loads for a span of time, which cuts the calls and gaps that cross its ends.
+// LoadsWithin returns the load of each job that recorded a call, in order, for a span of time.
+// The span cuts the calls and gaps that cross its ends.
 func LoadsWithin(t *trace.Trace, from, until time.Duration) []Load {
 	var loads []Load
 	for _, threads := range mainThreads(t) {

@@ -48,13 +48,13 @@ func (s Subject) listedStacks(ctx context.Context, wanted metrics.Set) ([]attrib
 	return stacks, wanted, err
 }
 
-// Function resolves a name as FindFunction does, and knows TotalName too.
+// Function resolves a name as findFunction does, and knows TotalName too.
 func (s Subject) Function(ctx context.Context, wanted metrics.Set, name string, n int) (string, error) {
 	stacks, _, err := s.listedStacks(ctx, wanted)
 	if err != nil || name == TotalName {
 		return name, err
 	}
-	return FindFunction(stacks, name, n)
+	return findFunction(stacks, name, n)
 }
 
 // attributed returns the layout of values along calls. Its columns are those chosen, or else one
@@ -79,7 +79,7 @@ func (l Layout) attributed() Layout {
 
 // attributedTable returns a table with l's columns, and then the others.
 func (s Subject) attributedTable(what string, l Layout, others ...table.Column) *table.Table {
-	t := &table.Table{Title: what + " sorted by metric: " + l.SortTitle() + s.selectionCaveat() + s.timesCaveat()}
+	t := &table.Table{Title: what + " sorted by metric: " + l.sortTitle() + s.selectionCaveat() + s.timesCaveat()}
 	for _, c := range l.Columns {
 		if c.Value {
 			t.Columns = append(t.Columns, valueColumn(c))

@@ -50,7 +50,7 @@ func Diff(ctx context.Context, base, next Side, by Grouping, layout Layout) (*ta
 	shown := slices.DeleteFunc(slices.Clone(layout.Columns), func(c metrics.Column) bool { return !c.Value && !c.Percent })
 	all := slices.Concat(base.Subject, next.Subject)
 	t := &table.Table{
-		Title:   fmt.Sprintf("Changes from %s to %s, sorted by: %s", base.Name, next.Name, layout.SortTitle()) + all.timesCaveat(),
+		Title:   fmt.Sprintf("Changes from %s to %s, sorted by: %s", base.Name, next.Name, layout.sortTitle()) + all.timesCaveat(),
 		Columns: diffColumns(shown),
 	}
 	t.Title += all.selectionCaveat()

@@ -17,10 +17,10 @@ type AmbiguousError struct {
 
 func (e *AmbiguousError) Error() string { return e.Problem }
 
-// FindFunction returns the function on the stacks that a user means by name: the one so named, or
+// findFunction returns the function on the stacks that a user means by name: the one so named, or
 // else the one whose name it is without parameters, template arguments or leading scopes.
 // Among several, n chooses, counting from 1 in order of name; with 0 the error is an AmbiguousError.
-func FindFunction(stacks []attribution.Stack, name string, n int) (string, error) {
+func findFunction(stacks []attribution.Stack, name string, n int) (string, error) {
 	known := map[string]bool{}
 	for _, stack := range stacks {
 		for _, frame := range stack.Frames {

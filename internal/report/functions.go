@@ -63,7 +63,7 @@ func List(ctx context.Context, subject Subject, by Grouping, layout Layout) (*ta
 }
 
 func list(what string, total row, rows []row, layout Layout) *table.Table {
-	t := &table.Table{Title: what + " sorted by metric: " + layout.SortTitle()}
+	t := &table.Table{Title: what + " sorted by metric: " + layout.sortTitle()}
 	for _, c := range layout.Columns {
 		if c.Value {
 			t.Columns = append(t.Columns, valueColumn(c))

@@ -40,8 +40,8 @@ func (l Layout) sortColumns() metrics.Spec {
 	return append(metrics.Spec{l.Columns[l.Order.Column]}, l.Columns...)
 }
 
-// SortTitle says in words what rows are sorted by.
-func (l Layout) SortTitle() string {
+// sortTitle says in words what rows are sorted by.
+func (l Layout) sortTitle() string {
 	title := "Name"
 	if columns := l.sortColumns(); columns != nil {
 		title = flavourTitles[columns[0].Flavour].long + " " + columns[0].Metric.Title()

@@ -37,7 +37,7 @@ func Messages(ctx context.Context, subject Subject, limit int) (*table.Table, er
 		if err != nil {
 			return nil, err
 		}
-		passes, err := run.MessageTest(ctx)
+		passes, err := run.messageTest(ctx)
 		if err != nil {
 			return nil, err
 		}

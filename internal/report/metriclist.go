@@ -9,7 +9,7 @@ import (
 func MetricList(subject Subject, layout Layout) *table.Table {
 	t := &table.Table{
 		Title: "Available metrics:",
-		Notes: []string{"Current metrics: " + layout.Columns.String(), "Current Sort Metric: " + layout.SortTitle()},
+		Notes: []string{"Current metrics: " + layout.Columns.String(), "Current Sort Metric: " + layout.sortTitle()},
 		Columns: []table.Column{
 			{Key: "keyword", Title: "Keyword"}, {Key: "title", Title: "Title"}, {Key: "unit"}, {Key: "meaning", Title: "Meaning"},
 		},

@@ -38,9 +38,9 @@ type sendFacts struct {
 	bytes int64
 }
 
-// MessageTest returns a function that reports whether a message of the run's Trace passes the filter
+// messageTest returns a function that reports whether a message of the run's Trace passes the filter
 // and the selections of threads and time. It does if mpisend counts its send.
-func (r *Run) MessageTest(ctx context.Context) (func(*trace.Message) bool, error) {
+func (r *Run) messageTest(ctx context.Context) (func(*trace.Message) bool, error) {
 	if r.scope == (Scope{}) {
 		return func(*trace.Message) bool { return true }, nil
 	}

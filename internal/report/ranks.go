@@ -29,7 +29,7 @@ func Ranks(ctx context.Context, subject Subject, layout Layout) (*table.Table, e
 	}
 
 	t := &table.Table{Title: "Ranks", Columns: []table.Column{{Key: "rank", Kind: table.Number}}}
-	ranks := subject.SelectedRanks()
+	ranks := subject.selectedRanks()
 	cut := layout.Limit > 0 && layout.Limit < len(ranks)
 	if columns := layout.sortColumns(); columns != nil && (cut || layout.Order.Chosen) {
 		t.Title += " sorted by metric: " + columns[0].Metric.Title()

@@ -72,8 +72,8 @@ func (s Subject) Select(ranks Selection) {
 	}
 }
 
-// SelectedRanks returns the selected ranks that some run has, in order.
-func (s Subject) SelectedRanks() []experiment.Rank {
+// selectedRanks returns the selected ranks that some run has, in order.
+func (s Subject) selectedRanks() []experiment.Rank {
 	var ranks []experiment.Rank
 	for _, run := range s {
 		for rank := range experiment.Rank(run.Ranks()) {
@@ -91,7 +91,7 @@ func (s Subject) selectionCaveat() string {
 	if s[0].Selected == nil {
 		return s[0].scope.caveat()
 	}
-	return " (ranks selected: " + words.Ranges(s.SelectedRanks()) + ")" + s[0].scope.caveat()
+	return " (ranks selected: " + words.Ranges(s.selectedRanks()) + ")" + s[0].scope.caveat()
 }
 
 // Narrowing words the selections and filters in force, as the titles of reports do, or is empty.

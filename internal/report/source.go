@@ -120,7 +120,7 @@ func (a Annotation) find(ctx context.Context, subject Subject) ([]attribution.St
 		return f.Function == a.Name || strings.HasSuffix("/"+filepath.Clean(f.File), "/"+path)
 	})
 	if len(byFile) == 0 {
-		function, err := FindFunction(stacks, a.Name, number)
+		function, err := findFunction(stacks, a.Name, number)
 		if err != nil {
 			return nil, nil, err
 		}

@@ -5,21 +5,18 @@ import (
 	"testing"
 	"time"
 
-	"github.com/waitall/waitall/experiment"
 	"github.com/waitall/waitall/internal/experimenttest"
 	"github.com/waitall/waitall/metrics"
 )
 
 func TestRunMatchesOnlyForWaitsAndWarnsOfLooseEnds(t *testing.T) {
-	e, err := experiment.Open(experimenttest.Build(t, `
+	e := experimenttest.Open(t, `
 		0 call 1 5 main>MPI_Recv receive peer=1
 		1 call 4 5 main>MPI_Send send peer=0
-		1 call 6 7 main>MPI_Send send peer=0`))
-	if err != nil {
-		t.Fatal(err)
-	}
+		1 call 6 7 main>MPI_Send send peer=0`)
 	run := &Run{Experiment: e}
 	var total metrics.Vector
+	var err error
 	for i, m := range []metrics.Metric{metrics.MPISend, metrics.MPIWait, metrics.TotalCPU, metrics.MPIWork} {
 		if total, err = (Subject{run}).Total(t.Context(), metrics.SetOf(m)); err != nil {
 			t.Fatal(err)

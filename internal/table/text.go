@@ -28,7 +28,7 @@ func (b block) width() int { return widest(b.lines) }
 func writeText(w *bufio.Writer, t *Table, style Style) error {
 	var lines []string
 	if t.Title != "" {
-		lines = append(Wrap(Printable(t.Title), style.Width), "")
+		lines = append(wrap(Printable(t.Title), style.Width), "")
 	}
 	for i, line := range lines {
 		if style.Colour && line != "" {
@@ -53,7 +53,7 @@ func writeText(w *bufio.Writer, t *Table, style Style) error {
 		lines = append(lines, "")
 	}
 	for _, note := range t.Notes {
-		lines = append(lines, Wrap(Printable(note), style.Width)...)
+		lines = append(lines, wrap(Printable(note), style.Width)...)
 	}
 	for _, line := range lines {
 		if _, err := w.WriteString(line + "\n"); err != nil {
@@ -108,7 +108,7 @@ func (t *Table) isIdle(row []any) bool {
 
 // headed puts a heading above b, wrapped to b's width, and pads all lines to one width.
 func headed(b block, heading string, pad func(string, int) string) block {
-	above := Wrap(heading, max(b.width(), widest(strings.Fields(heading))))
+	above := wrap(heading, max(b.width(), widest(strings.Fields(heading))))
 	b = block{slices.Concat(above, b.lines), b.headings + len(above)}
 	width := b.width()
 	for i, line := range b.lines {
@@ -196,8 +196,8 @@ func widest(lines []string) int {
 	return width
 }
 
-// Wrap breaks text between words into lines that fit width, where 0 is any width.
-func Wrap(text string, width int) []string {
+// wrap breaks text between words into lines that fit width, where 0 is any width.
+func wrap(text string, width int) []string {
 	var lines []string
 	for _, word := range strings.Fields(text) {
 		last := len(lines) - 1
@@ -216,7 +216,7 @@ func hanging(line string, indent, width int) []string {
 		return []string{line}
 	}
 	prefix := runewidth.Truncate(line, indent, "")
-	lines := Wrap(line[len(prefix):], width-indent)
+	lines := wrap(line[len(prefix):], width-indent)
 	for i := range lines {
 		lines[i], prefix = prefix+lines[i], strings.Repeat(" ", indent)
 	}
