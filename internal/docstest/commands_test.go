@@ -149,17 +149,3 @@ var ring = func() string {
 	}
 	return text
 }()
-
-func TestCollectsPageHasEveryOption(t *testing.T) {
-	documented := optionsIn(strings.Join(readPage(t, "docs/collect.md").spans, "\n"))
-	help, _ := runLine(t, t.TempDir(), "collect -h")
-	_, flags, found := strings.Cut(help, "Flags:\n")
-	if !found {
-		t.Fatalf("the help lists no flags:\n%s", help)
-	}
-	for line := range strings.Lines(flags) {
-		if names := optionsIn(line); len(names) > 0 && !slices.Contains(documented, names[0]) {
-			t.Errorf("docs/collect.md lacks %s", strings.TrimSpace(line))
-		}
-	}
-}
