@@ -25,6 +25,8 @@ var benchmarks = []benchmark{
 	{"hpcc", "wall time that recording adds to HPC Challenge, beside EZTrace", hpcc},
 	{"simulator", "memory and speed of the simulated runtime, beside Open MPI", simulator},
 	{"analysis", "speed and memory of finding waits, delays and the critical path, beside otf2-print", analysis},
+	{"reading", "speed of a counting report, beside otf2-print --silent", reading},
+	{"scale", "time and memory at 10 and 100 million calls", scale},
 }
 
 const usualRounds = 9

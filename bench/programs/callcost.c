@@ -56,6 +56,15 @@ static int read_options(int argc, char **argv) {
          (frames > 60 || stacks <= 1L << (frames - 3));
 }
 
+/* The peak that getrusage gives would include the launcher's, from before the exec. */
+static void print_peak_memory(void) {
+  FILE *status = fopen("/proc/self/status", "r");
+  char line[256];
+  for (long kib; status && fgets(line, sizeof line, status);)
+    if (sscanf(line, "VmHWM: %ld", &kib) == 1) printf("peak_kib %ld\n", kib);
+  if (status) fclose(status);
+}
+
 int main(int argc, char **argv) {
   if (!read_options(argc, argv)) {
     fprintf(stderr, "usage: callcost [-n iterations] [-d frames, from 3] [-s stacks, to 2^(frames-3)] [-t threads, to 64]\n");
@@ -78,5 +87,7 @@ int main(int argc, char **argv) {
   double elapsed = MPI_Wtime() - began, cpu = (double)(clock() - cpu_began) / CLOCKS_PER_SEC;
   printf("ns_per_call %.1f\n", elapsed * 1e9 / CALLS / iterations);
   printf("cpu_ns_per_call %.1f\n", cpu * 1e9 / CALLS / iterations / threads);
-  return MPI_Finalize();
+  MPI_Finalize();
+  print_peak_memory();
+  return 0;
 }
