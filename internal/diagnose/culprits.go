@@ -3,6 +3,7 @@ package diagnose
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/waitall/waitall/experiment"
@@ -171,9 +172,13 @@ func (x *examination) accuse(charges []charge) (Finding, bool) {
 	for i := range x.waits {
 		waited += x.waits[i].Length()
 	}
+	culprit := places.ranked()[0] + " on " + words.Ranks(ranks)
+	if strings.Contains(culprit, calledFrom) {
+		culprit += ","
+	}
 	return Finding{
 		Kind: "delay", Stake: stake,
-		Text: fmt.Sprintf("%s on %s makes %s wait %s%s", places.ranked()[0], words.Ranks(ranks),
+		Text: fmt.Sprintf("%s makes %s wait %s%s", culprit,
 			countText(x.countVictims(ranks, victims)), timeText(stake), where),
 		Evidence: fmt.Sprintf("That is %.0f%% of the waiting, and %s.", percent(stake, waited), x.shareText(stake)),
 		Commands: fmt.Sprintf("-rank_select %d -metrics mpidelay -lines", byRank.ranked()[0]),

@@ -27,6 +27,8 @@ func ownPath(e *experiment.Experiment, stack experiment.StackID) []experiment.Fr
 	return path
 }
 
+const calledFrom = ", called from "
+
 // placeText names the last frame of a path: a function with its line, or an MPI function with its caller.
 func placeText(path []experiment.Frame) string {
 	if len(path) == 0 {
@@ -34,7 +36,7 @@ func placeText(path []experiment.Frame) string {
 	}
 	last := path[len(path)-1]
 	if last.MPI && len(path) > 1 {
-		return last.Function + ", called from " + placeText(path[:len(path)-1])
+		return last.Function + calledFrom + placeText(path[:len(path)-1])
 	}
 	return words.Place(last.Function, last.File, last.Line)
 }

@@ -25,12 +25,9 @@ var (
 	labelUnits = map[string][]string{"rank": {"count"}, "thread": {"count"}}
 )
 
-// Profile returns a pprof profile with a sample type for each available metric, which opens on first.
-func Profile(ctx context.Context, subject report.Subject, first metrics.Metric) (*profile.Profile, error) {
-	available := subject.Available()
-	if subject.Check(available&metrics.Inner()) != nil {
-		available &^= metrics.Inner()
-	}
+// Profile returns a pprof profile with a sample type for each of Subject.EveryMetric(chosen). It opens on first.
+func Profile(ctx context.Context, subject report.Subject, first metrics.Metric, chosen metrics.Set) (*profile.Profile, error) {
+	available := subject.EveryMetric(chosen)
 	members := available.Members()
 	if len(members) == 0 {
 		return nil, errors.New("there is no metric to export")

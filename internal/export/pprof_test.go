@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/pprof/profile"
@@ -39,7 +40,7 @@ func open(t *testing.T, text string) report.Subject {
 
 func parsed(t *testing.T, subject report.Subject) *profile.Profile {
 	t.Helper()
-	p, err := export.Profile(t.Context(), subject, metrics.MPIReceive)
+	p, err := export.Profile(t.Context(), subject, metrics.MPIReceive, 0)
 	check(t, err)
 	var file bytes.Buffer
 	check(t, p.Write(&file))
@@ -68,6 +69,18 @@ func samplesOf(t *testing.T, p *profile.Profile, keyword string) map[string]int6
 		}
 	}
 	return samples
+}
+
+func TestProfileOfASpanHasDelayOnlyIfChosen(t *testing.T) {
+	subject := open(t, exchange)
+	subject.Narrow(report.Scope{From: 4 * time.Millisecond}, report.FrameView{})
+	for _, chosen := range []metrics.Set{0, metrics.SetOf(metrics.MPIDelay)} {
+		p, err := export.Profile(t.Context(), subject, metrics.MPIReceive, chosen)
+		check(t, err)
+		if _, err := p.SampleIndexByName("mpidelay"); (err == nil) != (chosen != 0) {
+			t.Errorf("with %v chosen, the sample types are %v", chosen.Members(), p.SampleType)
+		}
+	}
 }
 
 func TestProfileHasLinesInlinedFramesAndLabels(t *testing.T) {

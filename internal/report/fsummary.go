@@ -10,13 +10,17 @@ import (
 	"github.com/waitall/waitall/metrics"
 )
 
-// EveryMetric returns the metrics that the runs can give without error.
-func (s Subject) EveryMetric() metrics.Set {
+// EveryMetric returns the metrics that the runs can give without error. Those that the scope
+// divides only roughly are left out, unless they are among the chosen.
+func (s Subject) EveryMetric(chosen metrics.Set) metrics.Set {
 	var set metrics.Set
 	for _, m := range s.Available().Members() {
 		if s.Check(metrics.SetOf(m)) == nil {
 			set |= metrics.SetOf(m)
 		}
+	}
+	for _, run := range s {
+		set &^= run.scope.rough() &^ chosen
 	}
 	return set
 }
@@ -69,7 +73,7 @@ func (s Subject) addFacts(ctx context.Context, t *table.Table, layout Layout) er
 // FunctionSummary returns a row with every metric for one function or, if only is empty, for each
 // of the function list. If labelled, each value has a row of its own instead.
 func FunctionSummary(ctx context.Context, subject Subject, only string, layout Layout, labelled bool) (*table.Table, error) {
-	every := subject.EveryMetric()
+	every := subject.EveryMetric(layout.Columns.Metrics())
 	total, rows, err := subject.rows(ctx, every, functionName)
 	if err != nil {
 		return nil, err

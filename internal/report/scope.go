@@ -66,19 +66,20 @@ func (r *Run) options(wanted metrics.Set) attribution.Options {
 	return options
 }
 
+// rough returns the metrics that belong to no one event, if the scope chooses among a thread's events.
+func (s Scope) rough() metrics.Set {
+	if s.From != 0 || s.Until != 0 || s.Filter != nil && s.Filter.Level >= filter.PerEvent {
+		return metrics.SetOf(metrics.MPIDelay, metrics.CritPath)
+	}
+	return 0
+}
+
 // noteInexact warns of the wanted metrics that cannot be divided as finely as the scope asks.
 func (r *Run) noteInexact(wanted metrics.Set) {
-	level := filter.PerThread
-	if r.scope.From != 0 || r.scope.Until != 0 {
-		level = filter.PerEvent
-	}
-	if r.scope.Filter != nil {
-		level = max(level, r.scope.Filter.Level)
-	}
-	if level >= filter.PerEvent && wanted&metrics.SetOf(metrics.MPIDelay, metrics.CritPath) != 0 {
+	if wanted&r.scope.rough() != 0 {
 		r.note("delay and the critical path are filtered only roughly: a stack keeps all of its share if any event there passes")
 	}
-	if level == filter.PerOperation && wanted&(metrics.Matched()|metrics.Inner()) != 0 {
+	if r.scope.Filter != nil && r.scope.Filter.Level == filter.PerOperation && wanted&(metrics.Matched()|metrics.Inner()) != 0 {
 		r.note("waits and messages inside collectives are filtered by call: all of a call's count if any of its operations passes")
 	}
 }

@@ -73,7 +73,7 @@ func onFunction(name string, build func(context.Context, *session, string) (*tab
 		return tabulated(func(ctx context.Context, s *session) (*table.Table, error) {
 			wanted := s.layout.Columns.Metrics() | s.layout.Attributed.Metrics()
 			if name == "fsingle" {
-				wanted = s.subject.EveryMetric()
+				wanted = s.subject.EveryMetric(wanted)
 			}
 			function, err := s.subject.Function(ctx, wanted, args[0], n)
 			if err != nil {

@@ -109,14 +109,14 @@ func (s *session) profiles(ctx context.Context) (p, base *profile.Profile, err e
 	if err != nil {
 		return nil, nil, err
 	}
-	subject := s.subject
+	subject, chosen := s.subject, s.layout.Columns.Metrics()
 	if s.comparing {
 		subject = s.sides[1].Subject
-		if base, err = export.Profile(ctx, s.sides[0].Subject, first); err != nil {
+		if base, err = export.Profile(ctx, s.sides[0].Subject, first, chosen); err != nil {
 			return nil, nil, err
 		}
 	}
-	p, err = export.Profile(ctx, subject, first)
+	p, err = export.Profile(ctx, subject, first, chosen)
 	return p, base, err
 }
 

@@ -113,7 +113,7 @@ func (s *session) answer(ctx context.Context, next step) error {
 		return err
 	}
 	s.printed = false
-	if err = s.perform(ctx, steps...); ctx.Err() != nil {
+	if err = s.perform(ctx, steps...); err != nil && ctx.Err() != nil {
 		return errInterrupted
 	}
 	return err

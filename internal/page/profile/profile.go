@@ -58,7 +58,7 @@ func Build(ctx context.Context, side report.Side, options Options, budget int) (
 		Metrics: []metric{}, Sources: []source{}, Interval: int64(side.SampleInterval()),
 		Opening: openingOf(options.Layout), HotPercent: options.HotPercent,
 	}
-	wanted := side.EveryMetric()
+	wanted := side.EveryMetric(options.Layout.Columns.Metrics())
 	var stacks []attribution.Stack
 	if wanted == 0 {
 		p.Missing = clip(side.Check(metrics.All()).Error(), longestText)

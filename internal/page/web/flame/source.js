@@ -47,6 +47,7 @@ export function sourceCard(name, side, metric) {
   if (name === total.name) return card(title, note("Choose a function to see its lines."));
   if (place === undefined) return card(title, note("The page has no values for this function in this run."));
   const files = sources.filter(({ spans }) => spans[place]);
+  if (files.length === 0 && name.startsWith("MPI_")) return card(title, note("Choose one of its callers to see the lines that call it."));
   if (files.length === 0 && sourcesOmitted > 0) return card(title, note("The page had room for the hottest files only; erprint -source shows any."));
   if (files.length === 0) return card(title, note("No lines were recorded for this function. Only code that is compiled with -g has any."));
   return card(title, ...files.flatMap((source) => listing(source, source.spans[place], metric, hotPercent)));
