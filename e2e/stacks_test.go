@@ -45,7 +45,7 @@ func TestAThousandStacks(t *testing.T) {
 		want[fmt.Sprint("set_", bit)] = exchanges(512, bytes[1])
 	}
 	eachMPI(t, func(t *testing.T, mpi *library) {
-		mpi.record(t, 1, mpi.compile(t, "many_stacks.c")).expect(t, want.times(2))
+		mpi.record(t, 1, mpi.compile(t, "many_stacks.c")).expect(t, want.times(5))
 	})
 }
 

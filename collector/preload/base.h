@@ -10,6 +10,8 @@
 
 /* Everything else is hidden, so that no name of ours can replace one of the program's. */
 #define EXPORTED __attribute__((visibility("default")))
+/* Lets busy code reach a variable of another file directly. */
+#define HIDDEN __attribute__((visibility("hidden")))
 #define INLINE static inline __attribute__((always_inline))
 #define RARE __attribute__((cold, noinline))
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)

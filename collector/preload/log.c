@@ -12,6 +12,8 @@
 #include "process.h"
 #include "system.h"
 
+#define PIECE_SIZE (64u << 10) /* a multiple of any page size */
+
 static atomic_flag locked = ATOMIC_FLAG_INIT;
 static char path[PATH_MAX + 128];
 static bool created, stopped, must_buffer;
@@ -120,14 +122,23 @@ static int open_log(void) {
   return -1;
 }
 
-/* Reserving the space first turns a full disk into an error here instead of SIGBUS later. Writing zeros
- * makes the kernel cache the chunk in a few large pieces, at a quarter of the cost of faulting in each page. */
+/* Makes the kernel cache the chunk in a few large pieces, at a third of the cost of faulting in each page. */
+static bool write_zeros(int file, const struct log_chunk *chunk) {
+  static char zeros[PIECE_SIZE];
+  for (uint64_t at = chunk->offset, end = at + chunk->size, size; at < end; at += size) {
+    size = PIECE_SIZE - at % PIECE_SIZE;
+    if (size > end - at) size = end - at;
+    if (!write_at(file, zeros, size, at)) return false;
+  }
+  return true;
+}
+
+/* Reserving the space first turns a full disk into an error here instead of SIGBUS later. */
 static bool place(int file, struct log_chunk *chunk) {
-  static char zeros[2 * LARGE_CHUNK];
   if (!may_grow_to(chunk->offset + chunk->size)) return false;
   if (!must_buffer) {
     if (syscall(SYS_fallocate, file, 0, chunk->offset, (uint64_t)chunk->size) == 0) {
-      if (!write_at(file, zeros, chunk->size, chunk->offset)) return false;
+      if (!write_zeros(file, chunk)) return false;
       void *memory = system_map(chunk->size, MAP_SHARED, file, chunk->offset);
       if (memory) {
 #ifdef MADV_POPULATE_WRITE
@@ -146,10 +157,10 @@ static bool place(int file, struct log_chunk *chunk) {
   return chunk->header && write_at(file, chunk->header, chunk->size, chunk->offset);
 }
 
-/* The kernel's large pieces of cache are aligned in the file. */
+/* A chunk ends with a page, and a large one with a piece. */
 static uint32_t fitted(uint32_t size) {
-  if (size < LARGE_CHUNK) return (uint32_t)((size + page_size - 1) & ~(page_size - 1));
-  return (uint32_t)((file_size + LARGE_CHUNK + LARGE_CHUNK / 2) / LARGE_CHUNK * LARGE_CHUNK - file_size);
+  uint64_t unit = size > PIECE_SIZE ? PIECE_SIZE : page_size;
+  return (uint32_t)(((file_size + size + unit - 1) & ~(unit - 1)) - file_size);
 }
 
 struct log_chunk log_claim(uint32_t size) {

@@ -6,9 +6,6 @@
 
 #include "base.h"
 
-/* Chunks of this size are lengthened or shortened, by half at most, to end at a multiple of it. */
-#define LARGE_CHUNK (256u << 10)
-
 /* One lock guards the file and the definitions. Its holder has all signals blocked, so neither our
  * handler nor the program's can meet it half-way. */
 struct log_lock {
@@ -33,8 +30,7 @@ bool log_is_open(void);
 
 /* These need the lock. */
 
-/* Returns a zeroed chunk of about this size, and no less unless it is large.
- * When there is none, recording has stopped. */
+/* Returns a zeroed chunk of at least this size. When there is none, recording has stopped. */
 struct log_chunk log_claim(uint32_t size);
 uint64_t log_chunks_claimed(void);
 void log_save(const struct log_chunk *chunk);

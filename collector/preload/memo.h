@@ -1,8 +1,9 @@
 /* Remembered stacks: finds the site of an MPI call by checking the witnesses of an earlier walk.
  *
- * Stacks that share a function, return address and stack pointer form a decision tree. At the first
- * witness that fails, the word found there leads to the memo that goes on from it. So each word is read
- * once however many stacks there are, and only words that a walk would read as well. */
+ * A call first tries the stack that its place of call had last, and then the one that followed that one
+ * before. Failing both, it descends a decision tree: at the first witness that fails, the word found there
+ * leads to the memo that goes on from it. Witnesses are always checked in order and only until one fails,
+ * so no word is read that a walk would not read as well. */
 #pragma once
 
 #include "process.h"
@@ -15,10 +16,12 @@ struct memo_key {
 };
 
 struct memo {
-  struct memo *next;
-  struct memo_key key;
+  struct memo_key branch; /* its key in the tree */
+  struct memo *next;      /* in its bucket */
+  struct memo *follower;  /* what came after it the last time; only a guess */
+  struct memo_key place;
   uint32_t site;
-  uint32_t inherited; /* how many witnesses were checked on the way to this memo */
+  uint32_t inherited; /* how many witnesses have held by the time that the tree leads here */
   /* The witnesses end in one that always fails, so that checking needs no bound. */
   const struct witness *end;
   struct witness witnesses[];
@@ -31,7 +34,7 @@ struct memos {
   uint64_t unloads;
   size_t used;
   uint8_t *arena;
-  struct memo *buckets[1 << MEMO_BUCKET_BITS];
+  struct memo *latest[1 << MEMO_BUCKET_BITS], *buckets[1 << MEMO_BUCKET_BITS];
 };
 
 /* Where an MPI function was called from; see CALLER. */
@@ -40,45 +43,36 @@ struct caller {
   uintptr_t return_address, sp, frame_pointer;
 };
 
-#define CALLER(function)                                                                                 \
-  ((struct caller){function, (uintptr_t)__builtin_return_address(0), (uintptr_t)__builtin_dwarf_cfa(),  \
+#define CALLER(function)                                                                                \
+  ((struct caller){function, (uintptr_t)__builtin_return_address(0), (uintptr_t)__builtin_dwarf_cfa(), \
                    (uintptr_t)__builtin_frame_address(0)})
 
 struct thread;
 
-/* Walks the stack and remembers it: as going on from the memo whose witness failed, if there is one. */
-EXPORTED RARE uint32_t waitall_learn_site(struct thread *thread, const struct caller *caller, const struct memo *parent,
-                                          const struct witness *failed);
+/* Finds the site by any means, walking the stack if it is new. Takes a caller's fields, to keep them in registers. */
+EXPORTED uint32_t waitall_find_site(struct thread *thread, const char *function, uintptr_t return_address, uintptr_t sp,
+                                    uintptr_t frame_pointer);
 EXPORTED void waitall_forget_stacks(struct memos *memos);
 void memos_release(struct memos *memos);
 
-INLINE struct memo **memo_bucket(struct memos *memos, struct memo_key key) {
-  uint64_t hash = (key.first * 5 + key.second) * 0x9e3779b97f4a7c15u;
-  return &memos->buckets[hash >> (64 - MEMO_BUCKET_BITS)];
+INLINE size_t memo_slot(struct memo_key key) {
+  return (key.first * 5 + key.second) * 0x9e3779b97f4a7c15u >> (64 - MEMO_BUCKET_BITS);
 }
 
-INLINE const struct memo *memo_find(struct memos *memos, struct memo_key key) {
-  const struct memo *memo = *memo_bucket(memos, key);
-  while (memo && UNLIKELY(memo->key.first != key.first || memo->key.second != key.second || memo->key.function != key.function))
-    memo = memo->next;
-  return memo;
+INLINE bool same_key(const struct memo_key *a, struct memo_key b) {
+  return LIKELY(a->first == b.first) && LIKELY(a->second == b.second) && LIKELY(a->function == b.function);
 }
 
 INLINE const struct witness *first_failing(const struct witness *witness) {
-  for (;; witness += 4) {
-    if (*witness[0].slot != witness[0].value) return witness;
-    if (*witness[1].slot != witness[1].value) return witness + 1;
-    if (*witness[2].slot != witness[2].value) return witness + 2;
-    if (*witness[3].slot != witness[3].value) return witness + 3;
+  for (;; witness += 8) {
+#pragma GCC unroll 8
+    for (int i = 0; i < 8; i++)
+      if (UNLIKELY(*witness[i].slot != witness[i].value)) return witness + i;
   }
 }
 
-INLINE struct memo_key first_key(struct caller caller) {
-  return (struct memo_key){caller.return_address, caller.sp, caller.function};
-}
-
-INLINE struct memo_key key_after(const struct witness *failed) {
-  return (struct memo_key){(uintptr_t)failed, *failed->slot, NULL};
+INLINE bool memo_holds(const struct memo *memo, struct memo_key place) {
+  return LIKELY(memo) && same_key(&memo->place, place) && LIKELY(first_failing(memo->witnesses) == memo->end);
 }
 
 /* Must precede memo_site after any change to the process. */
@@ -87,14 +81,8 @@ INLINE void memos_refresh(struct memos *memos) {
 }
 
 INLINE uint32_t memo_site(struct memos *memos, struct thread *thread, struct caller caller) {
-  const struct memo *parent = NULL;
-  const struct witness *failed = NULL;
-  for (const struct memo *memo = memo_find(memos, first_key(caller)); LIKELY(memo);) {
-    failed = first_failing(memo->witnesses);
-    if (LIKELY(failed == memo->end)) return memo->site;
-    parent = memo;
-    memo = memo_find(memos, key_after(failed));
-  }
-  struct caller copy = caller; /* so that only this path needs it in memory */
-  return waitall_learn_site(thread, &copy, parent, failed);
+  struct memo_key place = {caller.return_address, caller.sp, caller.function};
+  const struct memo *memo = memos->latest[memo_slot(place)];
+  if (memo_holds(memo, place)) return memo->site;
+  return waitall_find_site(thread, caller.function, caller.return_address, caller.sp, caller.frame_pointer);
 }

@@ -2,6 +2,7 @@
 
 /* Chunks double in size, so that a quiet thread takes little room and a busy one few system calls. */
 #define FIRST_CHUNK (4u << 10)
+#define LARGEST_CHUNK (256u << 10)
 
 static void write_into(struct stream *stream, struct wire_chunk_header *header) {
   stream->header = header;
@@ -23,7 +24,7 @@ void stream_init(struct stream *stream, uint32_t lane) {
 
 bool stream_advance(struct stream *stream, size_t room) {
   uint32_t size = stream->chunk.header ? stream->chunk.size * 2 : FIRST_CHUNK;
-  if (size > LARGE_CHUNK) size = LARGE_CHUNK;
+  if (size > LARGEST_CHUNK) size = LARGEST_CHUNK;
   while (size < sizeof *stream->header + room + STREAM_SLACK) size *= 2;
   struct log_chunk next = log_claim(size);
   if (!next.header) {

@@ -20,7 +20,7 @@ struct comm {
 
 extern struct handles comms;
 /* NULL until MPI has started. */
-extern struct comm *world;
+extern HIDDEN struct comm *world;
 
 /* Asks the library nothing, so the handle may be invalid. */
 INLINE struct comm *comm_find(MPI_Comm handle) {

@@ -24,13 +24,13 @@ struct handles {
 };
 
 /* Set under MPI_THREAD_MULTIPLE; at other levels the program itself keeps calls apart. */
-extern bool handles_are_shared;
+extern HIDDEN bool handles_are_shared;
 
 void bucket_wait(struct bucket *bucket);
 
 INLINE struct bucket *bucket_lock(struct handles *table, uintptr_t handle) {
   struct bucket *bucket = &table->buckets[handle * 0x9e3779b97f4a7c15u >> (64 - HANDLE_BUCKET_BITS)];
-  if (handles_are_shared && atomic_flag_test_and_set_explicit(&bucket->locked, memory_order_acquire))
+  if (UNLIKELY(handles_are_shared) && atomic_flag_test_and_set_explicit(&bucket->locked, memory_order_acquire))
     bucket_wait(bucket);
   return bucket;
 }
@@ -40,7 +40,7 @@ INLINE void bucket_unlock(struct bucket *bucket) { atomic_flag_clear_explicit(&b
 /* Returns the link to the entry that a call begun at this time means, or NULL. */
 INLINE struct entry **bucket_find(struct bucket *bucket, uintptr_t handle, uint64_t time) {
   for (struct entry **link = &bucket->first; *link; link = &(*link)->next)
-    if ((*link)->handle == handle && (!handles_are_shared || (*link)->created <= time)) return link;
+    if ((*link)->handle == handle && (LIKELY(!handles_are_shared) || (*link)->created <= time)) return link;
   return NULL;
 }
 

@@ -17,7 +17,7 @@ enum inner_call { INNER_OTHER, INNER_BARRIER, INNER_IMMEDIATE };
 enum inner_view { INNER_WHOLE, INNER_PARTIAL, INNER_MISSING };
 
 /* True while the library's table holds our functions. */
-extern bool inner_is_on;
+extern HIDDEN bool inner_is_on;
 extern __thread enum inner_call inner_announced;
 
 /* These do nothing on other libraries, or without --inside. */

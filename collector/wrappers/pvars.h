@@ -6,7 +6,7 @@
 #include "thread.h"
 
 /* True from MPI_Init to MPI_Finalize, if variables were asked for and MPI_T has started. */
-extern bool pvars_are_on;
+extern HIDDEN bool pvars_are_on;
 
 /* Starts MPI_T. Precedes MPI_Init, and takes the thread level that the program asks for. */
 void pvars_prepare(int level);

@@ -12,7 +12,7 @@ struct known_type {
   uint64_t size;
 };
 
-extern struct known_type known_types[1 << KNOWN_TYPE_BITS];
+extern HIDDEN struct known_type known_types[1 << KNOWN_TYPE_BITS];
 
 /* Follows MPI_Init. */
 void types_start(void);

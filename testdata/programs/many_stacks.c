@@ -1,5 +1,6 @@
 /* One rank. Each number below 1024 has its own stack, through set_K or clear_K for each bit K,
- * and is the size of the message sent from there. All stacks are visited twice. */
+ * and is the size of the message sent from there. All stacks are visited five times: thrice in one order,
+ * which the collector comes to expect, and then in two others. */
 #include "program.h"
 
 FRAME void bottom(int number) { ECHO(number); }
@@ -22,6 +23,7 @@ BIT(9, bit_8)
 
 int main(void) {
   start();
-  for (int i = 0; i < 2 * 1024; i++) bit_9(i % 1024);
+  static const int strides[] = {1, 1, 1, 389, 1023}; /* odd, so each reaches every number */
+  for (int i = 0; i < 5 * 1024; i++) bit_9(i * strides[i / 1024] % 1024);
   return MPI_Finalize();
 }
