@@ -1,6 +1,10 @@
 package experiment
 
-import "github.com/waitall/waitall/internal/wire"
+import (
+	"slices"
+
+	"github.com/waitall/waitall/internal/wire"
+)
 
 // Comm is a communicator. The caller must not change its lists.
 type Comm struct {
@@ -100,6 +104,7 @@ func (c *commInterner) group(key groupKey) ([]Rank, bool) {
 			return nil, false
 		}
 		c.room -= count
+		ranks = slices.Grow(ranks, int(count))
 		rank, stride := int64(first)-1, int64(zigzag>>1)^-int64(zigzag&1)
 		if first == 0 {
 			stride = 0

@@ -2,7 +2,6 @@ package experiment_test
 
 import (
 	"bytes"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -77,36 +76,34 @@ func TestLostChunkCostsOnlyItsCalls(t *testing.T) {
 	}
 }
 
-func FuzzLog(f *testing.F) {
-	seed := filepath.Join(f.TempDir(), "seed.er")
-	must(f, experimenttest.WriteUnsealed(seed, everything))
-	f.Add(readFile(f, filepath.Join(seed, "logs", "job000-rank0.log")), false)
-	f.Add(readFile(f, filepath.Join(experimenttest.Build(f, everything), "logs", "job000-rank1.sealed")), true)
-	f.Fuzz(func(t *testing.T, data []byte, sealed bool) {
-		path, name := create(t), "a.log"
-		if sealed {
-			name = "a.sealed"
-		}
-		must(t, os.WriteFile(filepath.Join(path, "logs", name), data, 0o600))
+func TestEveryCutOfARawLogIsNoticed(t *testing.T) {
+	const calls = 3000
+	path := create(t)
+	log, _ := sends(t, path, wire.Options{}, calls)
+	log.Exit(1e9)
+	must(t, log.Close())
+	file := filepath.Join(path, "logs", "a.log")
+	for size := len(readFile(t, file)); size >= wire.LogHeaderSize+wire.ChunkAlignment; size -= wire.ChunkHeaderSize {
+		must(t, os.Truncate(file, int64(size)))
 		e := open(t, path)
-		must(t, e.WriteText(io.Discard))
-		calls, ops := count(e)
-		damaged := len(e.Validate()) > 0
-		_, err := experiment.Seal(path)
-		must(t, err)
-		if after, afterOps := count(open(t, path)); !damaged && (after != calls || afterOps != ops) {
-			t.Errorf("sealing turned %d calls and %d operations into %d and %d", calls, ops, after, afterOps)
+		if got, _ := count(e); got != calls && !names(e.Damage(), file) {
+			t.Fatalf("cut to %d bytes, it has %d calls and damage %v", size, got, e.Damage())
 		}
-	})
+	}
 }
 
-func FuzzManifest(f *testing.F) {
-	f.Add(readFile(f, filepath.Join(experimenttest.Build(f, everything), "manifest.json")))
-	f.Fuzz(func(t *testing.T, data []byte) {
-		path := create(t)
-		must(t, os.WriteFile(filepath.Join(path, "manifest.json"), data, 0o600))
-		if e, err := experiment.Open(path); err == nil && e.Manifest.Format != wire.Version {
-			t.Errorf("opened format %d", e.Manifest.Format)
+func TestEveryChangeToTheManifestIsNoticed(t *testing.T) {
+	path := experimenttest.Build(t, everything)
+	file := filepath.Join(path, "manifest.json")
+	whole := readFile(t, file)
+	for i := range whole {
+		changed := bytes.Clone(whole)
+		changed[i] ^= 1
+		must(t, os.WriteFile(file, changed, 0o600))
+		if e := open(t, path); !names(e.Damage(), "manifest.json") || len(e.Processes) != 3 {
+			t.Fatalf("byte %d: %d processes, damage %v", i, len(e.Processes), e.Damage())
 		}
-	})
+	}
+	must(t, os.WriteFile(file, bytes.ReplaceAll(whole, []byte("\n"), []byte("\r\n\t")), 0o600))
+	expectEverything(t, path)
 }
