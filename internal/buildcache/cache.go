@@ -65,17 +65,59 @@ func makePrivate(dir string) error {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
+	info, err := os.Stat(dir)
+	if err == nil {
+		err = checkPrivate(info)
+	}
+	if err != nil {
+		return err
+	}
 	// If dir is a symbolic link, whoever owns the link can point it elsewhere.
-	for _, stat := range []func(string) (os.FileInfo, error){os.Lstat, os.Stat} {
-		info, err := stat(dir)
+	if link, err := os.Lstat(dir); err == nil && owner(link) != os.Geteuid() {
+		return checkPrivate(link)
+	}
+	return checkRoute(dir)
+}
+
+func owner(info os.FileInfo) int { return int(info.Sys().(*syscall.Stat_t).Uid) }
+
+func checkPrivate(info os.FileInfo) error {
+	if owner(info) != os.Geteuid() {
+		return fmt.Errorf("it belongs to another user (%d)", owner(info))
+	}
+	if info.Mode()&0o022 != 0 {
+		return fmt.Errorf("other users can write to it (mode %o)", info.Mode().Perm())
+	}
+	return nil
+}
+
+// checkRoute refuses a path through another user's entry in a folder where anybody may create, such
+// as /tmp. Other folders on the way are trusted, since clusters have many that a group shares.
+func checkRoute(path string) error {
+	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
+		entry, err := os.Lstat(path)
 		if err != nil {
 			return err
 		}
-		if owner := info.Sys().(*syscall.Stat_t).Uid; int(owner) != os.Geteuid() {
-			return fmt.Errorf("it belongs to another user (%d)", owner)
+		folder, err := filepath.EvalSymlinks(filepath.Dir(path))
+		if err != nil {
+			return err
 		}
-		if info.IsDir() && info.Mode()&0o022 != 0 {
-			return fmt.Errorf("other users can write to it (mode %o)", info.Mode().Perm())
+		above, err := os.Stat(folder)
+		switch open := err == nil && above.Mode()&0o002 != 0; {
+		case err != nil:
+			return err
+		case open && owner(entry) != os.Geteuid() && owner(entry) != 0 && owner(entry) != owner(above):
+			return fmt.Errorf("%s belongs to another user (%d)", path, owner(entry))
+		}
+		// This ends, since the whole path resolved and so has no cycle of links.
+		if target, err := os.Readlink(path); err == nil {
+			if !filepath.IsAbs(target) {
+				target = filepath.Join(folder, target)
+			}
+			if err := checkRoute(filepath.Clean(target)); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
@@ -84,17 +126,17 @@ func makePrivate(dir string) error {
 // Build returns the path of the recipe's library, compiling it unless that has been done.
 func (c *Cache) Build(recipe Recipe) (string, error) {
 	path := filepath.Join(c.Directory, recipe.Name+"-"+recipe.key()+".so")
-	if exists(path) {
+	if isBuilt(path) {
 		return path, nil
 	}
-	lock, err := os.OpenFile(path+".lock", os.O_CREATE|os.O_RDWR, 0o600)
+	lock, err := os.OpenFile(path+".lock", os.O_CREATE|os.O_RDWR|syscall.O_NOFOLLOW, 0o600)
 	if err != nil {
 		return "", fmt.Errorf("%w; name a writable directory in %s", err, Variable)
 	}
 	defer func() { _ = lock.Close() }()
 	// The lock only saves work. Where the file system has none, renaming still keeps the result whole.
 	_ = syscall.Flock(int(lock.Fd()), syscall.LOCK_EX)
-	if exists(path) {
+	if isBuilt(path) {
 		return path, nil
 	}
 	if err := compile(recipe, path); err != nil {
@@ -115,7 +157,8 @@ func (r Recipe) key() string {
 	return fmt.Sprintf("%x", hash.Sum(nil)[:12])
 }
 
-func exists(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Size() > 0 // a crash of the machine can leave a renamed file empty
+// isBuilt passes over a library that somebody else could have put there, or could change.
+func isBuilt(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && info.Mode().IsRegular() && info.Size() > 0 && checkPrivate(info) == nil
 }

@@ -2,13 +2,17 @@ package buildcache
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 )
+
+const scratchPrefix = ".waitall-build-"
 
 // compiler returns the words of the C compiler's command. It passes over CC=mpicc, which is common on
 // clusters, since that would link in an MPI library of its own choosing.
@@ -40,7 +44,8 @@ func compile(recipe Recipe, path string) error {
 		arguments = append(arguments, more...)
 	}
 
-	scratch, err := os.MkdirTemp(filepath.Dir(path), "build-")
+	removeAbandoned(filepath.Dir(path))
+	scratch, err := os.MkdirTemp(filepath.Dir(path), scratchPrefix)
 	if err != nil {
 		return err
 	}
@@ -55,7 +60,30 @@ func compile(recipe Recipe, path string) error {
 	if output, err := command.CombinedOutput(); err != nil {
 		return fmt.Errorf("compiling %s with %s: %w\n%s", recipe.Name, program, err, bytes.TrimSpace(output))
 	}
+	return publish(built, path)
+}
+
+// publish names a library only once it is on the disk, and closed to changes whatever the umask.
+func publish(built, path string) error {
+	file, err := os.Open(built)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(file.Chmod(0o755), file.Sync(), file.Close()); err != nil {
+		return err
+	}
 	return os.Rename(built, path)
+}
+
+// removeAbandoned removes what killed builds left. A younger folder may be in use on another host.
+func removeAbandoned(dir string) {
+	const longestBuild = 24 * time.Hour
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && strings.HasPrefix(entry.Name(), scratchPrefix) && time.Since(info.ModTime()) > longestBuild {
+			_ = os.RemoveAll(filepath.Join(dir, entry.Name()))
+		}
+	}
 }
 
 func writeFiles(dir string, files map[string][]byte) error {
