@@ -11,12 +11,25 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 )
 
 const systemDebugDir = "/usr/lib/debug"
 
-var errDamaged = errors.New("the file is damaged or not in ELF format")
+// Limits on what is read, since an experiment can name any file. docs/limits.md lists them.
+const (
+	maxFileSize    = 32 << 30
+	maxSectionSize = 4 << 30
+	// A compressed section may hold freeExpansion bytes, and maxExpansion more for each that it takes.
+	freeExpansion = 16 << 20
+	maxExpansion  = 100
+)
+
+var (
+	errDamaged  = errors.New("the file is damaged or not in ELF format")
+	errTooLarge = errors.New("the file or one of its sections is over the limit on size")
+)
 
 type elfFile struct {
 	*elf.File
@@ -27,11 +40,16 @@ type elfFile struct {
 
 func openELF(path string) (*elfFile, error) {
 	info, err := os.Stat(path)
-	if errors.Is(err, fs.ErrNotExist) {
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
 		return nil, errors.New("the file no longer exists")
-	}
-	if err == nil && !info.Mode().IsRegular() {
+	case err != nil:
+	case !info.Mode().IsRegular():
 		return nil, errors.New("it is not a regular file")
+	case info.Size() == 0: // Reading one of the kernel's files, which have no size, could block.
+		return nil, errDamaged
+	case info.Size() > maxFileSize:
+		return nil, errTooLarge
 	}
 	handle, err := os.Open(path)
 	if err != nil {
@@ -39,13 +57,27 @@ func openELF(path string) (*elfFile, error) {
 	}
 	file := &elfFile{path: path, handle: handle}
 	if file.info, err = handle.Stat(); err == nil {
-		file.File, err = elf.NewFile(handle)
+		survives(func() { file.File, err = elf.NewFile(handle) })
 	}
-	if err != nil {
+	if err != nil || file.File == nil {
 		file.close()
 		return nil, errDamaged
 	}
+	if slices.ContainsFunc(file.Sections, isTooLarge) {
+		file.close()
+		return nil, errTooLarge
+	}
 	return file, nil
+}
+
+func isTooLarge(section *elf.Section) bool {
+	if section.Type == elf.SHT_NOBITS {
+		return false
+	}
+	if strings.HasPrefix(section.Name, ".zdebug") {
+		section.Open() // This older form tells its full size only once it is opened.
+	}
+	return max(section.Size, section.FileSize) > maxSectionSize || section.Size > freeExpansion+maxExpansion*section.FileSize
 }
 
 func (f *elfFile) close() { _ = f.handle.Close() }
@@ -115,7 +147,7 @@ func openDebugFile(f *elfFile) *elfFile {
 	name, _, _ := bytes.Cut(link, []byte{0})
 	checksumAt := align4(uint64(len(name)) + 1)
 	resolved, err := filepath.EvalSymlinks(f.path)
-	if err != nil || checksumAt+4 > uint64(len(link)) {
+	if err != nil || checksumAt+4 > uint64(len(link)) || bytes.ContainsRune(name, '/') {
 		return nil
 	}
 	matches := func(candidate *elfFile) bool {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"debug/elf"
 	"debug/gosym"
+	"encoding/binary"
 	"slices"
 	"strings"
 )
@@ -75,13 +76,29 @@ func (t *symbolTable) addGoFunctions(file *elf.File) {
 	if text == nil || file.Section(".init") != nil {
 		return
 	}
-	table, err := gosym.NewTable(nil, gosym.NewLineTable(sectionData(file, ".gopclntab"), text.Addr))
+	data := sectionData(file, ".gopclntab")
+	if !isModestGoTable(data) {
+		return
+	}
+	table, err := gosym.NewTable(nil, gosym.NewLineTable(data, text.Addr))
 	if err != nil {
 		return
 	}
 	for _, function := range table.Funcs {
 		t.sized.add(span{function.Entry, function.End}, alias{name: function.Name})
 	}
+}
+
+// isModestGoTable checks the counts of functions and files in the header of a 64-bit table of Go 1.18
+// or later. gosym allocates for whatever they claim, and running out of memory cannot be survived.
+func isModestGoTable(data []byte) bool {
+	const go118, go120, pointerSizeAt, functionsAt, filesAt, headerSize = 0xfffffff0, 0xfffffff1, 7, 8, 16, 72
+	if len(data) < headerSize || data[pointerSizeAt] != 8 {
+		return false
+	}
+	order, most := binary.LittleEndian, uint64(len(data)/8)
+	magic := order.Uint32(data)
+	return (magic == go118 || magic == go120) && order.Uint64(data[functionsAt:]) <= most && order.Uint64(data[filesAt:]) <= most
 }
 
 // covering returns the most public-looking symbol whose extent holds address.
