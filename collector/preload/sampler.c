@@ -61,11 +61,15 @@ static void on_signal(int signal, siginfo_t *info, void *context) {
   int saved = errno;
   /* The kernel fires only on its own ticks, so a sample weighs the time that really passed. */
   uint64_t cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID), since_last = cpu_ns - thread->sampled_cpu_ns;
-  thread->sampled_cpu_ns = cpu_ns;
-  if (!is_paused()) {
+  /* Were each walk to outlast the interval, the program would never run again. So it first gets as long as
+   * the last sample took, and the next sample carries that time. */
+  bool is_resting = cpu_ns < thread->rest_until_cpu_ns;
+  if (!is_resting) thread->sampled_cpu_ns = cpu_ns;
+  if (!is_resting && !is_paused()) {
     bool awaits_site = !thread->site && (at_own_work || (thread->busy && !thread->has_jumped && waitall_process.trace_mpi));
     if (awaits_site) thread->held_cpu_ns += since_last;
     else record_sample(thread, since_last, context);
+    thread->rest_until_cpu_ns = 2 * clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_ns;
   }
   errno = saved;
 }
@@ -99,6 +103,7 @@ static struct timespec timespec_of(uint64_t ns) {
 void sampler_start(struct thread *thread, bool is_main) {
   uint64_t interval_ns = waitall_process.interval_ns;
   thread->sampled_cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+  thread->rest_until_cpu_ns = 0;
   if (!installed) return;
   struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SAMPLE_SIGNAL};
   event._sigev_un._tid = (pid_t)syscall(SYS_gettid);

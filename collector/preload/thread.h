@@ -35,7 +35,7 @@ struct thread {
   struct memos memos;
 
   struct stream samples;
-  uint64_t sampled_cpu_ns, unsaved_cpu_ns;
+  uint64_t sampled_cpu_ns, rest_until_cpu_ns, unsaved_cpu_ns;
   timer_t timer;
   bool has_timer;
 
