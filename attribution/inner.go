@@ -18,7 +18,7 @@ func countInner(ctx context.Context, process *experiment.Process, keep inside.Ke
 			charged.Add(place, values)
 		}
 	}
-	err := inside.Walk(ctx, []*experiment.Process{process}, keep, func(part *inside.Part) {
+	err := inside.Tally(ctx, []*experiment.Process{process}, keep, func(part *inside.Part) {
 		var sent, received metrics.Vector
 		for _, m := range part.Messages {
 			if m.Sent {

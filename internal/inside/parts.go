@@ -47,6 +47,16 @@ type Keep func(*experiment.Stream, *experiment.Event) bool
 // Walk visits the parts of the processes' collectives, rank by rank and in the order in which they
 // started. It holds one rank's parts at a time.
 func Walk(ctx context.Context, processes []*experiment.Process, keep Keep, visit func(*Part)) error {
+	return walk(ctx, processes, keep, nil, visit)
+}
+
+// Tally is Walk for those who only add up: parts come in no order, without their Sequence, and with
+// their messages unsorted. It holds no blocking collective past its call.
+func Tally(ctx context.Context, processes []*experiment.Process, keep Keep, visit func(*Part)) error {
+	return walk(ctx, processes, keep, visit, visit)
+}
+
+func walk(ctx context.Context, processes []*experiment.Process, keep Keep, early, visit func(*Part)) error {
 	for _, process := range processes {
 		streams := slices.DeleteFunc(slices.Clone(process.Streams), func(s *experiment.Stream) bool { return s.Samples })
 		for len(streams) > 0 {
@@ -54,7 +64,7 @@ func Walk(ctx context.Context, processes []*experiment.Process, keep Keep, visit
 			for threads < len(streams) && streams[threads].Rank == streams[0].Rank {
 				threads++
 			}
-			r := rankReader{rank: streams[0].Rank, keep: keep, requests: map[experiment.RequestID]*Part{}, ends: map[experiment.RequestID]Place{}}
+			r := rankReader{rank: streams[0].Rank, keep: keep, early: early, requests: map[experiment.RequestID]*Part{}, ends: map[experiment.RequestID]Place{}}
 			for i, stream := range streams[:threads] {
 				if err := r.read(ctx, stream, i == threads-1); err != nil {
 					return err
@@ -71,6 +81,7 @@ func Walk(ctx context.Context, processes []*experiment.Process, keep Keep, visit
 type rankReader struct {
 	rank     experiment.Rank
 	keep     Keep
+	early    func(*Part) // if set, takes each blocking collective at once
 	parts    []*Part
 	requests map[experiment.RequestID]*Part
 	ends     map[experiment.RequestID]Place
@@ -99,7 +110,12 @@ func (r *rankReader) read(ctx context.Context, stream *experiment.Stream, last b
 		if event.Kind != experiment.Unrecorded && (r.keep == nil || r.keep(stream, event)) {
 			here = Place{stream, event.Stack}
 		}
-		r.addMessages(event, here, r.addCalls(event, here, last))
+		own := r.addCalls(event, here, last)
+		r.addMessages(event, here, own)
+		if n := len(r.parts) - 1; r.early != nil && own != nil && own.Op.Request == 0 && r.parts[n] == own {
+			r.parts = r.parts[:n]
+			r.early(own)
+		}
 	}
 	return nil
 }

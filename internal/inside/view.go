@@ -103,7 +103,7 @@ func Gaps(ctx context.Context, e *experiment.Experiment) ([]string, error) {
 		return nil, nil
 	}
 	calls, unseen := map[string]int{}, map[string]int{}
-	err := Walk(ctx, e.Processes, nil, func(part *Part) {
+	err := Tally(ctx, e.Processes, nil, func(part *Part) {
 		function := Function(e, part.Start.Stack)
 		calls[function]++
 		if part.Unseen(e) {
