@@ -70,7 +70,9 @@ func sealLogs(owner uint64, paths []string) (warnings []string, err error) {
 	}
 	var logs []*logFile
 	for _, l := range readLogs(raw) {
-		if l.unreadable != nil {
+		if errors.Is(l.unreadable, fs.ErrNotExist) {
+			continue // A rival has sealed it.
+		} else if l.unreadable != nil {
 			warnings = append(warnings, l.unreadable.Error())
 			continue
 		}

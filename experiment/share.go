@@ -130,6 +130,9 @@ func splitByLife(paths []string, manifest Manifest) (ended, running []string) {
 }
 
 func mayBeRunning(l *logFile, manifest Manifest) bool {
+	if errors.Is(l.unreadable, fs.ErrNotExist) {
+		return false // A rival has sealed it.
+	}
 	alive, known := l.process(placement{}).alive()
 	return alive || !known && !l.exited && manifest.End == nil
 }

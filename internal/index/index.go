@@ -133,6 +133,9 @@ func (e *Entry) Store(totals []Stream) error {
 	if err := root.Mkdir(folder, 0o777); err != nil && !errors.Is(err, fs.ErrExist) {
 		return err
 	}
+	if info, err := root.Lstat(folder); err == nil && !info.IsDir() {
+		return fmt.Errorf("%s is a link or a file, and must be a folder", filepath.Join(e.index.path, folder))
+	}
 	name, _ := fileOf(e.process)
 	draft := filepath.Join(folder, "."+rand.Text())
 	// There is no sync: a file that a crash leaves short fails its checksum.
