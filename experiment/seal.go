@@ -151,11 +151,18 @@ func isWhole(path string, owner uint64) bool {
 }
 
 // removeLeftovers removes the unfinished files of a sealing that was killed. Readers ignore them.
+// Those of a log that is still raw stay, since another worker may be writing them.
 func removeLeftovers(folder string) {
+	if info, err := os.Lstat(folder); err != nil || !info.IsDir() {
+		return
+	}
 	entries, _ := os.ReadDir(folder)
 	for _, entry := range entries {
-		if name := entry.Name(); strings.HasPrefix(name, ".") && strings.HasSuffix(strings.TrimRight(name, "0123456789"), sealedSuffix) {
-			_ = os.Remove(filepath.Join(folder, name))
+		name, hidden := strings.CutPrefix(entry.Name(), ".")
+		if stem, draft := strings.CutSuffix(strings.TrimRight(name, "0123456789"), sealedSuffix); hidden && draft {
+			if _, err := os.Lstat(filepath.Join(folder, stem+rawSuffix)); err != nil {
+				_ = os.Remove(filepath.Join(folder, entry.Name()))
+			}
 		}
 	}
 }

@@ -33,6 +33,7 @@ func SealShare(path string, share Share) (warnings []string, err error) {
 	if warnings, err = sealUnsealed(manifest.ID, ended); err != nil {
 		return warnings, fmt.Errorf("sealing %s: %w", path, err)
 	}
+	removeLeftovers(filepath.Join(path, logsFolder))
 	for _, log := range running {
 		warnings = append(warnings, log+" is left unsealed, since its process may still be running")
 	}
