@@ -13,6 +13,7 @@
 /* Lets busy code reach a variable of another file directly. */
 #define HIDDEN __attribute__((visibility("hidden")))
 #define INLINE static inline __attribute__((always_inline))
+#define OUT_OF_LINE __attribute__((noinline))
 #define RARE __attribute__((cold, noinline))
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)

@@ -12,7 +12,8 @@
 #include "process.h"
 #include "system.h"
 
-#define PIECE_SIZE (64u << 10) /* a multiple of any page size */
+/* The largest piece of memory that the kernel finds cheaply. */
+#define PIECE_SIZE (32u << 10)
 
 static atomic_flag locked = ATOMIC_FLAG_INIT;
 static char path[PATH_MAX + 128];
@@ -122,7 +123,7 @@ static int open_log(void) {
   return -1;
 }
 
-/* Makes the kernel cache the chunk in a few large pieces, at a third of the cost of faulting in each page. */
+/* Makes the kernel cache the chunk in a few large pieces, at half the cost of faulting in each page. */
 static bool write_zeros(int file, const struct log_chunk *chunk) {
   static char zeros[PIECE_SIZE];
   for (uint64_t at = chunk->offset, end = at + chunk->size, size; at < end; at += size) {
@@ -159,7 +160,7 @@ static bool place(int file, struct log_chunk *chunk) {
 
 /* A chunk ends with a page, and a large one with a piece. */
 static uint32_t fitted(uint32_t size) {
-  uint64_t unit = size > PIECE_SIZE ? PIECE_SIZE : page_size;
+  uint64_t unit = size > PIECE_SIZE && PIECE_SIZE > page_size ? PIECE_SIZE : page_size;
   return (uint32_t)(((file_size + size + unit - 1) & ~(unit - 1)) - file_size);
 }
 

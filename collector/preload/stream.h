@@ -3,7 +3,7 @@
 
 #include "log.h"
 
-/* What a writer may add past the limit: one operation, after the pending runs of polls. */
+/* What a writer may add past the limit: the pending runs of polls, one operation and the end of its call. */
 #define STREAM_SLACK 512
 
 struct stream {

@@ -27,14 +27,14 @@ INLINE void open_call(struct thread *thread) {
   atomic_signal_fence(memory_order_seq_cst);
 }
 
-__attribute__((noinline)) void call_locate(struct thread *thread, struct caller caller) {
+OUT_OF_LINE void call_locate(struct thread *thread, struct caller caller) {
   memos_refresh(&thread->memos);
   set_site(thread, memo_site(&thread->memos, thread, caller));
 }
 
 /* Attends to all that an ordinary call need not, and finds out whether the next one will be ordinary. */
-__attribute__((noinline)) static struct thread *begin_carefully(const char *function, uintptr_t return_address,
-                                                                uintptr_t sp, uintptr_t frame_pointer) {
+OUT_OF_LINE static struct thread *begin_carefully(const char *function, uintptr_t return_address, uintptr_t sp,
+                                                  uintptr_t frame_pointer) {
   struct thread *thread = waitall_self;
   if (!thread && !(thread = waitall_adopt_thread())) return NULL;
   uint64_t changes = waitall_process.changes; /* first, so that no change is missed */
@@ -120,7 +120,15 @@ static void fold_poll(struct thread *thread, uint64_t duration) {
   stream->limit = stream->at; /* sends the next record through call_make_room */
 }
 
-__attribute__((noinline)) static void end_carefully(struct thread *thread) {
+INLINE void write_call(struct thread *thread, uint8_t *at, uint64_t duration) {
+  struct stream *stream = &thread->calls;
+  uint64_t gap = stream_gap(stream, thread->call_start);
+  stream->time += gap + duration;
+  stream->at = put2(put(at, WIRE_CALL + (uint64_t)thread->site), gap, duration);
+  stream_publish(stream);
+}
+
+OUT_OF_LINE static void end_carefully(struct thread *thread) {
   if (!thread->call_end) call_returned(thread); /* an exception or a jump has left the library */
   else if (pvars_are_on) pvars_after_call(thread);
   if (thread->call_end < thread->call_start) thread->call_end = thread->call_start;
@@ -132,19 +140,10 @@ void call_end(struct thread **variable) {
   if (!thread) return;
   if (UNLIKELY(thread->call_end < thread->call_start || thread->held_cpu_ns || pvars_are_on)) end_carefully(thread);
   uint64_t duration = thread->call_end - thread->call_start;
-  uint32_t site = thread->site;
-  if (UNLIKELY(!site && !thread->has_operations)) {
-    thread->calls.header->call_at = 0;
-  } else if (thread->is_poll && !thread->has_operations) {
-    fold_poll(thread, duration);
-  } else {
-    struct stream *stream = &thread->calls;
-    uint8_t *at = call_room(thread);
-    uint64_t gap = stream_gap(stream, thread->call_start);
-    stream->time += gap + duration;
-    stream->at = put2(put(at, WIRE_CALL + (uint64_t)site), gap, duration);
-    stream_publish(stream);
-  }
+  if (LIKELY(thread->has_operations)) write_call(thread, thread->calls.at, duration); /* within the stream's slack */
+  else if (UNLIKELY(!thread->site)) thread->calls.header->call_at = 0;
+  else if (thread->is_poll) fold_poll(thread, duration);
+  else write_call(thread, call_room(thread), duration);
   thread->busy = false;
   set_site(thread, 0);
 }

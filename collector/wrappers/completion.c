@@ -49,12 +49,16 @@ void note_one(struct thread *thread, const struct completion *call, const int *f
   }
 }
 
-static void complete_listed(struct thread *thread, const struct completion *call, int count, const int *indices) {
+RARE static void complete_with_errors(struct thread *thread, struct completion call, int count, const int *indices) {
   for (int i = 0; i < count; i++) {
-    const MPI_Status *status = &call->statuses[i];
-    int error = LIKELY(call->error == MPI_SUCCESS) ? MPI_SUCCESS : status->MPI_ERROR;
-    if (LIKELY(error != MPI_ERR_PENDING)) complete(thread, call, indices ? indices[i] : i, status, error);
+    const MPI_Status *status = &call.statuses[i];
+    if (status->MPI_ERROR != MPI_ERR_PENDING) complete(thread, &call, indices ? indices[i] : i, status, status->MPI_ERROR);
   }
+}
+
+static void complete_listed(struct thread *thread, const struct completion *call, int count, const int *indices) {
+  if (UNLIKELY(call->error != MPI_SUCCESS)) return complete_with_errors(thread, *call, count, indices);
+  for (int i = 0; i < count; i++) complete(thread, call, indices ? indices[i] : i, &call->statuses[i], MPI_SUCCESS);
 }
 
 void note_all(struct thread *thread, const struct completion *call, const int *flag) {

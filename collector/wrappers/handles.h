@@ -28,8 +28,12 @@ extern HIDDEN bool handles_are_shared;
 
 void bucket_wait(struct bucket *bucket);
 
+INLINE struct bucket *bucket_of(struct handles *table, uintptr_t handle) {
+  return &table->buckets[(uint32_t)handle * 0x9e3779b1u >> (32 - HANDLE_BUCKET_BITS)];
+}
+
 INLINE struct bucket *bucket_lock(struct handles *table, uintptr_t handle) {
-  struct bucket *bucket = &table->buckets[handle * 0x9e3779b97f4a7c15u >> (64 - HANDLE_BUCKET_BITS)];
+  struct bucket *bucket = bucket_of(table, handle);
   if (UNLIKELY(handles_are_shared) && atomic_flag_test_and_set_explicit(&bucket->locked, memory_order_acquire))
     bucket_wait(bucket);
   return bucket;
@@ -44,10 +48,15 @@ INLINE struct entry **bucket_find(struct bucket *bucket, uintptr_t handle, uint6
   return NULL;
 }
 
-INLINE void handles_add(struct handles *table, struct entry *entry) {
-  struct bucket *bucket = bucket_lock(table, entry->handle);
+INLINE void bucket_push(struct bucket *bucket, struct entry *entry) {
   entry->next = bucket->first;
   bucket->first = entry;
+}
+
+INLINE void handles_add(struct handles *table, struct entry *entry) {
+  if (LIKELY(!handles_are_shared)) return bucket_push(bucket_of(table, entry->handle), entry);
+  struct bucket *bucket = bucket_lock(table, entry->handle);
+  bucket_push(bucket, entry);
   bucket_unlock(bucket);
 }
 

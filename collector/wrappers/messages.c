@@ -2,7 +2,8 @@
 
 /* Returns false where there is no message to note. */
 INLINE bool address(struct thread *thread, struct operation *operation, int peer, int tag, MPI_Comm handle) {
-  if (peer == MPI_PROC_NULL || !call_comm(thread, handle)) return false;
+  if (UNLIKELY(peer == MPI_PROC_NULL)) return false;
+  if (UNLIKELY(!thread->comm_id) && !call_comm(thread, handle)) return false;
   operation->comm = LIKELY(thread->comm_id) ? thread->comm_id : thread->comm->id;
   operation->peer = plus_one(peer);
   operation->tag = plus_one(tag);

@@ -36,7 +36,7 @@ INLINE struct request *new_request(struct thread *thread, const struct operation
   request->operation.peer = operation->peer;
   request->operation.tag = operation->tag;
   request->operation.bytes = operation->bytes;
-  request->is_persistent = request->is_active = false;
+  request->is_persistent = request->is_active = request->is_cancelling = request->is_simple = false;
   return request;
 }
 
@@ -68,6 +68,7 @@ INLINE void activate(struct thread *thread, struct request *request) {
 void note_started(struct thread *thread, const struct operation *operation, uintptr_t handle) {
   struct request *request = new_request(thread, operation, handle);
   if (!request) return;
+  request->is_simple = operation->kind != WIRE_START_COLLECTIVE && LIKELY(thread->site);
   activate(thread, request);
   handles_add(&requests, &request->entry);
 }
@@ -112,30 +113,32 @@ RARE static void end_unwritten(struct thread *thread, const struct request *requ
   else write_operation(thread, WIRE_RECEIVE, &receive);
 }
 
-INLINE void write_end(struct thread *thread, struct request *request, const MPI_Status *status, int error) {
+INLINE uint8_t *write_success(struct thread *thread, const struct request *request, const MPI_Status *status) {
+  if (!is_receive(&request->operation)) return refer(thread, WIRE_DONE, request);
+  uint8_t *at = refer(thread, WIRE_RECEIVED, request);
+  at = put3(at, request->operation.comm, plus_one(status->MPI_SOURCE), plus_one(status->MPI_TAG));
+  return put(at, bytes_received(status));
+}
+
+static void write_end(struct thread *thread, struct request *request, const MPI_Status *status, int error) {
   if (!start_is_written(thread, request)) return end_unwritten(thread, request, status, error);
   const struct operation *operation = &request->operation;
-  bool receives = is_receive(operation);
   uint8_t *at;
   if (UNLIKELY(error != MPI_SUCCESS)) {
-    bool consumed = receives && error_class(error) == MPI_ERR_TRUNCATE;
+    bool consumed = is_receive(operation) && error_class(error) == MPI_ERR_TRUNCATE;
     uint32_t peer = operation->peer ? operation->peer : plus_one(status->MPI_SOURCE);
     uint32_t tag = operation->tag ? operation->tag : plus_one(status->MPI_TAG);
     at = put(refer(thread, WIRE_FAILED, request), operation->comm);
     at = put(put(at, consumed ? peer : 0), consumed ? tag : 0);
   } else if (was_cancelled(request, status)) {
     at = refer(thread, WIRE_CANCELLED, request);
-  } else if (receives) {
-    uint64_t bytes = bytes_received(status);
-    uint32_t comm = operation->comm, peer = plus_one(status->MPI_SOURCE), tag = plus_one(status->MPI_TAG);
-    at = put(put3(refer(thread, WIRE_RECEIVED, request), comm, peer, tag), bytes);
   } else {
-    at = refer(thread, WIRE_DONE, request);
+    at = write_success(thread, request, status);
   }
   thread->calls.at = at;
 }
 
-void note_completed(struct thread *thread, uintptr_t handle, const MPI_Status *status, int error) {
+OUT_OF_LINE static void complete_any(struct thread *thread, uintptr_t handle, const MPI_Status *status, int error) {
   struct bucket *bucket = bucket_lock(&requests, handle);
   struct entry **link = bucket_find(bucket, handle, thread->call_start);
   struct request *request = link ? (struct request *)*link : NULL;
@@ -146,6 +149,18 @@ void note_completed(struct thread *thread, uintptr_t handle, const MPI_Status *s
   if (request->is_active) write_end(thread, request, status, error);
   request->is_active = false;
   if (!request->is_persistent) release(thread, request);
+}
+
+/* The commonest case is the newest entry of its bucket, in a table that needs no lock. */
+void note_completed(struct thread *thread, uintptr_t handle, const MPI_Status *status, int error) {
+  struct bucket *bucket = bucket_of(&requests, handle);
+  if (UNLIKELY(handles_are_shared || error != MPI_SUCCESS)) return complete_any(thread, handle, status, error);
+  struct request *request = (struct request *)bucket->first;
+  if (UNLIKELY(!request || request->entry.handle != handle || !request->is_simple))
+    return complete_any(thread, handle, status, error);
+  bucket->first = request->entry.next;
+  thread->calls.at = write_success(thread, request, status);
+  release(thread, request);
 }
 
 RARE void note_failed(struct thread *thread, const struct operation *operation, const MPI_Status *status, int error) {
@@ -165,7 +180,11 @@ void note_cancelling(const MPI_Request *handle) {
   if (!handle) return;
   struct bucket *bucket = bucket_lock(&requests, (uintptr_t)*handle);
   struct entry **link = bucket_find(bucket, (uintptr_t)*handle, UINT64_MAX);
-  if (link) ((struct request *)*link)->is_cancelling = true;
+  struct request *request = link ? (struct request *)*link : NULL;
+  if (request) {
+    request->is_cancelling = true;
+    request->is_simple = false;
+  }
   bucket_unlock(bucket);
 }
 

@@ -21,6 +21,7 @@ struct request {
   uint64_t number; /* 0 if it started during a pause */
   uint32_t thread;
   bool is_persistent, is_active, is_cancelling;
+  bool is_simple; /* a message whose start is written, and that is neither persistent nor being cancelled */
   struct request *later, *earlier; /* in the list of deferred receives */
 };
 
