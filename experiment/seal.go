@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/google/renameio/v2"
 
@@ -103,14 +104,32 @@ func sealLogs(owner uint64, paths []string) (warnings []string, err error) {
 
 // sealBatch shares one flush of the folder among several logs, and frees their space before the next.
 func sealBatch(folder string, owner uint64, logs []*logFile, records map[*logFile][][]byte) error {
-	if err := inParallel(logs, func(l *logFile) error { return l.seal(owner, records[l]) }); err != nil {
-		return err
+	var (
+		mu     sync.Mutex
+		done   []string
+		failed []*logFile
+	)
+	_ = inParallel(logs, func(l *logFile) error { // Those that fail get a second try.
+		err := l.seal(owner, records[l])
+		mu.Lock()
+		defer mu.Unlock()
+		if err == nil {
+			done = append(done, l.path)
+		} else {
+			failed = append(failed, l)
+		}
+		return nil
+	})
+	failures := []error{removeRaw(folder, done)}
+	// A nearly full disk may have room for one at a time, since each frees more than it takes.
+	for _, l := range failed {
+		err := l.seal(owner, records[l])
+		if err == nil {
+			err = removeRaw(folder, []string{l.path})
+		}
+		failures = append(failures, err)
 	}
-	paths := make([]string, len(logs))
-	for i, l := range logs {
-		paths[i] = l.path
-	}
-	return removeRaw(folder, paths)
+	return errors.Join(failures...)
 }
 
 // removeRaw removes raw logs, once the names of their sealed forms would outlast a crash of the machine.
