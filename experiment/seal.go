@@ -2,6 +2,7 @@ package experiment
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -121,7 +122,8 @@ func sealBatch(folder string, owner uint64, logs []*logFile, records map[*logFil
 		return nil
 	})
 	failures := []error{removeRaw(folder, done)}
-	// A nearly full disk may have room for one at a time, since each frees more than it takes.
+	// A nearly full disk may have room for one at a time, smallest first, since each frees more than it takes.
+	slices.SortFunc(failed, func(a, b *logFile) int { return cmp.Compare(a.stored, b.stored) })
 	for _, l := range failed {
 		err := l.seal(owner, records[l])
 		if err == nil {
