@@ -158,16 +158,10 @@ static bool place(int file, struct log_chunk *chunk) {
   return chunk->header && write_at(file, chunk->header, chunk->size, chunk->offset);
 }
 
-/* A chunk ends with a page, and a large one with a piece. */
-static uint32_t fitted(uint32_t size) {
-  uint64_t unit = size > PIECE_SIZE && PIECE_SIZE > page_size ? PIECE_SIZE : page_size;
-  return (uint32_t)(((file_size + size + unit - 1) & ~(unit - 1)) - file_size);
-}
-
 struct log_chunk log_claim(uint32_t size) {
   if (stopped) return (struct log_chunk){0};
   int file = open_log();
-  struct log_chunk chunk = {.offset = file_size, .size = fitted(size)};
+  struct log_chunk chunk = {.offset = file_size, .size = (uint32_t)((size + page_size - 1) & ~(page_size - 1))};
   if (size_limit && file_size > page_size && file_size + chunk.size > size_limit) {
     log_stop(WIRE_STOP_LIMIT, 0);
     chunk = (struct log_chunk){0};
