@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 	"go.uber.org/zap"
-	"go.uber.org/zap/zapcore"
 
 	"github.com/waitall/waitall/internal/launch"
+	"github.com/waitall/waitall/internal/stderrlog"
 	"github.com/waitall/waitall/internal/version"
 )
 
@@ -25,7 +25,7 @@ func main() {
 // run returns collect's exit status.
 func run(arguments []string) (status int) {
 	level := zap.NewAtomicLevel()
-	log := newLogger(level)
+	log := stderrlog.New("collect", level).Sugar()
 	var o options
 	command := &cobra.Command{
 		Use:                   synopsis,
@@ -89,18 +89,4 @@ func act(command *cobra.Command, o *options, target []string, log *zap.SugaredLo
 
 func usageError(err error) error {
 	return launch.Errorf(launch.StatusUsage, "%w (see collect -h)", err)
-}
-
-// newLogger writes lines such as "collect: warning: text" to standard error.
-func newLogger(level zap.AtomicLevel) *zap.SugaredLogger {
-	encoder := zapcore.NewConsoleEncoder(zapcore.EncoderConfig{
-		LevelKey: "level", MessageKey: "message", ConsoleSeparator: ": ",
-		EncodeLevel: func(level zapcore.Level, line zapcore.PrimitiveArrayEncoder) {
-			line.AppendString("collect")
-			if level == zap.WarnLevel {
-				line.AppendString("warning")
-			}
-		},
-	})
-	return zap.New(zapcore.NewCore(encoder, os.Stderr, level)).Sugar()
 }

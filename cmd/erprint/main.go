@@ -10,10 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 	"go.uber.org/zap"
-	"go.uber.org/zap/zapcore"
 	"golang.org/x/term"
 
 	"github.com/waitall/waitall/internal/shell"
+	"github.com/waitall/waitall/internal/stderrlog"
 )
 
 const (
@@ -35,7 +35,8 @@ func main() {
 }
 
 func newConsole() shell.Console {
-	console := shell.Console{In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Log: newLogger(), Terminal: int(os.Stdin.Fd())}
+	log := stderrlog.New("erprint", zap.WarnLevel)
+	console := shell.Console{In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Log: log, Terminal: int(os.Stdin.Fd())}
 	console.Interactive, console.Progress = term.IsTerminal(console.Terminal), term.IsTerminal(int(os.Stderr.Fd()))
 	if width, _, err := term.GetSize(int(os.Stdout.Fd())); err == nil {
 		console.Width = cmp.Or(width, usualWidth)
@@ -79,17 +80,4 @@ func newCommand(console shell.Console) *cobra.Command {
 
 func complete(_ *cobra.Command, before []string, partial string) ([]string, cobra.ShellCompDirective) {
 	return shell.Complete(before, partial), cobra.ShellCompDirectiveDefault
-}
-
-func newLogger() *zap.Logger {
-	encoder := zapcore.NewConsoleEncoder(zapcore.EncoderConfig{
-		LevelKey: "level", MessageKey: "message", ConsoleSeparator: ": ",
-		EncodeLevel: func(level zapcore.Level, out zapcore.PrimitiveArrayEncoder) {
-			out.AppendString("erprint")
-			if level == zapcore.WarnLevel {
-				out.AppendString("warning")
-			}
-		},
-	})
-	return zap.New(zapcore.NewCore(encoder, zapcore.Lock(os.Stderr), zapcore.WarnLevel))
 }

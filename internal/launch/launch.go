@@ -12,6 +12,7 @@ import (
 
 	"github.com/waitall/waitall/experiment"
 	"github.com/waitall/waitall/internal/handoff"
+	"github.com/waitall/waitall/internal/words"
 )
 
 // Options says what to run and how to record it.
@@ -75,9 +76,9 @@ func Run(options Options, log *zap.SugaredLogger) (int, error) {
 	if settings.Experiment, err = absolute(path); err == nil {
 		variables = append(variables, settings.Environment()...)
 		for _, variable := range variables {
-			log.Debug("setting ", ShellWords(variable))
+			log.Debug("setting ", words.Shell(variable))
 		}
-		log.Debug("running ", ShellWords(p.command...))
+		log.Debug("running ", words.Shell(p.command...))
 		end, err = executeOnHosts(p, variables, signals, log)
 	}
 	if p.rank != nil {
@@ -96,12 +97,12 @@ func Run(options Options, log *zap.SugaredLogger) (int, error) {
 // describe says what a run would do.
 func describe(settings handoff.Settings, p plan, d destination, log *zap.SugaredLogger) {
 	settings.Experiment = filepath.Join(d.directory, d.nameFor(d.highestNumber()+1))
-	log.Info("would run ", ShellWords(p.command...))
+	log.Info("would run ", words.Shell(p.command...))
 	for _, library := range p.libraries {
 		log.Info("with the MPI library ", library.Path)
 	}
 	for _, variable := range settings.Environment() {
-		log.Info("with ", ShellWords(variable))
+		log.Info("with ", words.Shell(variable))
 	}
 }
 
@@ -125,7 +126,7 @@ func conclude(path string, p plan, end ending, log *zap.SugaredLogger) int {
 	if strings.HasPrefix(path, "-") {
 		path = "./" + path
 	}
-	log.Infof("recorded %s; read it with: erprint %s", path, ShellWords(path))
+	log.Infof("recorded %s; read it with: erprint %s", path, words.Shell(path))
 	return end.status
 }
 

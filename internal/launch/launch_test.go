@@ -2,7 +2,6 @@ package launch
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -53,13 +52,5 @@ func TestPreloadListKeepsTheUsersEntries(t *testing.T) {
 	got := preloadList("/c/waitall-preload-2.so", "/c/waitall-preload-1.so:liba.so /x/libb.so:")
 	if want := "liba.so:/x/libb.so:/c/waitall-preload-2.so"; got != want {
 		t.Errorf("got %s, want %s", got, want)
-	}
-}
-
-func TestShellWordsReadBack(t *testing.T) {
-	words := []string{"a.er", "", "two words", "it's", "a$HOME;b", "*", "x\ny"}
-	got, err := exec.Command("sh", "-c", "printf '%s|' "+ShellWords(words...)).Output()
-	if want := strings.Join(words, "|") + "|"; err != nil || string(got) != want {
-		t.Errorf("got %q, %v; want %q", got, err, want)
 	}
 }

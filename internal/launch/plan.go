@@ -3,11 +3,11 @@ package launch
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"syscall"
 
 	"github.com/waitall/waitall/internal/handoff"
 	"github.com/waitall/waitall/internal/mpilib"
+	"github.com/waitall/waitall/internal/words"
 )
 
 // plan is what will run, worked out before anything is built or written.
@@ -74,7 +74,7 @@ func (p *plan) planProgram(target program, ranks int) error {
 		return nil
 	}
 
-	advice := fmt.Sprintf("name the launcher yourself: collect -- mpirun -np %d %s", ranks, ShellWords(p.command...))
+	advice := fmt.Sprintf("name the launcher yourself: collect -- mpirun -np %d %s", ranks, words.Shell(p.command...))
 	if library == nil {
 		return Errorf(StatusUsage, "-np needs a program that is linked to MPI, and %s is not; if it loads MPI later, %s", target.name, advice)
 	}
@@ -88,16 +88,4 @@ func (p *plan) planProgram(target program, ranks int) error {
 	p.launches = true
 	p.path, p.command = launcher[0], slices.Concat(launcher, []string{target.path}, p.command[1:])
 	return nil
-}
-
-// ShellWords writes words so that a shell reads them back as they are.
-func ShellWords(words ...string) string {
-	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,:/@%"
-	quoted := slices.Clone(words)
-	for i, word := range words {
-		if word == "" || strings.Trim(word, plain) != "" {
-			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(quoted, " ")
 }

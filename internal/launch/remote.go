@@ -9,6 +9,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/waitall/waitall/internal/clocksync"
+	"github.com/waitall/waitall/internal/words"
 )
 
 // executeOnHosts is execute, having readied the launch for other hosts if it may reach any.
@@ -30,7 +31,7 @@ func executeOnHosts(p plan, variables []string, signals <-chan os.Signal, log *z
 	f.throughOpenMPI4()
 	p.command, variables = f.command, append(variables, f.settings...)
 	for _, variable := range variables[given:] {
-		log.Debug("setting ", ShellWords(variable))
+		log.Debug("setting ", words.Shell(variable))
 	}
 	return execute(p, variables, signals)
 }

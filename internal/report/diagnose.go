@@ -7,6 +7,7 @@ import (
 
 	"github.com/waitall/waitall/internal/diagnose"
 	"github.com/waitall/waitall/internal/table"
+	"github.com/waitall/waitall/internal/words"
 	"github.com/waitall/waitall/metrics"
 )
 
@@ -60,7 +61,7 @@ func (s Subject) findings(ctx context.Context) ([]diagnose.Finding, error) {
 			return nil, err
 		}
 		for _, f := range diagnose.Examine(matched, waits) {
-			f.Commands = "erprint " + f.Commands + " " + commandLine([]string{run.Path})
+			f.Commands = "erprint " + f.Commands + " " + words.Shell(run.Path)
 			findings = append(findings, f)
 		}
 	}

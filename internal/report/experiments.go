@@ -8,6 +8,7 @@ import (
 
 	"github.com/waitall/waitall/experiment"
 	"github.com/waitall/waitall/internal/table"
+	"github.com/waitall/waitall/internal/words"
 	"github.com/waitall/waitall/metrics"
 )
 
@@ -117,7 +118,7 @@ func Overview(ctx context.Context, subject Subject, layout Layout) (*table.Table
 	add := func(name, value string) { t.Add(name, value, value) }
 	for _, run := range subject {
 		add("Experiment", run.Path)
-		add("Command", commandLine(run.Manifest.Command))
+		add("Command", words.Shell(run.Manifest.Command...))
 		add("Hosts", hosts(run.Experiment))
 		add("Ranks", jobSizes(run.Jobs))
 		add("Started", run.Manifest.Started.Format(time.RFC3339))

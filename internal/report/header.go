@@ -10,6 +10,7 @@ import (
 
 	"github.com/waitall/waitall/experiment"
 	"github.com/waitall/waitall/internal/table"
+	"github.com/waitall/waitall/internal/words"
 )
 
 // Header says what each run was and how it was recorded.
@@ -26,7 +27,7 @@ func Header(subject Subject) *table.Table {
 		for _, note := range m.Notes {
 			add("Note", note)
 		}
-		add("Command", commandLine(m.Command))
+		add("Command", words.Shell(m.Command...))
 		add("Directory", m.Directory)
 		add("Hosts", hosts(run.Experiment))
 		add("Ranks", jobSizes(run.Jobs))
@@ -44,16 +45,6 @@ func Header(subject Subject) *table.Table {
 		add("Collector", m.Version)
 	}
 	return t
-}
-
-func commandLine(command []string) string {
-	words := slices.Clone(command)
-	for i, word := range words {
-		if word == "" || strings.ContainsAny(word, " \t\n\"'\\$`;&|<>()*?") {
-			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(words, " ")
 }
 
 func hosts(e *experiment.Experiment) string {

@@ -4,6 +4,7 @@ package words
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -51,4 +52,16 @@ func Shorten(text string, most int) string {
 		return short + "…"
 	}
 	return text
+}
+
+// Shell writes words so that a shell reads them back as they are.
+func Shell(words ...string) string {
+	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,:/@%"
+	quoted := slices.Clone(words)
+	for i, word := range words {
+		if word == "" || strings.Trim(word, plain) != "" {
+			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(quoted, " ")
 }

@@ -1,6 +1,10 @@
 package words
 
-import "testing"
+import (
+	"os/exec"
+	"strings"
+	"testing"
+)
 
 func TestSpelling(t *testing.T) {
 	for _, c := range []struct{ got, want string }{
@@ -18,5 +22,13 @@ func TestSpelling(t *testing.T) {
 		if c.got != c.want {
 			t.Errorf("got %q, want %q", c.got, c.want)
 		}
+	}
+}
+
+func TestShellWordsReadBack(t *testing.T) {
+	words := []string{"a.er", "", "two words", "it's", "a$HOME;b", "*", "x\ny"}
+	got, err := exec.Command("sh", "-c", "printf '%s|' "+Shell(words...)).Output()
+	if want := strings.Join(words, "|") + "|"; err != nil || string(got) != want {
+		t.Errorf("got %q, %v; want %q", got, err, want)
 	}
 }
