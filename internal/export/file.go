@@ -11,15 +11,9 @@ import (
 	"github.com/google/renameio/v2"
 )
 
-// StandardOutput is the path that stands for standard output.
-const StandardOutput = "-"
-
 // WriteFile replaces path, or what it links to, with what write produces. If that fails, the old
 // file stays. Standard output, devices and pipes are written as they are.
 func WriteFile(path string, write func(io.Writer) error) error {
-	if path == StandardOutput {
-		return write(os.Stdout)
-	}
 	if err := CheckPath(path); err != nil {
 		return err
 	}
@@ -74,9 +68,6 @@ func cannotWrite(path string, err error) error {
 // CheckPath refuses a path that an export must not take: a folder, an experiment, a group, or a
 // file inside an experiment.
 func CheckPath(path string) error {
-	if path == StandardOutput {
-		return nil
-	}
 	if path == "" {
 		return errors.New("the name of the file to write is empty")
 	}

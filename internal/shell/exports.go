@@ -19,6 +19,9 @@ import (
 	"github.com/waitall/waitall/metrics"
 )
 
+// amongReports is the FILE that stands for standard output, or for what outfile has put in its place.
+const amongReports = "-"
+
 func exportCommands() []command {
 	file := []string{"FILE"}
 	return []command{
@@ -44,19 +47,34 @@ type exporter struct {
 func (e exporter) prepare(args []string) (action, error) {
 	path := args[0]
 	return func(ctx context.Context, s *session) error {
-		if e.binary && s.console.Width > 0 && isStandardOutput(path) {
+		if e.binary && s.isTerminal(path) {
 			return fmt.Errorf("%s writes binary data, and standard output is a terminal: name a file, or use a pipe", e.name)
 		}
 		return s.exportTo(ctx, path, func(ctx context.Context, w io.Writer) error { return e.write(ctx, s, w) })
-	}, export.CheckPath(path)
+	}, checkExportPath(path)
 }
 
-func isStandardOutput(path string) bool {
-	return path == export.StandardOutput || path == "/dev/stdout"
+func isStandardOutput(path string) bool { return path == amongReports || path == "/dev/stdout" }
+
+func (s *session) isTerminal(path string) bool {
+	if path == amongReports && s.sink.file != nil {
+		return false
+	}
+	return isStandardOutput(path) && s.console.Width > 0
+}
+
+func checkExportPath(path string) error {
+	if path == amongReports {
+		return nil
+	}
+	return export.CheckPath(path)
 }
 
 // exportTo is export.WriteFile, with the signals that would leave its temporary file behind turned into an error.
 func (s *session) exportTo(ctx context.Context, path string, write func(context.Context, io.Writer) error) error {
+	if path == amongReports {
+		return write(ctx, s.Out)
+	}
 	if isStandardOutput(path) {
 		s.sink.stopProgress()
 	}

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"syscall"
 	"testing"
+
+	"github.com/waitall/waitall/internal/experimenttest"
 )
 
 func TestAnInterruptedExportKeepsTheOldFileAndLeavesNoOther(t *testing.T) {
@@ -32,5 +34,17 @@ func TestAnInterruptedExportKeepsTheOldFileAndLeavesNoOther(t *testing.T) {
 	content, _ := os.ReadFile(path)
 	if entries, _ := os.ReadDir(folder); string(content) != "old" || len(entries) != 1 {
 		t.Errorf("the file holds %q, and its folder %v", content, entries)
+	}
+}
+
+func TestAnExportToADashGoesWhereReportsDo(t *testing.T) {
+	path, out := experimenttest.Build(t, ring(8)), filepath.Join(t.TempDir(), "out")
+	const want = "main;MPI_Send 180\n"
+	if printed, said, _ := erprint(t, "-metrics", "e.mpisend", "-folded", "-", path); printed != want {
+		t.Errorf("printed %q, and said %q", printed, said)
+	}
+	printed, _, _ := erprint(t, "-outfile", out, "-metrics", "e.mpisend", "-folded", "-", path)
+	if written, _ := os.ReadFile(out); printed != "" || string(written) != want {
+		t.Errorf("printed %q, and wrote %q", printed, written)
 	}
 }

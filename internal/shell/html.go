@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/waitall/waitall/internal/export"
 	"github.com/waitall/waitall/internal/page"
 	"github.com/waitall/waitall/internal/report"
 	"github.com/waitall/waitall/internal/table"
@@ -39,7 +38,7 @@ func prepareHTML(args []string) (action, error) {
 			_, err = fmt.Fprintf(s.Err, "Wrote %s; open it in a browser.\n", table.Printable(args[0]))
 		}
 		return err
-	}, export.CheckPath(args[0])
+	}, checkExportPath(args[0])
 }
 
 // pageSides returns the two sides that are compared, or else the sum of all runs.
