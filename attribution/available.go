@@ -55,6 +55,8 @@ func Check(e *experiment.Experiment, wanted metrics.Set) error {
 
 func obstacle(e *experiment.Experiment, m metrics.Metric) string {
 	switch settings := e.Manifest.Settings; {
+	case len(e.Processes) == 0 && len(e.Damage()) > 0:
+		return "none of its logs can be read"
 	case sampled.Has(m) && settings.Interval == 0:
 		return "clock profiling was off; record it with collect -p on"
 	case sampled.Has(m):

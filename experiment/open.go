@@ -79,9 +79,15 @@ const uncheckedWarning = "the logs are not sealed, so they are unchecked: a chan
 func (e *Experiment) readable(paths map[string]string) (logs []*logFile) {
 	for _, l := range readLogs(slices.Sorted(maps.Values(paths))) {
 		e.Sealed = e.Sealed && l.sealed
-		if l.unreadable != nil {
+		switch {
+		case l.unreadable != nil:
 			e.lose(l.unreadable)
-		} else {
+		case len(l.damage) > 0 && l.pid == 0 && l.rank == nil && len(l.frames) == 0 && len(l.sites) == 0:
+			for _, err := range l.damage {
+				e.lose(err)
+			}
+			e.lose(fmt.Errorf("%s: none of it can be read, for its definitions are lost", l.path))
+		default:
 			logs = append(logs, l)
 		}
 	}

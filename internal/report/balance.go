@@ -3,10 +3,12 @@ package report
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/waitall/waitall/attribution"
 	"github.com/waitall/waitall/experiment"
 	"github.com/waitall/waitall/internal/table"
+	"github.com/waitall/waitall/internal/words"
 	"github.com/waitall/waitall/metrics"
 )
 
@@ -40,7 +42,13 @@ func Balance(ctx context.Context, subject Subject, layout Layout) (*table.Table,
 	}
 	t := balanceTable(column)
 	t.Title += subject.selectionCaveat() + subject.timesCaveat()
-	ranks := subject.balancedRanks()
+	ranks := subject.seenRanks(func(rank experiment.Rank) bool { return total[rank] != 0 })
+	if unseen := slices.DeleteFunc(subject.selectedRanks(), func(rank experiment.Rank) bool {
+		_, seen := slices.BinarySearch(ranks, rank)
+		return seen
+	}); len(unseen) > 0 {
+		t.Title += " (without " + words.Ranks(unseen) + ", lost)"
+	}
 	if len(ranks) == 0 {
 		return t, nil
 	}
@@ -81,27 +89,6 @@ func balanceTable(column metrics.Column) *table.Table {
 			nameColumn,
 		},
 	}
-}
-
-// balancedRanks returns the selected ranks that left a log, in order. A lost rank is unknown, not idle.
-func (s Subject) balancedRanks() []experiment.Rank {
-	recorded, size := map[experiment.Rank]bool{}, 0
-	for _, run := range s {
-		size = max(size, run.Ranks())
-		for _, process := range run.Processes {
-			recorded[process.Rank] = true
-			for _, stream := range process.Streams {
-				recorded[stream.Rank] = true
-			}
-		}
-	}
-	var ranks []experiment.Rank
-	for rank := range experiment.Rank(size) {
-		if recorded[rank] && s[0].Selected.Has(rank) {
-			ranks = append(ranks, rank)
-		}
-	}
-	return ranks
 }
 
 // valuesByRank returns a column's values for the whole program and for each function that has any.

@@ -124,7 +124,10 @@ func jobSizes(jobs []experiment.Job) string {
 	for i, job := range jobs {
 		sizes[i] = strconv.Itoa(job.Size)
 	}
-	if len(jobs) == 1 {
+	switch len(jobs) {
+	case 0:
+		return "none seen"
+	case 1:
 		return sizes[0]
 	}
 	return fmt.Sprintf("%s, in %d jobs", strings.Join(sizes, " + "), len(jobs))

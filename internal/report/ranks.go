@@ -45,15 +45,19 @@ func Ranks(ctx context.Context, subject Subject, layout Layout) (*table.Table, e
 	t.Columns = append(t.Columns, rankColumns(layout.Columns)...)
 	// Text names a row in its last column, which every panel of a wide table repeats.
 	t.Columns = append(t.Columns, table.Column{Title: "Rank", Kind: table.Number})
-	total := byRank.Sum()
+	total, doubtful := byRank.Sum(), subject.doubtfulRanks()
 	for _, rank := range ranks {
 		cells := []any{int64(rank)}
 		for _, c := range layout.Columns {
+			var amount, share any
+			if v := value(rank, c); v != 0 || !doubtful[rank] {
+				amount, share = v, percent(v, total.Get(c.Metric))
+			}
 			if c.Value {
-				cells = append(cells, value(rank, c))
+				cells = append(cells, amount)
 			}
 			if c.Percent {
-				cells = append(cells, percent(value(rank, c), total.Get(c.Metric)))
+				cells = append(cells, share)
 			}
 		}
 		t.Add(append(cells, int64(rank))...)

@@ -12,7 +12,7 @@ import (
 type RankTimes struct {
 	// Caveat words the selections and any simulation, to end a title.
 	Caveat string
-	// Ranks are the selected ranks that left a log, in order.
+	// Ranks are the selected ranks of which something is left, in order.
 	Ranks  []experiment.Rank
 	Totals metrics.Table[experiment.Rank]
 	// Useful is the time outside MPI, as Efficiency counts it. It is nil if no calls were recorded, and
@@ -22,7 +22,7 @@ type RankTimes struct {
 
 // TimesByRank returns the wanted metrics of each selected rank, as Ranks does, and its useful time.
 func TimesByRank(ctx context.Context, subject Subject, wanted metrics.Set) (*RankTimes, error) {
-	times := &RankTimes{Caveat: subject.selectionCaveat() + subject.timesCaveat(), Ranks: subject.balancedRanks()}
+	times := &RankTimes{Caveat: subject.selectionCaveat() + subject.timesCaveat()}
 	if scope := subject[0].scope; scope.Filter == nil && scope.Threads == nil && subject.Available().Has(metrics.MPITime) {
 		times.Useful = map[experiment.Rank]time.Duration{}
 	}
@@ -47,5 +47,9 @@ func TimesByRank(ctx context.Context, subject Subject, wanted metrics.Set) (*Ran
 			}
 		}
 	}
+	times.Ranks = subject.seenRanks(func(rank experiment.Rank) bool {
+		_, found := times.Totals.Get(rank)
+		return found
+	})
 	return times, nil
 }

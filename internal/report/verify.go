@@ -35,6 +35,11 @@ var problemTexts = map[trace.Problem]string{
 
 // Verify checks that every operation pairs and that nothing is missing. It covers all ranks, whatever is selected.
 func Verify(ctx context.Context, subject Subject, limit int) (Verdict, error) {
+	for _, run := range subject {
+		if len(run.Processes) == 0 && len(run.Damage()) > 0 {
+			return Verdict{Table: looseTable(nil, limit), Failed: true, Summary: run.Path + " is damaged, and none of its logs can be read"}, nil
+		}
+	}
 	if err := subject.Check(metrics.SetOf(metrics.MPISend)); err != nil {
 		return Verdict{}, err
 	}

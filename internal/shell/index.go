@@ -77,7 +77,7 @@ func (s *session) index(ctx context.Context, path string) error {
 	}
 	warnings, err := experiment.SealShare(path, share)
 	for _, warning := range warnings {
-		s.warn(path + ": " + warning)
+		s.warnOf(path, warning)
 	}
 	if err != nil {
 		return err
@@ -87,7 +87,7 @@ func (s *session) index(ctx context.Context, path string) error {
 		return err
 	}
 	for _, warning := range e.Warnings {
-		s.warn(path + ": " + warning)
+		s.warnOf(path, warning)
 	}
 	damaged, err := attribution.Index(ctx, e)
 	if err != nil {

@@ -39,7 +39,7 @@ func (s *session) open(paths []string) error {
 			s.warn(fmt.Sprintf("%s: the run is incomplete (%s); -status shows where each rank got to", e.Path, strings.Join(reasons, "; ")))
 		}
 		for _, warning := range e.Warnings {
-			s.warn(e.Path + ": " + warning)
+			s.warnOf(e.Path, warning)
 		}
 	}
 	s.layout.Columns = s.defaultColumns()

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 
 	"go.uber.org/zap"
@@ -165,7 +167,15 @@ func (s *session) warnOfDamage() {
 			s.warn(run.Path + ": " + run.WaitWarning)
 		}
 		for _, damage := range run.Damage() {
-			s.warn(run.Path + ": " + damage.Error())
+			s.warnOf(run.Path, damage.Error())
 		}
 	}
+}
+
+// warnOf names an experiment before a warning, unless that starts with its path or one of its files.
+func (s *session) warnOf(path, text string) {
+	if !strings.HasPrefix(text, path+" ") && !strings.HasPrefix(text, filepath.Clean(path)+"/") {
+		text = path + ": " + text
+	}
+	s.warn(text)
 }
