@@ -12,8 +12,8 @@
 #include "process.h"
 #include "system.h"
 
-/* The largest piece of memory that the kernel finds cheaply. */
-#define PIECE_SIZE (32u << 10)
+/* Larger pieces of memory are often slow for the kernel to find. */
+#define PIECE_SIZE (64u << 10)
 
 static atomic_flag locked = ATOMIC_FLAG_INIT;
 static char path[PATH_MAX + 128];
@@ -123,7 +123,7 @@ static int open_log(void) {
   return -1;
 }
 
-/* Makes the kernel cache the chunk in a few large pieces, at half the cost of faulting in each page. */
+/* Makes the kernel cache the chunk in a few large pieces, at a third of the cost of faulting in each page. */
 static bool write_zeros(int file, const struct log_chunk *chunk) {
   static char zeros[PIECE_SIZE];
   for (uint64_t at = chunk->offset, end = at + chunk->size, size; at < end; at += size) {

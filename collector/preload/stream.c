@@ -2,7 +2,7 @@
 
 /* Chunks double in size, so that a quiet thread takes little room and a busy one few system calls. */
 #define FIRST_CHUNK (4u << 10)
-#define LARGEST_CHUNK (256u << 10)
+#define LARGEST_CHUNK (1u << 20)
 
 static void write_into(struct stream *stream, struct wire_chunk_header *header) {
   stream->header = header;

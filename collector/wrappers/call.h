@@ -35,7 +35,7 @@ INLINE uint8_t *call_operation(struct thread *thread) {
 }
 
 /* Stores MPI's wildcards, which are negative, as 0. */
-INLINE uint32_t plus_one(int value) { return (uint32_t)(value < -1 ? -1 : value) + 1; }
+INLINE uint32_t plus_one(int value) { return (uint32_t)(UNLIKELY(value < -1) ? -1 : value) + 1; }
 
 /* The call's communicator, or NULL if it cannot be known. Only for a call that the library accepted. */
 INLINE struct comm *call_comm(struct thread *thread, MPI_Comm comm) {

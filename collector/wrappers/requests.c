@@ -48,8 +48,10 @@ INLINE void release(struct thread *thread, struct request *request) {
 }
 
 void note_whole(struct thread *thread, uint8_t kind, const struct operation *operation) {
-  if (LIKELY(thread->site)) write_operation(thread, kind, operation);
-  else skip_whole(thread, kind, operation);
+  if (LIKELY(thread->site)) return write_operation(thread, kind, operation);
+  /* A copy, so that only this path needs the operation in memory. */
+  skip_whole(thread, kind,
+             &(struct operation){operation->kind, operation->comm, {{operation->peer, operation->tag}}, operation->bytes});
 }
 
 /* Tells whether the log has the start of a request that is ending. If not, it never will. */

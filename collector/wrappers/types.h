@@ -24,7 +24,7 @@ INLINE struct known_type *known_type_slot(MPI_Datatype type) {
 
 /* The library must have accepted the type, unless the count is 0. */
 INLINE uint64_t bytes_of(MPI_Count count, MPI_Datatype type) {
-  if (count <= 0) return 0;
+  if (UNLIKELY(count <= 0)) return 0;
   const struct known_type *known = known_type_slot(type);
   return (uint64_t)count * (LIKELY(__atomic_load_n(&known->handle, __ATOMIC_ACQUIRE) == type) ? known->size : ask_type_size(type));
 }
