@@ -40,7 +40,7 @@ type Thread struct {
 // Call is an MPI call, or a run of unsuccessful polls.
 type Call struct {
 	Start, End time.Duration
-	// Busy is the time inside MPI: End less Start, except for polls.
+	// Busy is the time inside MPI: End less Start, except for polls and for drift between hosts' clocks.
 	Busy time.Duration
 	// Stack is zero for operations outside any recorded call, which count towards no metric.
 	Stack experiment.StackID
