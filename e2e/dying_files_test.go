@@ -7,6 +7,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/waitall/waitall/internal/testenv"
 )
 
 func (r *recording) expectUnharmed(t *testing.T) {
@@ -65,6 +67,16 @@ func TestDyingRecordingLeavesTheProgramAlone(t *testing.T) {
 			}
 		})
 	})
+}
+
+func TestFailedSealingKeepsTheTargetsStatus(t *testing.T) {
+	testenv.Program(t, "cc")
+	// A file in place of the folder of logs stops sealing even for root.
+	const script = `rm -r "$WAITALL_EXPERIMENT/logs" && : >"$WAITALL_EXPERIMENT/logs"`
+	run := collect(t, "-o", filepath.Join(t.TempDir(), "run.er"), "--", "sh", "-c", script).try(t)
+	if run.status != 0 || !strings.Contains(run.stderr, "left unsealed") {
+		t.Errorf("the status is %d, after:\n%s", run.status, run.stderr)
+	}
 }
 
 func TestDyingInOrderIsComplete(t *testing.T) {

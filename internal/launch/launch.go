@@ -116,10 +116,8 @@ func conclude(path string, p plan, end ending, log *zap.SugaredLogger) int {
 		log.Warn(warning)
 	}
 	if err != nil {
-		log.Errorf("%s is left unsealed: %v", path, err)
-		if end.status == 0 {
-			return StatusFailure
-		}
+		// The logs still read, and a job script must not fail for our sake.
+		log.Warnf("%s is left unsealed, until erprint -index seals it: %v", path, err)
 		return end.status
 	}
 	explainMissingRanks(path, p, log)
