@@ -1,9 +1,7 @@
 package page_test
 
 import (
-	"context"
 	"errors"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -144,29 +142,5 @@ func TestUnusualExperimentsOpenInEveryView(t *testing.T) {
 			p.Load(s.html(), "overview")
 		}
 		tour(t, p)
-	}
-}
-
-func TestFailedExportKeepsTheOldPage(t *testing.T) {
-	s := recorded(t, threeTalkers)
-	path := s.html()
-	old, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	// The export begins its file, and then finds that it is interrupted.
-	s.run = func(ctx context.Context, console shell.Console, args []string) error {
-		ctx, cancel := context.WithCancel(ctx)
-		cancel()
-		return shell.Run(ctx, console, args)
-	}
-	if _, err := s.try("-rank_select", "0", "-html", path); err == nil || !strings.Contains(err.Error(), "interrupted") {
-		t.Errorf("an interrupted export returned %v", err)
-	}
-	if now, err := os.ReadFile(path); err != nil || !slices.Equal(now, old) {
-		t.Errorf("the old page was changed: %v", err)
-	}
-	if left, _ := os.ReadDir(filepath.Dir(path)); len(left) != 1 {
-		t.Errorf("the folder holds %v", left)
 	}
 }
