@@ -21,7 +21,7 @@ var callShapes = []struct{ name, arguments string }{
 
 // shapes compares CPU time, since threads that share cores also wait for them, recorded or not.
 func shapes(s *session) error {
-	s.preferRounds(11)
+	s.preferRounds(21)
 	program, err := s.compile(ownCallCostSource)
 	if err != nil {
 		return err
