@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"debug/dwarf"
 	"debug/elf"
+	"encoding/binary"
 	"slices"
 	"sort"
 )
@@ -11,6 +12,8 @@ import (
 // debugInfo answers from DWARF, parsing a unit only when an address needs it.
 type debugInfo struct {
 	data      *dwarf.Data
+	lines     []byte // the section of line tables
+	order     binary.ByteOrder
 	symbols   *symbolTable
 	units     []*unit // in file order
 	byAddress spanIndex[*unit]
@@ -26,7 +29,8 @@ func readDebugInfo(file *elf.File, symbols *symbolTable) *debugInfo {
 		}
 		return sectionData(file, ".zdebug_"+name)
 	}
-	data, err := dwarf.New(section("abbrev"), nil, nil, section("info"), section("line"), nil, section("ranges"), section("str"))
+	lines := section("line")
+	data, err := dwarf.New(section("abbrev"), nil, nil, section("info"), lines, nil, section("ranges"), section("str"))
 	if err != nil {
 		return nil
 	}
@@ -35,7 +39,7 @@ func readDebugInfo(file *elf.File, symbols *symbolTable) *debugInfo {
 			return nil
 		}
 	}
-	d := &debugInfo{data: data, symbols: symbols, names: map[*node]Frame{}}
+	d := &debugInfo{data: data, lines: lines, order: data.Reader().ByteOrder(), symbols: symbols, names: map[*node]Frame{}}
 	for reader := data.Reader(); ; reader.SkipChildren() {
 		entry, err := reader.Next()
 		if err != nil || entry == nil || entry.Tag == 0 {
@@ -61,7 +65,7 @@ func (d *debugInfo) frames(address uint64, raw string) ([]Frame, span) {
 	for _, found := range d.byAddress.find(address) {
 		u := found.value
 		u.parse(d.data)
-		u.parseLines(d.data)
+		u.parseLines(d)
 		if functions := u.functions.find(address); len(functions) > 0 {
 			return d.inlineChain(u, functions[0].value, address, raw), functions[0].span
 		}

@@ -103,3 +103,20 @@ func TestUnfitFilesAreRefused(t *testing.T) {
 		t.Errorf("a section that claims a gigabyte gave %v", problem)
 	}
 }
+
+// A count of 2³⁵ directories or files would ask for more memory than there is.
+func TestHugeCountsInALineTableCostOnlyTheLines(t *testing.T) {
+	program := compile(t, "cc", "calls.c", "-gdwarf-5")
+	file, err := elf.Open(program)
+	check(t, err)
+	check(t, file.Close())
+	whole, addresses, path := readFile(t, program), someAddresses(t, program), filepath.Join(t.TempDir(), "app")
+	const headerSize = 64
+	for at := range uint64(headerSize) {
+		data := slices.Clone(whole)
+		binary.PutUvarint(data[file.Section(".debug_line").Offset+at:], 1<<35)
+		if problem := expectNames(t, path, data, addresses); problem != nil {
+			t.Errorf("a count at byte %d: %v", at, problem)
+		}
+	}
+}

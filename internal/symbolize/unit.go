@@ -116,12 +116,16 @@ func (u *unit) add(data *dwarf.Data, entry *dwarf.Entry, parent *node) *node {
 	return n
 }
 
-func (u *unit) parseLines(data *dwarf.Data) {
+func (u *unit) parseLines(d *debugInfo) {
 	if u.linesParsed {
 		return
 	}
 	u.linesParsed = true
-	reader, err := data.LineReader(u.entry)
+	offset, ok := u.entry.Val(dwarf.AttrStmtList).(int64)
+	if !ok || offset < 0 || offset > int64(len(d.lines)) || !lineCountsFit(d.lines[offset:], d.order) {
+		return
+	}
+	reader, err := d.data.LineReader(u.entry)
 	if err != nil || reader == nil {
 		return
 	}
