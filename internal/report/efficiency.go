@@ -38,11 +38,15 @@ func Efficiency(ctx context.Context, subject Subject) (*table.Table, error) {
 		balance = float64(mean) / float64(most)
 	}
 	seconds := func(d time.Duration) string { return table.Column{Kind: table.Duration}.Readable(int64(d)) }
+	which := "between MPI_Init and MPI_Finalize"
+	if span != "" {
+		which = "selected " + which
+	}
 	t := &table.Table{
 		Title:   "Efficiency, from 0 to 1" + span + subject.timesCaveat(),
 		Columns: []table.Column{nameColumn, {Key: "value", Title: "Value", Kind: table.Fraction}},
-		Notes: []string{fmt.Sprintf("Of the %s between MPI_Init and MPI_Finalize, a rank spends %s outside MPI on average, and %s at most.",
-			seconds(length), seconds(mean), seconds(most))},
+		Notes: []string{fmt.Sprintf("Of the %s %s, a rank spends %s outside MPI on average, and %s at most.",
+			seconds(length), which, seconds(mean), seconds(most))},
 	}
 	t.Add("parallel_efficiency", float64(mean)/float64(length))
 	t.Add("load_balance", balance)
