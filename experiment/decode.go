@@ -68,6 +68,9 @@ func (c *Cursor) decode() (found bool, err error) {
 		switch {
 		case kind >= wire.KindCall:
 			err = c.setCall(uint64(kind-wire.KindCall), fields[0], fields[1])
+		case kind == wire.KindPart:
+			err = c.setCall(fields[0], fields[1], fields[2])
+			c.event.Count = 0
 		case kind == wire.KindPolls:
 			first := c.clock + fields[1]
 			err = c.setPolls(wire.PollRun{Site: fields[0], First: first, Last: first + fields[2], Count: fields[3], Busy: fields[4]})

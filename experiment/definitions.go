@@ -26,6 +26,7 @@ type definitions struct {
 	neighbours           []neighboursRecord
 	variables            map[VariableID]Variable
 	inside               *Inside
+	usage                usageRecord
 	notes                []string
 	exited               bool
 	exitTime             uint64
@@ -38,6 +39,8 @@ type offsetReading struct {
 	monotonic, reference, roundTrip uint64
 	clock                           string
 }
+
+type usageRecord struct{ cpu, sampled uint64 }
 
 type mark struct {
 	what wire.Mark
@@ -214,6 +217,9 @@ func (d *definitions) parseRecord(kind wire.Kind, r *fieldReader) (keep func()) 
 	case wire.KindInside:
 		inside := &Inside{View(min(r.number(), uint64(ViewMissing))), r.string()}
 		return func() { d.inside = inside }
+	case wire.KindUsage:
+		usage := usageRecord{r.number(), r.number()}
+		return func() { d.usage = usage }
 	default:
 		return nil
 	}

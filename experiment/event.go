@@ -43,7 +43,8 @@ type Event struct {
 	// Stack ends in the MPI function, for calls and for samples taken inside one.
 	Stack      StackID
 	Start, End time.Duration
-	// Count is the number of MPI calls that the event stands for.
+	// Count is the number of MPI calls that the event stands for. A call whose callback calls MPI
+	// comes in stretches, and all but the last have a Count of zero.
 	Count int64
 	// Busy is the time inside those calls, or the CPU time that a sample stands for. It is by the
 	// process's own clock, so where hosts' clocks drift, a call's differs slightly from End less Start.

@@ -158,8 +158,8 @@ func (l *logFile) checkHeader(magic string) error {
 	switch {
 	case string(l.header.Magic[:]) != magic:
 		return errors.New("it does not start as a log does")
-	case l.header.Version != wire.Version:
-		return fmt.Errorf("it has format %d, and this program reads %d", l.header.Version, wire.Version)
+	case l.header.Version < 1 || l.header.Version > wire.Version:
+		return fmt.Errorf("it has format %d, and this program reads 1 to %d", l.header.Version, wire.Version)
 	}
 	return nil
 }

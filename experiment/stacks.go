@@ -15,6 +15,8 @@ const (
 	TruncatedFunction = "<Truncated-stack>"
 	// UnknownFunction is code that belongs to no file.
 	UnknownFunction = "<Unknown>"
+	// UnsampledFunction, under a thread's start function, is CPU time that no sample caught.
+	UnsampledFunction = "<Unsampled>"
 )
 
 // Frame is one function on a stack.
@@ -152,6 +154,8 @@ func (s *stackInterner) add(l *logFile) (frames, sites []StackID) {
 			frames[frame.id] = s.child(parent, key, func() []Frame { return l.symbols[frame.code].frames(file, frame.address) })
 		case frame.code == code{address: wire.AddressTruncated}:
 			frames[frame.id] = s.named(parent, TruncatedFunction, false)
+		case frame.code == code{address: wire.AddressUnsampled}:
+			frames[frame.id] = s.named(parent, UnsampledFunction, false)
 		default:
 			broken = broken || frame.object != 0
 			frames[frame.id] = s.named(parent, UnknownFunction, false)

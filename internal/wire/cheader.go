@@ -29,6 +29,7 @@ func CHeader() string {
 	writeEnum(&c, "PATTERN", int(PatternAllToAll), "ALL_TO_ALL", "ROOT_TO_ALL", "ALL_TO_ROOT", "PREFIX",
 		"NEIGHBOURS", "INTER_ROOT_SENDS", "INTER_ROOT_RECEIVES", "BYSTANDER")
 	writeEnum(&c, "MARK", int(MarkPause), "PAUSE", "RESUME", "FINALIZED")
+	writeEnum(&c, "ADDRESS", AddressTruncated, "TRUNCATED", "UNKNOWN", "UNSAMPLED")
 	writeEnum(&c, "SKIPPED", 0, "SENDS", "RECEIVES", "COLLECTIVES")
 	writeStruct(&c, reflect.TypeFor[LogHeader](), LogHeaderSize)
 	writeStruct(&c, reflect.TypeFor[PollRun](), 0)

@@ -3,7 +3,7 @@
 package wire
 
 // Version is the format version that this package writes.
-const Version = 1
+const Version = 2
 
 // Kind is the number that starts a record.
 type Kind uint64
@@ -32,6 +32,7 @@ const (
 	KindSkipped
 	KindReading
 	KindInactive
+	KindPart
 )
 
 // The kinds from FirstSized up to KindCall carry their length, so that readers can skip them.
@@ -52,6 +53,7 @@ const (
 	KindNeighbours
 	KindVariable
 	KindInside
+	KindUsage
 
 	FirstSized Kind = 32
 	KindCall   Kind = 64
@@ -88,6 +90,7 @@ var Records = [KindCall + 1]Record{
 	KindSkipped:         {"Skipped", LaneCalls, []string{"what", "comm", "peer", "tag", "count"}},
 	KindReading:         {"Reading", LaneCalls, []string{"variable", "comm", "low", "high"}},
 	KindInactive:        {"Inactive", LaneCalls, []string{"variable"}},
+	KindPart:            {"Part", LaneCalls, []string{"site", "gap", "duration"}},
 	KindProcess:         {"Process", LaneDefinitions, []string{"pid", "parent", "host", "clock", "program"}},
 	KindClock:           {"Clock", LaneDefinitions, []string{"ticks", "monotonic_ns", "real_ns"}},
 	KindRank:            {"Rank", LaneDefinitions, []string{"rank", "size", "job", "library"}},
@@ -104,6 +107,7 @@ var Records = [KindCall + 1]Record{
 	KindNeighbours:      {"Neighbours", LaneDefinitions, []string{"comm", "sources"}},
 	KindVariable:        {"Variable", LaneDefinitions, []string{"id", "index", "name", "class", "description"}},
 	KindInside:          {"Inside", LaneDefinitions, []string{"view", "reason"}},
+	KindUsage:           {"Usage", LaneDefinitions, []string{"cpu_ns", "sampled_ns"}},
 	KindCall:            {"Call", LaneCalls, []string{"gap", "duration"}},
 }
 
@@ -174,4 +178,6 @@ const (
 	AddressTruncated = 0
 	// AddressUnknown, in object 0, is code in no file.
 	AddressUnknown = 1
+	// AddressUnsampled, in object 0, is CPU time that a thread's clock showed and no sample caught.
+	AddressUnsampled = 2
 )
