@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/waitall/waitall/internal/handoff"
 	"github.com/waitall/waitall/internal/wire"
 )
 
@@ -82,8 +83,12 @@ func Create(path string, manifest Manifest) error {
 	if err := os.Mkdir(path, 0o777); err != nil {
 		return err
 	}
-	manifest.Format, manifest.ID = wire.Version, rand.Uint64()|1 //nolint:gosec // it is no secret
+	// Recorders read their settings as signed numbers.
+	manifest.Format, manifest.ID = wire.Version, rand.Uint64()>>1|1 //nolint:gosec // it is no secret
 	err := os.Mkdir(filepath.Join(path, logsFolder), 0o777)
+	if err == nil {
+		err = os.WriteFile(handoff.Marker(path, manifest.ID), nil, 0o666)
+	}
 	if err == nil {
 		err = writeManifest(path, manifest)
 	}
@@ -92,6 +97,9 @@ func Create(path string, manifest Manifest) error {
 	}
 	return nil
 }
+
+// ReadManifest returns an experiment's manifest, and reads no log.
+func ReadManifest(path string) (Manifest, error) { return readManifest(path) }
 
 // Finish records how the command ended.
 func Finish(path string, end End) error {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/google/renameio/v2"
 
+	"github.com/waitall/waitall/internal/handoff"
 	"github.com/waitall/waitall/internal/wire"
 )
 
@@ -35,6 +36,7 @@ func Seal(path string) (warnings []string, err error) {
 		return warnings, fmt.Errorf("sealing %s: %w", path, err)
 	}
 	removeLeftovers(filepath.Join(path, logsFolder))
+	_ = os.Remove(handoff.Marker(path, manifest.ID)) // It is harmless where it stays.
 	// Names listed earlier stay, so that sealing again does not hide a missing log.
 	manifest.Logs = slices.AppendSeq(manifest.Logs, maps.Keys(paths))
 	slices.Sort(manifest.Logs)

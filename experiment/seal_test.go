@@ -93,7 +93,7 @@ func TestRawLogOutlivesASpoiltSealedOne(t *testing.T) {
 func TestSealingStaysInsideTheExperiment(t *testing.T) {
 	victim, path := unsealed(t), create(t)
 	before := logNames(t, victim)
-	must(t, os.Remove(filepath.Join(path, "logs")))
+	must(t, os.RemoveAll(filepath.Join(path, "logs")))
 	must(t, os.Symlink(filepath.Join(victim, "logs"), filepath.Join(path, "logs")))
 	if _, err := experiment.Seal(path); err == nil || !slices.Equal(logNames(t, victim), before) {
 		t.Errorf("sealing through a link gave %v, and left %q", err, logNames(t, victim))

@@ -8,6 +8,7 @@ import (
 
 	"github.com/waitall/waitall/experiment"
 	"github.com/waitall/waitall/internal/experimenttest"
+	"github.com/waitall/waitall/internal/handoff"
 )
 
 func TestAShareTouchesOnlyItsOwnLogs(t *testing.T) {
@@ -17,6 +18,7 @@ func TestAShareTouchesOnlyItsOwnLogs(t *testing.T) {
 	for _, draft := range []string{".job000-rank0.sealed12", ".job000-rank1.sealed34"} {
 		must(t, os.WriteFile(filepath.Join(logs, draft), nil, 0o600))
 	}
+	must(t, os.Remove(handoff.Marker(path, open(t, path).Manifest.ID)))
 	share := experiment.Share{Number: 0, Of: 2}
 	_, err := experiment.SealShare(path, share)
 	must(t, err)

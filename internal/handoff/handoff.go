@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"syscall"
@@ -58,6 +59,7 @@ func HasSimulatorMark(data []byte) bool {
 // Settings is what a recorder is asked to do.
 type Settings struct {
 	Experiment string        // absolute directory; empty when not under collect
+	ID         uint64        // of the experiment's manifest, below 2⁶³; see Marker
 	Interval   time.Duration // between clock samples; 0 for none
 	MPI        bool          // whether to record MPI calls
 	Ranks      int           // of the simulated job
@@ -73,6 +75,12 @@ type Settings struct {
 	Pvars        bool          // whether to sample performance variables
 	PvarNames    []string      // those to sample; nil for all
 	PvarInterval time.Duration // the least time between samples; 0 for every call
+}
+
+// Marker returns the path of the empty file that tells an experiment from another that has taken its name.
+// A recorder creates a log only beside it.
+func Marker(experiment string, id uint64) string {
+	return filepath.Join(experiment, "logs", "."+strconv.FormatUint(id, 10))
 }
 
 // Toggle is a signal that pauses and resumes recording. The zero value is none.
@@ -93,6 +101,9 @@ func (s Settings) Environment() []string {
 		mpi = 1
 	}
 	pairs := fmt.Sprintf("interval_ns=%d,mpi=%d,latency_ns=%d", s.Interval.Nanoseconds(), mpi, s.Latency.Nanoseconds())
+	if s.ID != 0 {
+		pairs += fmt.Sprintf(",id=%d", s.ID)
+	}
 	if s.Ranks != 0 {
 		pairs += fmt.Sprintf(",ranks=%d", s.Ranks)
 	}
@@ -149,6 +160,8 @@ func FromEnvironment() (Settings, error) {
 		switch key {
 		case "interval_ns":
 			s.Interval = time.Duration(value)
+		case "id":
+			s.ID = uint64(value)
 		case "mpi":
 			s.MPI = value != 0
 		case "inside":

@@ -10,7 +10,7 @@ import (
 func TestSettingsSurviveTheEnvironment(t *testing.T) {
 	for _, want := range []Settings{
 		{Experiment: "/a b/x=1,y.er", Interval: time.Millisecond, MPI: true, Ranks: 10000, Latency: 5, Bandwidth: 12.5e9},
-		{Experiment: "/x.er", Ranks: 1, Bandwidth: 1},
+		{Experiment: "/x.er", ID: 1<<63 - 1, Ranks: 1, Bandwidth: 1},
 	} {
 		for _, entry := range want.Environment() {
 			name, value, _ := strings.Cut(entry, "=")

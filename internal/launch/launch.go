@@ -73,7 +73,11 @@ func Run(options Options, log *zap.SugaredLogger) (int, error) {
 	}
 	var end ending
 	settings := options.Settings
-	if settings.Experiment, err = absolute(path); err == nil {
+	manifest, err := experiment.ReadManifest(path)
+	if settings.ID = manifest.ID; err == nil {
+		settings.Experiment, err = absolute(path)
+	}
+	if err == nil {
 		variables = append(variables, settings.Environment()...)
 		for _, variable := range variables {
 			log.Debug("setting ", words.Shell(variable))
