@@ -24,6 +24,9 @@ struct thread {
   /* The weight of samples that fell before their call's site was known. */
   volatile uint64_t held_cpu_ns;
   uint64_t call_start, call_end;
+  uintptr_t call_sp; /* the stack pointer with which the wrapper was called */
+  struct nesting *nesting; /* see wrappers/nesting.h */
+  bool ends_carefully; /* the call needs more than its record when it ends */
   struct comm *comm;
   uint32_t comm_id; /* kept apart, since another thread may free the communicator during a blocking call */
   struct stream calls;
