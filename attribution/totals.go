@@ -35,7 +35,8 @@ type Key struct {
 type Options struct {
 	// Metrics are those wanted. Totals may fill in more, where that costs nothing.
 	Metrics metrics.Set
-	// Processes limits the work to a share of the logs; nil is all. The shares' totals add up.
+	// Processes limits the work to a share of the logs; nil is the experiment's Processes. Each brings
+	// its Children, and Others may be among them. The shares' totals add up.
 	// The metrics of metrics.Matched read every log, whatever the share.
 	Processes []*experiment.Process
 	// Keep chooses the events that count; nil keeps all. It is called concurrently, and perhaps
@@ -59,6 +60,7 @@ func Totals(ctx context.Context, e *experiment.Experiment, options Options) (*me
 	if processes == nil {
 		processes = e.Processes
 	}
+	processes = withChildren(processes)
 	stored, err := loadIndex(ctx, e, processes, options)
 	if err != nil {
 		return nil, err
@@ -86,6 +88,13 @@ func Totals(ctx context.Context, e *experiment.Experiment, options Options) (*me
 		}
 	}
 	return totals, nil
+}
+
+func withChildren(processes []*experiment.Process) (all []*experiment.Process) {
+	for _, process := range processes {
+		all = append(append(all, process), process.Children...)
+	}
+	return all
 }
 
 // addEvents adds the totals of the wanted streams, and counts those that are not stored.

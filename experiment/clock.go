@@ -152,8 +152,8 @@ func commonClock(domains map[string]*clockDomain) map[string]clockMap {
 }
 
 // alignClocks moves every log's monotonic readings to one clock, and returns when each log took
-// its first, counted from the earliest.
-func alignClocks(logs []*logFile) map[*logFile]time.Duration {
+// its first, counted from the earliest among the ranks'.
+func alignClocks(logs []*logFile, ofRank func(*logFile) bool) map[*logFile]time.Duration {
 	logs = slices.DeleteFunc(slices.Clone(logs), func(l *logFile) bool { return len(l.readings) == 0 })
 	if len(logs) == 0 {
 		return nil
@@ -172,7 +172,9 @@ func alignClocks(logs []*logFile) map[*logFile]time.Duration {
 		for i, reading := range l.readings {
 			l.readings[i].monotonic = placed[l.clock].apply(reading.monotonic) - epoch
 		}
-		origin = min(origin, l.readings[0].monotonic)
+		if ofRank(l) {
+			origin = min(origin, l.readings[0].monotonic)
+		}
 	}
 	starts := map[*logFile]time.Duration{}
 	for _, l := range logs {

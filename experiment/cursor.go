@@ -3,15 +3,9 @@ package experiment
 import (
 	"errors"
 	"fmt"
-	"os"
 
 	"github.com/waitall/waitall/internal/wire"
 )
-
-// maxOpenFiles bounds the descriptors in use, however many cursors run at once.
-const maxOpenFiles = 64
-
-var openFiles = make(chan struct{}, maxOpenFiles)
 
 // Cursor reads the events of one stream in the order recorded, holding one chunk in memory and
 // no file open. Different cursors may be used concurrently.
@@ -68,26 +62,19 @@ func (c *Cursor) Next() bool {
 func (c *Cursor) Event() *Event { return &c.event }
 
 // Err returns the damage that the cursor has skipped so far, or nil. The events that it did
-// deliver stand. Experiment.Damage lists the same errors.
+// deliver stand. Experiment.Damage lists the same losses.
 func (c *Cursor) Err() error { return errors.Join(c.damage...) }
 
 func (c *Cursor) lose(cause error) {
-	key := streamKey{int32(c.stream.Rank), uint32(c.stream.Thread), c.lane()}
-	err := fmt.Errorf("%s: chunk %d of %v: %w", c.source.path, c.stream.chunks[c.nextChunk-1].sequence, key, cause)
-	c.damage = append(c.damage, err)
-	c.source.experiment.lose(err)
+	key := chunkKey{c.stream.key, c.stream.chunks[c.nextChunk-1].sequence}
+	key.stream.rank = max(key.stream.rank, int32(c.stream.Rank))
+	c.damage = append(c.damage, &LogError{c.source.path, fmt.Errorf("chunk %d of %v: %w", key.sequence, key.stream, cause)})
+	c.source.experiment.loseChunk(c.source.path, key, cause)
 	c.dropOperations()
 }
 
 // dropOperations keeps the operations of a lost call from being credited to a later one.
 func (c *Cursor) dropOperations() { c.ops, c.foreign = c.ops[:0], 0 }
-
-func (c *Cursor) lane() wire.Lane {
-	if c.stream.Samples {
-		return wire.LaneSamples
-	}
-	return wire.LaneCalls
-}
 
 func (c *Cursor) loadChunk() {
 	chunks := c.stream.chunks
@@ -96,7 +83,7 @@ func (c *Cursor) loadChunk() {
 		c.dropOperations()
 	}
 	c.nextChunk++
-	if err := c.source.load(&c.chunk, place); err != nil {
+	if err := c.source.load(&c.chunk, c.stream.key, place); err != nil {
 		ops := c.ops
 		c.lose(err)
 		if len(c.chunk.records) > 0 {
@@ -108,15 +95,4 @@ func (c *Cursor) loadChunk() {
 	if c.nextChunk == len(chunks) && !c.stream.Samples && header.PollsAt == header.Used+1 {
 		c.polls = header.Polls[:min(header.PollsCount, wire.PollRuns)]
 	}
-}
-
-func (s *source) load(into *chunk, place chunkPlace) error {
-	openFiles <- struct{}{}
-	defer func() { <-openFiles }()
-	file, err := os.Open(s.path)
-	if err != nil {
-		*into = chunk{}
-		return err
-	}
-	return errors.Join(into.load(file, s.sealed, place), file.Close())
 }

@@ -27,7 +27,7 @@ var fieldCounts = func() (counts [wire.LaneSamples + 1][wire.KindCall + 1]uint8)
 // here, so varints of one and two bytes are read in line.
 func (c *Cursor) decode() (found bool, err error) {
 	data, position := c.chunk.records, c.position
-	counts := &fieldCounts[c.lane()]
+	counts := &fieldCounts[c.stream.key.lane]
 	var fields recordFields
 	for position < len(data) {
 		kind := wire.Kind(data[position])
@@ -128,8 +128,8 @@ func (c *Cursor) setSample(gap, cpu, site, frame uint64) error {
 		if stack = c.source.site(site); stack == 0 {
 			return undefined("site", site)
 		}
-	} else if frame != 0 {
-		if frame >= uint64(len(c.source.frames)) || c.source.frames[frame] == 0 {
+	} else {
+		if frame >= uint64(len(c.source.frames)) || frame != 0 && c.source.frames[frame] == 0 {
 			return undefined("frame", frame)
 		}
 		stack = c.source.frames[frame]

@@ -6,9 +6,6 @@
 package experiment
 
 import (
-	"maps"
-	"slices"
-	"strings"
 	"sync"
 	"time"
 )
@@ -21,8 +18,8 @@ type Experiment struct {
 	Jobs []Job
 	// Processes hold the data, in order of job and rank.
 	Processes []*Process
-	// Others are processes that never initialised MPI while some did, such as shells and
-	// launchers. They have no streams.
+	// Others are processes that belong to no rank while some do, such as the serial steps of a
+	// job script. Their streams are samples, of NoRank and under OutsideFunction.
 	Others []*Process
 	// UsedMPI is false when no process initialised MPI. Each is then rank 0 of its own job.
 	UsedMPI bool
@@ -37,8 +34,9 @@ type Experiment struct {
 	// salvaged is set when the manifest is lost or cannot be trusted.
 	salvaged bool
 
-	mu     sync.Mutex
-	damage map[string]error
+	mu         sync.Mutex
+	damage     map[string]error
+	lostChunks map[[2]string]*lostChunks // by log and cause
 }
 
 // Job is one MPI world.
@@ -60,6 +58,9 @@ type Process struct {
 	Rank Rank
 	// Streams are in order of rank and thread, with calls before samples.
 	Streams []*Stream
+	// Children are the rank's other processes: those that it started, and what it ran before and
+	// after an exec. Their streams are samples, with threads numbered on from the rank's own.
+	Children []*Process
 	// Start is when recording began.
 	Start time.Duration
 	// Exited is set if the process ended in order, at End.
@@ -80,6 +81,10 @@ type Process struct {
 	Inside *Inside
 
 	failed bool // a simulated job that ended early
+	// threads is the highest number of a thread, the children's included.
+	threads int
+	// cpu is the kernel's count, and sampled the weight of the samples.
+	cpu, sampled time.Duration
 }
 
 // Span is a stretch of time. An End of zero means that it lasted to the end of the run.
@@ -96,6 +101,7 @@ type Stream struct {
 	Unfinished *Unfinished
 
 	source *source
+	key    streamKey
 	chunks []chunkPlace
 }
 
@@ -115,20 +121,4 @@ func (e *Experiment) Ranks() int {
 		ranks = max(ranks, job.Size)
 	}
 	return ranks
-}
-
-// Damage returns what is known to be lost, in a stable order, each error naming its file or
-// ranks. It holds what Open found, and grows as cursors find more.
-func (e *Experiment) Damage() []error {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	return slices.SortedFunc(maps.Values(e.damage), func(a, b error) int {
-		return strings.Compare(a.Error(), b.Error())
-	})
-}
-
-func (e *Experiment) lose(err error) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	e.damage[err.Error()] = err
 }

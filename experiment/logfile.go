@@ -90,20 +90,26 @@ func readLogs(paths []string) []*logFile {
 		logs[i] = newLogFile(path)
 	}
 	_ = inParallel(logs, func(l *logFile) error { // Each log keeps its own error.
-		err := l.read()
-		if err == nil && l.lacksLastChunks() {
-			// The process may have begun them, and exited, while it was being read.
-			*l = *newLogFile(l.path)
-			if err = l.read(); l.lacksLastChunks() {
-				l.lose("it is cut short or changed, and lacks chunks: the process wrote %d", l.chunksAtExit)
-			}
-		}
-		if err != nil {
-			l.unreadable = fmt.Errorf("%s cannot be read: %w", l.path, err)
-		}
+		*l = *readLog(l.path)
 		return nil
 	})
 	return logs
+}
+
+func readLog(path string) *logFile {
+	l := newLogFile(path)
+	err := l.read()
+	if err == nil && l.lacksLastChunks() {
+		// The process may have begun them, and exited, while it was being read.
+		l = newLogFile(path)
+		if err = l.read(); l.lacksLastChunks() {
+			l.lose("it is cut short or changed, and lacks chunks: the process wrote %d", l.chunksAtExit)
+		}
+	}
+	if err != nil {
+		l.unreadable = fmt.Errorf("%s cannot be read: %w", path, err)
+	}
+	return l
 }
 
 func newLogFile(path string) *logFile {
@@ -165,7 +171,7 @@ func (l *logFile) checkHeader(magic string) error {
 }
 
 func (l *logFile) lose(format string, args ...any) {
-	l.damage = append(l.damage, fmt.Errorf("%s: %w", l.path, fmt.Errorf(format, args...)))
+	l.damage = append(l.damage, &LogError{l.path, fmt.Errorf(format, args...)})
 }
 
 func (k streamKey) valid() bool {

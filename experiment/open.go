@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -12,17 +13,6 @@ import (
 
 	"github.com/waitall/waitall/internal/wire"
 )
-
-// A source is what cursors need to read one process's log.
-type source struct {
-	experiment    *Experiment
-	path          string
-	sealed        bool
-	timeline      timeline
-	ownTimeline   timeline // measures durations, by the log's own clock
-	frames, sites []StackID
-	comms         []localComm
-}
 
 // Open reads an experiment's manifest and definitions. It fails only if path is no experiment
 // that this package can read; damaged files are reported in Warnings and by Damage. An unsealed
@@ -58,6 +48,7 @@ func Open(path string) (*Experiment, error) {
 	if e.salvaged {
 		e.salvageInterval()
 	}
+	e.warnOfGaps()
 	if slices.ContainsFunc(logs, func(l *logFile) bool { return !l.sealed }) {
 		e.Warnings = append(e.Warnings, uncheckedWarning)
 	}
@@ -78,6 +69,9 @@ const uncheckedWarning = "the logs are not sealed, so they are unchecked: a chan
 // readable reads the logs, and returns those of which something is left.
 func (e *Experiment) readable(paths map[string]string) (logs []*logFile) {
 	for _, l := range readLogs(slices.Sorted(maps.Values(paths))) {
+		if !l.sealed && errors.Is(l.unreadable, fs.ErrNotExist) {
+			l = readLog(sealedPath(l.path)) // It has been sealed since the listing.
+		}
 		e.Sealed = e.Sealed && l.sealed
 		switch {
 		case l.unreadable != nil:
@@ -104,53 +98,59 @@ func distinct(lines []string) []string {
 }
 
 func (e *Experiment) addProcesses(all []*logFile) {
-	var logs []*logFile
-	for _, l := range all {
-		if l.rank != nil || !e.UsedMPI {
-			logs = append(logs, l)
-			continue
-		}
-		e.Others = append(e.Others, l.process(placement{-1, NoRank}))
-		// This may be a rank whose recorder gave up before MPI started.
-		e.Warnings = append(e.Warnings, l.notes...)
-	}
-	resolveSymbols(logs)
-	own := ownTimelines(logs)
-	starts := alignClocks(logs)
-	slices.SortStableFunc(logs, func(a, b *logFile) int { return cmp.Compare(starts[a], starts[b]) })
+	resolveSymbols(all)
+	own, owners := ownTimelines(all), findOwners(all)
+	isRank := func(l *logFile) bool { return l.rank != nil || !e.UsedMPI }
+	starts := alignClocks(all, func(l *logFile) bool { return isRank(l) || owners[l] != nil })
+	all = slices.SortedStableFunc(slices.Values(all), func(a, b *logFile) int { return cmp.Compare(starts[a], starts[b]) })
+	logs := slices.DeleteFunc(slices.Clone(all), func(l *logFile) bool { return !isRank(l) })
 	places := e.placeInJobs(logs)
 	logs = slices.DeleteFunc(logs, func(l *logFile) bool { _, placed := places[l]; return !placed })
 	slices.SortStableFunc(logs, func(a, b *logFile) int {
 		return cmp.Or(cmp.Compare(places[a].job, places[b].job), cmp.Compare(places[a].rank, places[b].rank))
 	})
 	stacks, comms := newStackInterner(&e.stacks), newCommInterner(e, membersAllowed(storedBytes(logs)))
-	for _, l := range logs {
-		process := l.process(places[l])
+	add := func(l *logFile, place placement) *Process {
 		from := &source{experiment: e, path: l.path, sealed: l.sealed, timeline: newTimeline(l.readings, starts[l]), ownTimeline: own[l]}
-		from.frames, from.sites = stacks.add(l)
-		from.comms = comms.add(l, process.Job)
-		process.Start = starts[l]
-		process.failed = slices.ContainsFunc(l.notes, isFailureNote)
-		if process.Exited {
-			process.End = from.timeline.at(l.exitTime)
+		from.frames, from.sites = stacks.add(l, place.rank == NoRank)
+		if isRank(l) {
+			from.comms = comms.add(l, place.job)
 		}
-		e.Warnings = append(e.Warnings, l.notes...)
-		if process.Stopped != "" {
-			process.StoppedAt = max(from.timeline.at(l.header.StopTime), process.Start)
-			e.Warnings = append(e.Warnings, fmt.Sprintf("%s: recording stopped after %v (%s), so later events are missing",
-				l.path, process.StoppedAt.Round(time.Millisecond), process.Stopped))
-		}
-		process.addMarks(l.marks, &from.timeline)
+		process := l.process(place)
+		process.addTimes(l, starts[l], &from.timeline)
 		process.Neighbours = neighboursOf(l.neighbours, from.comms)
-		e.addStreams(l, process, from)
-		e.Processes = append(e.Processes, process)
+		e.addStreams(l, process, from, isRank(l))
+		e.Warnings = append(e.Warnings, l.notes...)
+		return process
 	}
+	ranks := map[*logFile]*Process{}
+	for _, l := range logs {
+		ranks[l] = add(l, places[l])
+		e.Processes = append(e.Processes, ranks[l])
+	}
+	for _, l := range slices.DeleteFunc(all, isRank) {
+		if owner := ranks[owners[l]]; owner != nil {
+			owner.adopt(add(l, places[owners[l]]))
+		} else {
+			e.Others = append(e.Others, add(l, placement{-1, NoRank}))
+		}
+	}
+}
+
+// adopt makes a process one of the rank's children.
+func (p *Process) adopt(child *Process) {
+	p.threads = max(p.threads, 1)
+	for _, stream := range child.Streams {
+		stream.Thread += p.threads
+	}
+	p.Children, p.threads = append(p.Children, child), p.threads+child.threads
 }
 
 func (l *logFile) process(place placement) *Process {
 	process := &Process{
 		Log: l.path, Host: l.host, Program: l.program, PID: l.pid, Parent: l.parent,
 		Job: place.job, Rank: place.rank, Exited: l.exited, Variables: l.variables, Inside: l.inside,
+		failed: slices.ContainsFunc(l.notes, isFailureNote), cpu: time.Duration(l.usage.cpu), sampled: time.Duration(l.usage.sampled),
 	}
 	switch l.header.Stop {
 	case 0:
@@ -169,9 +169,16 @@ func (l *logFile) process(place placement) *Process {
 	return process
 }
 
-func (p *Process) addMarks(marks []mark, t *timeline) {
+func (p *Process) addTimes(l *logFile, start time.Duration, t *timeline) {
+	p.Start = start
+	if p.Exited {
+		p.End = t.at(l.exitTime)
+	}
+	if p.Stopped != "" {
+		p.StoppedAt = max(t.at(l.header.StopTime), start)
+	}
 	paused := false
-	for _, m := range marks {
+	for _, m := range l.marks {
 		switch {
 		case m.what == wire.MarkFinalized:
 			p.Finalized = true
@@ -183,19 +190,18 @@ func (p *Process) addMarks(marks []mark, t *timeline) {
 	}
 }
 
-func (e *Experiment) addStreams(l *logFile, process *Process, from *source) {
+func (e *Experiment) addStreams(l *logFile, process *Process, from *source, isRank bool) {
 	for _, key := range l.streamKeys() {
-		if key.lane == wire.LaneDefinitions {
+		if key.lane == wire.LaneDefinitions || key.lane == wire.LaneCalls && !isRank {
 			continue
 		}
 		stream := &Stream{
 			Process: process, Rank: Rank(key.rank), Thread: int(key.thread), TID: l.tids[uint64(key.thread)],
-			Samples: key.lane == wire.LaneSamples, source: from, chunks: l.streams[key],
+			Samples: key.lane == wire.LaneSamples, source: from, key: key, chunks: l.streams[key],
 		}
-		if key.rank == wire.OwnRank {
+		if key.rank == wire.OwnRank || !isRank {
 			stream.Rank = process.Rank
-		}
-		if size := e.Jobs[process.Job].Size; int(stream.Rank) >= size {
+		} else if size := e.Jobs[process.Job].Size; int(stream.Rank) >= size {
 			l.lose("%v were skipped, as the job has %d ranks", key, size)
 			continue
 		}
@@ -203,7 +209,7 @@ func (e *Experiment) addStreams(l *logFile, process *Process, from *source) {
 		if process.Stopped == "" {
 			stream.Unfinished = from.unfinished(stream.chunks[len(stream.chunks)-1].header)
 		}
-		process.Streams = append(process.Streams, stream)
+		process.Streams, process.threads = append(process.Streams, stream), max(process.threads, stream.Thread)
 	}
 }
 
@@ -228,12 +234,4 @@ func (s *source) unfinished(header *wire.ChunkHeader) *Unfinished {
 		}
 	}
 	return call
-}
-
-// site returns the stack of a site, or zero if it has none.
-func (s *source) site(id uint64) StackID {
-	if id >= uint64(len(s.sites)) {
-		return 0
-	}
-	return s.sites[id]
 }

@@ -131,7 +131,7 @@ func TestClocksAndJobs(t *testing.T) {
 func TestOpenRefuses(t *testing.T) {
 	newer := create(t)
 	manifest := filepath.Join(newer, "manifest.json")
-	must(t, os.WriteFile(manifest, []byte(`{"format": 2, "command": 1}`), 0o600))
+	must(t, os.WriteFile(manifest, []byte(`{"format": 99, "command": 1}`), 0o600))
 	for path, want := range map[string]string{
 		newer: "newer", newer + "x": "no experiment at", t.TempDir(): "has no manifest.json", manifest: "it is a file",
 	} {

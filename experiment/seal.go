@@ -162,10 +162,9 @@ func isWhole(path string, owner uint64) bool {
 		return false
 	}
 	var c chunk
-	from := source{path: path, sealed: true}
 	for _, places := range l.streams {
 		for _, place := range places {
-			if from.load(&c, place) != nil {
+			if c.loadFrom(path, true, place) != nil {
 				return false
 			}
 		}

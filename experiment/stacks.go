@@ -17,6 +17,8 @@ const (
 	UnknownFunction = "<Unknown>"
 	// UnsampledFunction, under a thread's start function, is CPU time that no sample caught.
 	UnsampledFunction = "<Unsampled>"
+	// OutsideFunction is the root of every stack of a process that belongs to no rank.
+	OutsideFunction = "<Outside-ranks>"
 )
 
 // Frame is one function on a stack.
@@ -113,7 +115,7 @@ func idTable[T any](l *logFile, count int, largest uint64) []T {
 }
 
 // add interns a log's stacks, and returns them by frame and by site. Zero marks an undefined one.
-func (s *stackInterner) add(l *logFile) (frames, sites []StackID) {
+func (s *stackInterner) add(l *logFile, outside bool) (frames, sites []StackID) {
 	slices.SortStableFunc(l.frames, func(a, b frameRecord) int { return cmp.Compare(a.id, b.id) })
 	for _, file := range l.objects {
 		build := file.identity()
@@ -130,6 +132,9 @@ func (s *stackInterner) add(l *logFile) (frames, sites []StackID) {
 		lastSite = max(lastSite, site.id)
 	}
 	frames, sites = idTable[StackID](l, len(l.frames), lastFrame), idTable[StackID](l, len(l.sites), lastSite)
+	if outside {
+		frames[0] = s.named(0, OutsideFunction, false)
+	}
 	broken, tooDeep := false, false
 	caller := func(frame uint64) StackID {
 		switch {
@@ -140,7 +145,7 @@ func (s *stackInterner) add(l *logFile) (frames, sites []StackID) {
 		default:
 			return frames[frame]
 		}
-		return s.named(0, TruncatedFunction, false)
+		return s.named(frames[0], TruncatedFunction, false)
 	}
 	for _, frame := range l.frames {
 		if frame.id == 0 || frame.id >= uint64(len(frames)) {

@@ -46,18 +46,28 @@ func (e *Experiment) WriteText(w io.Writer) error {
 			job = process.Job
 			t.job(job)
 		}
-		t.printf("process rank=%d host=%s pid=%d program=%s exited=%t",
-			process.Rank, quoted(process.Host), process.PID, quoted(process.Program), process.Exited)
-		if process.Stopped != "" {
-			t.printf(" stopped=%s", quoted(process.Stopped))
-		}
-		t.endLine()
-		t.library(process)
-		for _, stream := range process.Streams {
-			t.stream(stream)
-		}
+		t.process(process)
+	}
+	for _, process := range e.Others {
+		t.process(process)
 	}
 	return t.out.Flush()
+}
+
+func (t *textWriter) process(process *Process) {
+	t.printf("process rank=%d host=%s pid=%d program=%s exited=%t",
+		process.Rank, quoted(process.Host), process.PID, quoted(process.Program), process.Exited)
+	if process.Stopped != "" {
+		t.printf(" stopped=%s", quoted(process.Stopped))
+	}
+	t.endLine()
+	t.library(process)
+	for _, stream := range process.Streams {
+		t.stream(stream)
+	}
+	for _, child := range process.Children {
+		t.process(child)
+	}
 }
 
 type textWriter struct {

@@ -101,7 +101,7 @@ func (s Subject) valuesByRank(ctx context.Context, column metrics.Column) (rankV
 		}
 		byRank := map[experiment.Rank]*metrics.Table[attribution.Key]{}
 		for key, values := range totals.All() {
-			if values.Get(column.Metric) == 0 {
+			if values.Get(column.Metric) == 0 || key.Rank == experiment.NoRank {
 				continue
 			}
 			if byRank[key.Rank] == nil {

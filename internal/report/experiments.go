@@ -30,6 +30,9 @@ func threadsOf(run *Run) []*experiment.Stream {
 	var streams []*experiment.Stream
 	for _, process := range run.Processes {
 		streams = append(streams, process.Streams...)
+		for _, child := range process.Children {
+			streams = append(streams, child.Streams...)
+		}
 	}
 	return slices.CompactFunc(streams, func(a, b *experiment.Stream) bool {
 		return a.Process == b.Process && a.Rank == b.Rank && a.Thread == b.Thread
@@ -59,7 +62,11 @@ func Threads(ctx context.Context, subject Subject, layout Layout) (*table.Table,
 			return nil, err
 		}
 		for key, values := range totals.All() {
-			byName.Add(fmt.Sprintf("Rank %d, Thread %d", key.Rank, key.Thread), values)
+			if key.Rank == experiment.NoRank {
+				byName.Add(experiment.OutsideFunction, values)
+			} else {
+				byName.Add(fmt.Sprintf("Rank %d, Thread %d", key.Rank, key.Thread), values)
+			}
 		}
 	}
 	var rows []row
@@ -120,7 +127,7 @@ func Overview(ctx context.Context, subject Subject, layout Layout) (*table.Table
 		add("Experiment", run.Path)
 		add("Command", words.Shell(run.Manifest.Command...))
 		add("Hosts", hosts(run.Experiment))
-		add("Ranks", jobSizes(run.Jobs))
+		add("Ranks", jobSizes(run.Experiment))
 		add("Started", run.Manifest.Started.Format(time.RFC3339))
 		add("Ended", ending(run.Manifest))
 	}

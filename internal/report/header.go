@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -30,7 +31,8 @@ func Header(subject Subject) *table.Table {
 		add("Command", words.Shell(m.Command...))
 		add("Directory", m.Directory)
 		add("Hosts", hosts(run.Experiment))
-		add("Ranks", jobSizes(run.Jobs))
+		add("Ranks", jobSizes(run.Experiment))
+		add("Outside the ranks", outsiders(run.Experiment))
 		add("Runtime", runtimeOf(run.Experiment))
 		if network := m.Settings.Simulated; network != nil {
 			add("Broadcast", network.Bcast)
@@ -48,10 +50,21 @@ func Header(subject Subject) *table.Table {
 }
 
 func hosts(e *experiment.Experiment) string {
+	return someOf(e.Processes, func(p *experiment.Process) string { return p.Host })
+}
+
+// outsiders names the programs that took CPU time outside the ranks.
+func outsiders(e *experiment.Experiment) string {
+	sampled := slices.DeleteFunc(slices.Clone(e.Others), func(p *experiment.Process) bool { return len(p.Streams) == 0 })
+	return someOf(sampled, func(p *experiment.Process) string { return filepath.Base(p.Program) })
+}
+
+// someOf lists the first few of the distinct names.
+func someOf(processes []*experiment.Process, nameOf func(*experiment.Process) string) string {
 	const mostListed = 8
 	seen := map[string]bool{}
-	for _, process := range e.Processes {
-		seen[process.Host] = true
+	for _, process := range processes {
+		seen[nameOf(process)] = true
 	}
 	names := slices.Sorted(maps.Keys(seen))
 	if len(names) > mostListed {
@@ -106,11 +119,7 @@ func pauses(e *experiment.Experiment) string {
 	var spans []string
 	first := paused[0]
 	for _, pause := range first.Pauses[:min(len(first.Pauses), mostListed)] {
-		end := "the end"
-		if pause.End != 0 {
-			end = pause.End.Round(time.Millisecond).String()
-		}
-		spans = append(spans, fmt.Sprintf("from %v to %s", pause.Start.Round(time.Millisecond), end))
+		spans = append(spans, pause.String())
 	}
 	if more := len(first.Pauses) - mostListed; more > 0 {
 		spans = append(spans, fmt.Sprintf("and %d more times", more))
@@ -119,7 +128,11 @@ func pauses(e *experiment.Experiment) string {
 }
 
 // jobSizes words the ranks of a run, which a script or MPI_Comm_spawn may have spread over several jobs.
-func jobSizes(jobs []experiment.Job) string {
+func jobSizes(e *experiment.Experiment) string {
+	jobs := e.Jobs
+	if !e.UsedMPI && len(jobs) > 1 {
+		return fmt.Sprintf("1, of %d processes", len(jobs))
+	}
 	sizes := make([]string, len(jobs))
 	for i, job := range jobs {
 		sizes[i] = strconv.Itoa(job.Size)

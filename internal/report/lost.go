@@ -1,9 +1,9 @@
 package report
 
 import (
-	"path/filepath"
+	"errors"
+	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/waitall/waitall/experiment"
 )
@@ -12,11 +12,10 @@ import (
 // It knows of damaged events only once they have been read.
 func (r *Run) recordedRanks() (whole map[experiment.Rank]bool) {
 	whole = map[experiment.Rank]bool{}
-	damaged, folder := map[string]bool{}, filepath.Join(r.Path, "logs")
+	damaged := map[string]bool{}
 	for _, err := range r.Damage() {
-		if name, inLogs := strings.CutPrefix(err.Error(), folder); inLogs {
-			name, _, _ = strings.Cut(name, ": ")
-			damaged[folder+name] = true
+		if inLog, ok := errors.AsType[*experiment.LogError](err); ok {
+			damaged[inLog.Log] = true
 		}
 	}
 	for _, process := range r.Processes {
@@ -50,4 +49,33 @@ func (s Subject) doubtfulRanks() map[experiment.Rank]bool {
 func (s Subject) seenRanks(shows func(experiment.Rank) bool) []experiment.Rank {
 	doubtful := s.doubtfulRanks()
 	return slices.DeleteFunc(s.selectedRanks(), func(rank experiment.Rank) bool { return doubtful[rank] && !shows(rank) })
+}
+
+// DamageWarnings words the damage found so far. What many logs have in common is said once, with a count.
+func (r *Run) DamageWarnings() (warnings []string) {
+	first, others := map[string]int{}, map[int]int{}
+	for _, err := range r.Damage() {
+		cause := err.Error()
+		if inLog, ok := errors.AsType[*experiment.LogError](err); ok {
+			cause = inLog.Err.Error()
+		}
+		if at, seen := first[cause]; seen {
+			others[at]++
+		} else {
+			first[cause], warnings = len(warnings), append(warnings, err.Error())
+		}
+	}
+	for at, count := range others {
+		warnings[at] += fmt.Sprintf("; likewise in %d more of the logs", count)
+	}
+	return warnings
+}
+
+// AllWarnings returns the experiment's warnings, with its damage as DamageWarnings words it.
+func (r *Run) AllWarnings() []string {
+	damage := map[string]bool{}
+	for _, err := range r.Damage() {
+		damage[err.Error()] = true
+	}
+	return append(slices.DeleteFunc(slices.Clone(r.Warnings), func(warning string) bool { return damage[warning] }), r.DamageWarnings()...)
 }

@@ -14,13 +14,18 @@ import (
 // chose an order or the limit leaves some out.
 func Ranks(ctx context.Context, subject Subject, layout Layout) (*table.Table, error) {
 	byRank := new(metrics.Table[experiment.Rank])
+	var outside int64
 	for _, run := range subject {
 		totals, err := run.Totals(ctx, layout.Columns.Metrics())
 		if err != nil {
 			return nil, err
 		}
 		for key, values := range totals.All() {
-			byRank.Add(key.Rank, values)
+			if key.Rank == experiment.NoRank {
+				outside += values.Get(metrics.TotalCPU)
+			} else {
+				byRank.Add(key.Rank, values)
+			}
 		}
 	}
 	value := func(rank experiment.Rank, c metrics.Column) int64 {
@@ -29,6 +34,9 @@ func Ranks(ctx context.Context, subject Subject, layout Layout) (*table.Table, e
 	}
 
 	t := &table.Table{Title: "Ranks", Columns: []table.Column{{Key: "rank", Kind: table.Number}}}
+	if outside > 0 && layout.Columns.Metrics().Has(metrics.TotalCPU) {
+		t.Notes = []string{"Processes outside the ranks took " + Readable(metrics.TotalCPU, outside) + " more of CPU time; -header names them."}
+	}
 	ranks := subject.selectedRanks()
 	cut := layout.Limit > 0 && layout.Limit < len(ranks)
 	if columns := layout.sortColumns(); columns != nil && (cut || layout.Order.Chosen) {

@@ -46,9 +46,14 @@ func (s Scope) caveat() string {
 	return text
 }
 
+// everything asks for the wanted metrics of the ranks, and of what ran outside them.
+func (r *Run) everything(wanted metrics.Set) attribution.Options {
+	return attribution.Options{Metrics: wanted, Processes: slices.Concat(r.Processes, r.Others)}
+}
+
 // options asks for the wanted metrics within the run's scope.
 func (r *Run) options(wanted metrics.Set) attribution.Options {
-	options, scope := attribution.Options{Metrics: wanted}, r.scope
+	options, scope := r.everything(wanted), r.scope
 	if scope == (Scope{}) {
 		return options
 	}

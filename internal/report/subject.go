@@ -77,7 +77,7 @@ func (r *Run) scopedTotals(ctx context.Context, wanted metrics.Set) (*metrics.Ta
 	if r.scope.Threads == nil || r.scope != (Scope{Threads: r.scope.Threads}) {
 		return attribution.Totals(ctx, r.Experiment, r.options(wanted))
 	}
-	all, err := attribution.Totals(ctx, r.Experiment, attribution.Options{Metrics: wanted})
+	all, err := attribution.Totals(ctx, r.Experiment, r.everything(wanted))
 	if err != nil {
 		return nil, err
 	}

@@ -48,7 +48,7 @@ func (s Side) conditions() (conditions [len(conditionNames)]string) {
 			bcast, allreduce = network.Bcast, network.Allreduce
 		}
 		for i, value := range [len(conditionNames)]string{
-			jobSizes(run.Jobs), runtimeOf(run.Experiment), bcast, allreduce, cmp.Or(recorded(settings), "nothing"),
+			jobSizes(run.Experiment), runtimeOf(run.Experiment), bcast, allreduce, cmp.Or(recorded(settings), "nothing"),
 			either(settings.Variables, "on", "off"),
 			fmt.Sprintf("%v to %s", settings.WindowStart, either(settings.WindowEnd == 0, "the end", settings.WindowEnd.String())),
 			either(settings.StartPaused || pauses(run.Experiment) != "", "paused", "never paused"),

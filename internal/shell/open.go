@@ -34,15 +34,37 @@ func (s *session) open(paths []string) error {
 		if err != nil {
 			return err
 		}
-		s.subject = append(s.subject, &report.Run{Experiment: e})
-		if reasons := e.Incomplete(); reasons != nil {
-			s.warn(fmt.Sprintf("%s: the run is incomplete (%s); -status shows where each rank got to", e.Path, strings.Join(reasons, "; ")))
-		}
-		for _, warning := range e.Warnings {
-			s.warnOf(e.Path, warning)
-		}
+		run := &report.Run{Experiment: e}
+		s.subject = append(s.subject, run)
+		s.warnOnOpening(run)
 	}
 	s.layout.Columns = s.defaultColumns()
+	return nil
+}
+
+func (s *session) warnOnOpening(run *report.Run) {
+	if reasons := run.Incomplete(); reasons != nil {
+		s.warn(fmt.Sprintf("%s: the run is incomplete (%s); -status shows where each rank got to", run.Path, strings.Join(reasons, "; ")))
+	}
+	for _, warning := range run.AllWarnings() {
+		s.warnOf(run.Path, warning)
+	}
+}
+
+// followSealing opens again the experiments whose jobs have ended since, so that reports cover all of them.
+func (s *session) followSealing() error {
+	for _, run := range s.subject {
+		if !run.Outdated() {
+			continue
+		}
+		e, err := experiment.Open(run.Path)
+		if err != nil {
+			return err
+		}
+		*run = report.Run{Experiment: e}
+		s.warnOf(run.Path, "it has been sealed meanwhile, and reports now cover all of it")
+		s.warnOnOpening(run)
+	}
 	return nil
 }
 

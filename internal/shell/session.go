@@ -136,6 +136,11 @@ func (s *session) rehearse(ctx context.Context, steps []step) error {
 
 func (s *session) perform(ctx context.Context, steps ...step) error {
 	for _, t := range steps {
+		if t.kind == output {
+			if err := s.followSealing(); err != nil {
+				return err
+			}
+		}
 		s.subject.Select(s.ranks)
 		s.sink.interrupted, s.sink.stopProgress = ctx.Done(), s.showProgress()
 		s.narrow(ctx, t.command)
@@ -166,8 +171,8 @@ func (s *session) warnOfDamage() {
 		if run.WaitWarning != "" {
 			s.warn(run.Path + ": " + run.WaitWarning)
 		}
-		for _, damage := range run.Damage() {
-			s.warnOf(run.Path, damage.Error())
+		for _, damage := range run.DamageWarnings() {
+			s.warnOf(run.Path, damage)
 		}
 	}
 }

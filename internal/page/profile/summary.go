@@ -92,10 +92,7 @@ func warnings(side report.Side) (all []string) {
 			add(run.WaitWarning)
 		}
 		add(run.Gaps...)
-		add(run.Warnings...)
-		for _, damage := range run.Damage() {
-			add(damage.Error())
-		}
+		add(run.AllWarnings()...)
 	}
 	return all
 }

@@ -1,0 +1,79 @@
+package experiment
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// maxOpenFiles bounds the descriptors in use, however many cursors run at once.
+const maxOpenFiles = 64
+
+var openFiles = make(chan struct{}, maxOpenFiles)
+
+// A source is what cursors need to read one process's log.
+type source struct {
+	experiment    *Experiment
+	path          string
+	sealed        bool
+	timeline      timeline
+	ownTimeline   timeline // measures durations, by the log's own clock
+	frames, sites []StackID
+	comms         []localComm
+
+	// successor is the sealed form of a raw log that has gone since it was opened.
+	following sync.Once
+	successor *logFile
+}
+
+// site returns the stack of a site, or zero if it has none.
+func (s *source) site(id uint64) StackID {
+	if id >= uint64(len(s.sites)) {
+		return 0
+	}
+	return s.sites[id]
+}
+
+func sealedPath(raw string) string { return strings.TrimSuffix(raw, rawSuffix) + sealedSuffix }
+
+// load reads a chunk. Sealing keeps every chunk and its number, so one whose raw log has gone is
+// taken from the sealed log, as far as it was written when the experiment was opened.
+func (s *source) load(into *chunk, stream streamKey, place chunkPlace) error {
+	openFiles <- struct{}{}
+	defer func() { <-openFiles }()
+	err := into.loadFrom(s.path, s.sealed, place)
+	if s.sealed || !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	s.following.Do(func() { s.successor = readLog(sealedPath(s.path)) })
+	blocks := s.successor.streams[stream]
+	at, found := slices.BinarySearchFunc(blocks, place.sequence, func(b chunkPlace, sequence uint32) int { return cmp.Compare(b.sequence, sequence) })
+	if !found {
+		return err
+	}
+	block := blocks[at]
+	block.header = place.header
+	return into.loadFrom(s.successor.path, true, block)
+}
+
+func (c *chunk) loadFrom(path string, sealed bool, place chunkPlace) error {
+	file, err := os.Open(path)
+	if err != nil {
+		*c = chunk{}
+		return err
+	}
+	return errors.Join(c.load(file, sealed, place), file.Close())
+}
+
+// Outdated reports whether a log has been sealed since the experiment was opened. The experiment
+// still reads as it stood then; opening it again gives all that was recorded.
+func (e *Experiment) Outdated() bool {
+	return !e.Sealed && slices.ContainsFunc(e.Processes, func(p *Process) bool {
+		_, err := os.Lstat(sealedPath(p.Log))
+		return isRaw(p.Log) && err == nil
+	})
+}
