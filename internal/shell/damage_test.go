@@ -124,7 +124,7 @@ func TestDamageIsHarmlessOrNamed(t *testing.T) {
 				}
 			}
 			random := rand.New(rand.NewPCG(1, 2)) //nolint:gosec // a seeded test
-			logs, _ := fs.Glob(os.DirFS("a.er"), "logs/*")
+			logs, _ := fs.Glob(os.DirFS("a.er"), "logs/[^.]*")
 			for i, name := range append([]string{"manifest.json"}, logs...) {
 				path := filepath.Join("a.er", name)
 				for _, h := range harmsTo(own[name], foreign[name], own[logs[i%len(logs)]], random) {
