@@ -23,6 +23,11 @@ void files_hide(const void *address) {
   if (object_at((uintptr_t)address, &object)) wrappers_bias = object.bias;
 }
 
+void files_forget(void) {
+  memset(defined, 0, sizeof defined);
+  last_id = 0;
+}
+
 static bool is_ours(const struct object *object) {
   struct object preload;
   if (!object->bias) return false;

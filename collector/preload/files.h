@@ -12,5 +12,7 @@ struct file {
 /* Returns the file of an object that holds this address. Needs the log's lock. */
 struct file file_of(const struct object *object, uintptr_t address);
 
+void files_forget(void);
+
 /* Marks the object that holds this address as part of Waitall. */
 void files_hide(const void *address);

@@ -69,6 +69,14 @@ static uint32_t path_to(const struct walk *walk, size_t innermost) {
 
 uint32_t frame_of(const struct walk *walk) { return path_to(walk, 0); }
 
+uint32_t frame_unsampled(uint32_t parent) { return child(parent, 0, WIRE_ADDRESS_UNSAMPLED); }
+
+void frames_forget(void) {
+  if (node_count) node_count = COUNT_OF(nodes); /* so the table is emptied only if it is used again */
+  last_frame = last_site = 0;
+  files_forget();
+}
+
 uint32_t site_of(const struct walk *walk, const char *function) {
   /* Without the binding's frames, a call looks the same from every language. */
   size_t innermost = 0;

@@ -1,11 +1,17 @@
 /* Numbers stacks as paths in a tree of frames, defining each new node in the log.
- * Both functions need the log's lock. */
+ * All of this needs the log's lock. */
 #pragma once
 
 #include "unwind.h"
 
 /* Returns the innermost frame of a sample's stack. */
 uint32_t frame_of(const struct walk *walk);
+
+/* Returns the frame that marks CPU time as caught by no sample. */
+uint32_t frame_unsampled(uint32_t parent);
+
+/* Starts afresh, for the log of a forked child. */
+void frames_forget(void);
 
 /* Returns the site of an MPI function, named by a string constant, called from a stack. */
 uint32_t site_of(const struct walk *walk, const char *function);
