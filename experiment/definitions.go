@@ -6,6 +6,7 @@ import (
 	"math"
 	"os"
 
+	"github.com/waitall/waitall/internal/symbolize"
 	"github.com/waitall/waitall/internal/wire"
 )
 
@@ -21,6 +22,8 @@ type definitions struct {
 	sites                []siteRecord
 	comms                []commRecord
 	symbols              map[code]symbol
+	details              map[uint64]symbolize.Detail // by object
+	tailCalls            map[step][]tailCall
 	marks                []mark
 	offsets              []offsetReading
 	neighbours           []neighboursRecord
@@ -125,8 +128,15 @@ func (r *fieldReader) list() string {
 	return string(start[:len(start)-len(r.data)])
 }
 
+func newDefinitions() definitions {
+	return definitions{
+		tids: map[uint64]int{}, objects: map[uint64]object{}, symbols: map[code]symbol{},
+		details: map[uint64]symbolize.Detail{}, tailCalls: map[step][]tailCall{},
+	}
+}
+
 func (l *logFile) readDefinitions(file *os.File) {
-	l.tids, l.objects, l.symbols = map[uint64]int{}, map[uint64]object{}, map[code]symbol{}
+	l.definitions = newDefinitions()
 	var c chunk
 	for _, place := range l.streams[definitionsKey] {
 		// In a running log, calls found later in the scan may need definitions added since.
@@ -194,7 +204,21 @@ func (d *definitions) parseRecord(kind wire.Kind, r *fieldReader) (keep func()) 
 			level := wire.Level{Function: r.string(), Linkage: r.string(), File: r.string(), Line: int(r.number())}
 			found.levels = append(found.levels, level)
 		}
+		for i := 0; i < len(found.levels) && len(r.data) > 0; i++ { // Format 1 has no origins.
+			found.levels[i].Origin, found.levels[i].Local = r.string(), r.number() != 0
+		}
 		return func() { d.symbols[at] = found }
+	case wire.KindDetail:
+		id, detail := r.number(), symbolize.Detail{Debug: symbolize.Debug(r.number()), Symbols: r.number()}
+		return func() { d.details[id] = detail }
+	case wire.KindTailCalls:
+		within := step{code{r.number(), r.number()}, code{r.number(), r.number()}, r.string()}
+		var calls []tailCall
+		for list := (fieldReader{data: []byte(r.list())}); len(list.data) > 0; {
+			calls = append(calls, tailCall{code{list.number(), list.number()}, list.number() != 0})
+			r.bad = r.bad || list.bad || len(calls) > symbolize.MaxTailFunctions
+		}
+		return func() { d.tailCalls[within] = calls }
 	case wire.KindNote:
 		note := r.string()
 		return func() { d.notes = append(d.notes, note) }

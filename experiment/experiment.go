@@ -30,6 +30,9 @@ type Experiment struct {
 	Warnings []string
 
 	stacks stackTree
+	// search is where names were sought beyond those stored, or nil.
+	search *Search
+	builds builds
 	comms  []Comm
 	// salvaged is set when the manifest is lost or cannot be trusted.
 	salvaged bool

@@ -17,7 +17,9 @@ import (
 // Open reads an experiment's manifest and definitions. It fails only if path is no experiment
 // that this package can read; damaged files are reported in Warnings and by Damage. An unsealed
 // experiment is read as it stands, with symbols from the binaries.
-func Open(path string) (*Experiment, error) {
+func Open(path string) (*Experiment, error) { return openWith(path, nil) }
+
+func openWith(path string, search *Search) (*Experiment, error) {
 	manifest, manifestErr := readManifest(path)
 	if manifestErr != nil && !errors.As(manifestErr, new(manifestDamage)) {
 		return nil, manifestErr
@@ -26,7 +28,7 @@ func Open(path string) (*Experiment, error) {
 	if err != nil {
 		return nil, errors.Join(manifestErr, err)
 	}
-	e := &Experiment{Path: path, Manifest: manifest, Sealed: true, damage: map[string]error{}}
+	e := &Experiment{Path: path, Manifest: manifest, Sealed: true, search: search, damage: map[string]error{}}
 	logs := e.readable(paths)
 	if manifestErr != nil {
 		if len(logs) == 0 {
@@ -45,6 +47,7 @@ func Open(path string) (*Experiment, error) {
 		e.salvageManifest(logs)
 	}
 	e.addProcesses(logs)
+	SpellAlike(e)
 	if e.salvaged {
 		e.salvageInterval()
 	}
@@ -98,7 +101,7 @@ func distinct(lines []string) []string {
 }
 
 func (e *Experiment) addProcesses(all []*logFile) {
-	resolveSymbols(all)
+	e.name(all)
 	own, owners := ownTimelines(all), findOwners(all)
 	isRank := func(l *logFile) bool { return l.rank != nil || !e.UsedMPI }
 	starts := alignClocks(all, func(l *logFile) bool { return isRank(l) || owners[l] != nil })

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/waitall/waitall/internal/wire"
 )
@@ -25,8 +26,10 @@ const (
 type Frame struct {
 	// Function is the name to show, and Linkage the name in the object.
 	Function, Linkage string
-	File              string
-	Line              int
+	// Qualifier ends Function if another function has the same name, as in " (ocean.c)".
+	Qualifier string
+	File      string
+	Line      int
 	// Object is the path of the executable or library. It is empty for an MPI function.
 	Object string
 	// Address is that of the instruction in Object. Entry and Size are those of the
@@ -37,6 +40,9 @@ type Frame struct {
 	// MPI is set for the MPI function at the leaf of a call's stack.
 	MPI bool
 }
+
+// PlainName returns Function without its Qualifier.
+func (f Frame) PlainName() string { return strings.TrimSuffix(f.Function, f.Qualifier) }
 
 // StackCount returns a bound on stacks: every StackID, zero included, is less than it.
 func (e *Experiment) StackCount() int { return len(e.stacks.nodes) }
@@ -60,6 +66,7 @@ func (e *Experiment) Frames(stack StackID) []Frame {
 type stackTree struct {
 	nodes  []stackNode
 	leaves [][]Frame
+	placed []placedFrame
 	// binaries holds the distinct builds at each path.
 	binaries map[string][]Binary
 }
@@ -74,6 +81,8 @@ type leafKey struct {
 	object   object
 	address  uint64
 	function string
+	// vague stands for the function at the address, and no place in it.
+	vague bool
 }
 
 // stackInterner gives equal stacks of different logs one StackID.
@@ -82,11 +91,13 @@ type stackInterner struct {
 	nodes  map[stackNode]StackID
 	leaves map[leafKey]uint32
 	depths []int32 // by StackID
+	// paths holds the first path of each build, so that its copies are one object.
+	paths map[object]string
 }
 
 func newStackInterner(tree *stackTree) *stackInterner {
 	*tree = stackTree{nodes: []stackNode{{}}, leaves: [][]Frame{nil}, binaries: map[string][]Binary{}}
-	return &stackInterner{tree, map[stackNode]StackID{}, map[leafKey]uint32{}, []int32{0}}
+	return &stackInterner{tree, map[stackNode]StackID{}, map[leafKey]uint32{}, []int32{0}, map[object]string{}}
 }
 
 func (s *stackInterner) child(parent StackID, key leafKey, frames func() []Frame) StackID {
@@ -107,6 +118,39 @@ func (s *stackInterner) child(parent StackID, key leafKey, frames func() []Frame
 
 func (s *stackInterner) named(parent StackID, function string, mpi bool) StackID {
 	return s.child(parent, leafKey{function: function}, func() []Frame { return []Frame{{Function: function, MPI: mpi}} })
+}
+
+// at adds the functions at an address of a log.
+func (s *stackInterner) at(parent StackID, l *logFile, at code, vague bool) StackID {
+	file := l.objects[at.object]
+	return s.child(parent, leafKey{object: file.identity(), address: at.address, vague: vague}, func() []Frame {
+		path, found := cmp.Or(s.paths[file.identity()], file.path), l.symbols[at]
+		s.paths[file.identity()] = path
+		if vague && len(found.levels) > 0 {
+			outer := found.levels[len(found.levels)-1]
+			outer.Line = 0
+			found.levels = []wire.Level{outer}
+		}
+		frames := found.frames(path, at.address)
+		for i, level := range found.levels {
+			if level.Local {
+				s.tree.placed = append(s.tree.placed, placedFrame{&frames[i], origin{level.Origin, path}})
+			} else if level.Origin != "" {
+				s.tree.placed = append(s.tree.placed, placedFrame{&frames[i], origin{source: level.Origin}})
+			}
+		}
+		return frames
+	})
+}
+
+// withTailCalls adds the functions that had left the stack by the end of a step.
+func (s *stackInterner) withTailCalls(stack StackID, l *logFile, within step) StackID {
+	for _, call := range l.tailCalls[within] {
+		if _, known := l.objects[call.object]; known && s.depths[stack] < maxDepth {
+			stack = s.at(stack, l, call.code, call.vague)
+		}
+	}
+	return stack
 }
 
 // idTable makes a table for count definitions of a log. An identifier far beyond count gets no room.
@@ -135,15 +179,16 @@ func (s *stackInterner) add(l *logFile, outside bool) (frames, sites []StackID) 
 	if outside {
 		frames[0] = s.named(0, OutsideFunction, false)
 	}
+	codes := make([]code, len(frames))
 	broken, tooDeep := false, false
-	caller := func(frame uint64) StackID {
+	caller := func(frame uint64, to code, function string) StackID {
 		switch {
 		case frame >= uint64(len(frames)) || frame != 0 && frames[frame] == 0:
 			broken = true
 		case s.depths[frames[frame]] >= maxDepth:
 			tooDeep = true
 		default:
-			return frames[frame]
+			return s.withTailCalls(frames[frame], l, step{codes[frame], to, function})
 		}
 		return s.named(frames[0], TruncatedFunction, false)
 	}
@@ -151,12 +196,11 @@ func (s *stackInterner) add(l *logFile, outside bool) (frames, sites []StackID) 
 		if frame.id == 0 || frame.id >= uint64(len(frames)) {
 			continue
 		}
-		parent := caller(frame.parent)
-		file, known := l.objects[frame.object]
-		switch {
+		parent := caller(frame.parent, frame.code, "")
+		codes[frame.id] = frame.code
+		switch _, known := l.objects[frame.object]; {
 		case known:
-			key := leafKey{object: file.identity(), address: frame.address}
-			frames[frame.id] = s.child(parent, key, func() []Frame { return l.symbols[frame.code].frames(file, frame.address) })
+			frames[frame.id] = s.at(parent, l, frame.code, false)
 		case frame.code == code{address: wire.AddressTruncated}:
 			frames[frame.id] = s.named(parent, TruncatedFunction, false)
 		case frame.code == code{address: wire.AddressUnsampled}:
@@ -168,7 +212,7 @@ func (s *stackInterner) add(l *logFile, outside bool) (frames, sites []StackID) 
 	}
 	for _, site := range l.sites {
 		if site.id != 0 && site.id < uint64(len(sites)) {
-			sites[site.id] = s.named(caller(site.frame), site.function, true)
+			sites[site.id] = s.named(caller(site.frame, code{}, site.function), site.function, true)
 		}
 	}
 	if broken {
@@ -188,16 +232,16 @@ func (o object) identity() object {
 	return o
 }
 
-func (s symbol) frames(file object, address uint64) []Frame {
+func (s symbol) frames(path string, address uint64) []Frame {
 	levels := s.levels
 	if len(levels) == 0 {
-		levels = []wire.Level{{Function: fmt.Sprintf("%s+%#x", filepath.Base(file.path), address)}}
+		levels = []wire.Level{{Function: fmt.Sprintf("%s+%#x", filepath.Base(path), address)}}
 	}
 	frames := make([]Frame, len(levels))
 	for i, level := range levels {
 		frames[i] = Frame{
 			Function: level.Function, Linkage: level.Linkage, File: level.File, Line: level.Line,
-			Object: file.path, Address: address, Entry: s.entry, Size: s.size, Inlined: i < len(levels)-1,
+			Object: path, Address: address, Entry: s.entry, Size: s.size, Inlined: i < len(levels)-1,
 		}
 	}
 	return frames

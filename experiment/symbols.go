@@ -2,69 +2,273 @@ package experiment
 
 import (
 	"maps"
+	"os/exec"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/waitall/waitall/internal/symbolize"
 	"github.com/waitall/waitall/internal/wire"
 )
 
-// A lookup is the addresses of one object that have no symbol yet, across logs.
-type lookup struct {
-	object  object
-	symbols map[uint64]symbol
+// A build is one executable or library, wherever each process found it.
+type build struct {
+	object symbolize.Object
+	// known is the least that any log has learnt of it, if lacking says that one may learn more.
+	known   symbolize.Detail
+	lacking bool
+
+	image   *symbolize.Image
+	offered symbolize.Detail
+	symbols map[uint64]symbol // of the addresses to look up
 	problem error
+}
+
+// builds holds the builds of some logs by their identities.
+type builds map[object]*build
+
+func buildsOf(logs []*logFile) builds {
+	all := builds{}
+	// An object that is on a stack goes by the path at which it was mapped, and so comes first.
+	for _, onStack := range []bool{true, false} {
+		for _, l := range logs {
+			used := l.usedObjects()
+			for _, id := range slices.Sorted(maps.Keys(l.objects)) {
+				if used[id] == onStack {
+					all.add(l.objects[id])
+				}
+			}
+		}
+	}
+	for _, l := range logs {
+		for id, known := range l.lacking() {
+			b := all[l.objects[id].identity()]
+			if b.lacking {
+				known = symbolize.Detail{Debug: min(known.Debug, b.known.Debug), Symbols: min(known.Symbols, b.known.Symbols)}
+			}
+			b.known, b.lacking = known, true
+		}
+	}
+	return all
+}
+
+func (all builds) add(file object) {
+	const mostCopies = 64 // Each rank may have run its own.
+	switch b := all[file.identity()]; {
+	case b == nil:
+		all[file.identity()] = &build{
+			object:  symbolize.Object{Path: file.path, BuildID: []byte(file.buildID), Size: file.size, ModTime: file.modTime},
+			symbols: map[uint64]symbol{},
+		}
+	case file.path != b.object.Path && len(b.object.Copies) < mostCopies && !slices.Contains(b.object.Copies, file.path):
+		b.object.Copies = append(b.object.Copies, file.path)
+	}
+}
+
+// probe finds out what a search has to offer for the builds that lack something.
+func (all builds) probe(search *symbolize.Search) (better bool) {
+	lacking := slices.DeleteFunc(slices.Collect(maps.Values(all)), func(b *build) bool { return !b.lacking })
+	_ = inParallel(lacking, func(b *build) error { // What is not found offers nothing.
+		b.offered = symbolize.NewImage(b.object, search).Offered()
+		return nil
+	})
+	return slices.ContainsFunc(lacking, func(b *build) bool { return b.offered.Exceeds(b.known) })
+}
+
+func (l *logFile) usedObjects() map[uint64]bool {
+	used := map[uint64]bool{}
+	for _, frame := range l.frames {
+		used[frame.object] = true
+	}
+	return used
+}
+
+// lacking returns what is known of the objects of which better files could tell more.
+func (l *logFile) lacking() map[uint64]symbolize.Detail {
+	known := maps.Clone(l.details)
+	if l.header.Version == 1 && !l.isSimulated() {
+		// That format does not say, so the symbols must. It has no tail calls, and so is never whole.
+		for at, found := range l.symbols {
+			if _, told := l.details[at.object]; !told {
+				detail := known[at.object]
+				if found.worth() >= namedWithLine {
+					detail.Debug = symbolize.PartDebug
+				}
+				known[at.object] = detail
+			}
+		}
+	}
+	maps.DeleteFunc(known, func(id uint64, detail symbolize.Detail) bool {
+		_, defined := l.objects[id]
+		return !defined || detail.Debug >= symbolize.WholeDebug
+	})
+	return known
+}
+
+func (l *logFile) isSimulated() bool {
+	return slices.ContainsFunc(l.streamKeys(), func(key streamKey) bool { return key.rank != wire.OwnRank })
+}
+
+// What a symbol can be worth.
+const (
+	nameless = iota
+	namelessWithExtent
+	named
+	namedWithLine
+)
+
+func (s symbol) worth() int {
+	switch {
+	case len(s.levels) > 0 && s.levels[0].Line != 0:
+		return namedWithLine
+	case len(s.levels) > 0 && !strings.HasPrefix(s.levels[0].Function, symbolize.Nameless):
+		return named
+	case s.size != 0:
+		return namelessWithExtent
+	}
+	return nameless
 }
 
 // resolveSymbols reads from the binaries the symbols that raw logs lack, each object once. It
 // adds them, and notes of any problems, to the logs in memory, and returns them as records.
 func resolveSymbols(logs []*logFile) map[*logFile][][]byte {
-	lookups := map[object]*lookup{}
-	unresolved := map[*logFile][]code{}
+	if len(logs) == 0 {
+		return nil
+	}
+	manifest, _ := readManifest(filepath.Dir(filepath.Dir(logs[0].path))) // It only suggests files.
+	return addNames(logs, manifest, nil)
+}
+
+// addNames is resolveSymbols that also, given a search, adds to any log what better files tell.
+func addNames(logs []*logFile, manifest Manifest, later *Search) map[*logFile][][]byte {
+	if later == nil {
+		logs = slices.DeleteFunc(slices.Clone(logs), func(l *logFile) bool { return l.sealed })
+	}
+	all, search := buildsOf(logs), later.withFiles(commandFiles(manifest))
+	if later != nil {
+		all.probe(search)
+	}
+	wanted := map[*logFile][]code{}
 	for _, l := range logs {
-		for _, frame := range l.frames {
-			file, known := l.objects[frame.object]
-			if _, resolved := l.symbols[frame.code]; resolved || !known || l.sealed {
-				continue
-			}
-			if lookups[file] == nil {
-				lookups[file] = &lookup{object: file, symbols: map[uint64]symbol{}}
-			}
-			lookups[file].symbols[frame.address], l.symbols[frame.code] = symbol{}, symbol{}
-			unresolved[l] = append(unresolved[l], frame.code)
+		if codes, improves := all.toLookUp(l); improves || len(codes) > 0 {
+			wanted[l] = codes
 		}
 	}
-	_ = inParallel(slices.Collect(maps.Values(lookups)), func(k *lookup) error { // Each keeps its own problem.
-		k.resolve()
+	_ = inParallel(slices.Collect(maps.Values(all)), func(b *build) error { // Each keeps its own problem.
+		b.resolve(search)
 		return nil
 	})
-	records := map[*logFile][][]byte{}
-	for l, codes := range unresolved {
-		noted := map[*lookup]bool{}
-		for _, at := range codes {
-			k := lookups[l.objects[at.object]]
-			found := k.symbols[at.address]
-			l.symbols[at] = found
-			records[l] = append(records[l], wire.SymbolRecord(uint32(at.object), at.address, found.entry, found.size, found.levels))
-			if k.problem != nil && !noted[k] {
-				noted[k] = true
-				l.notes = append(l.notes, k.problem.Error())
-				records[l] = append(records[l], wire.NoteRecord(k.problem.Error()))
-			}
+	records, tails := map[*logFile][][]byte{}, newTailFinder(all)
+	for l, codes := range wanted {
+		records[l] = slices.Concat(all.takeSymbols(l, codes), tails.addTo(l), all.takeDetails(l))
+		l.dropSolvedProblems()
+	}
+	return records
+}
+
+// commandFiles returns what the words of the command may name. A launcher that runs a copy of the program names the original.
+func commandFiles(manifest Manifest) (paths []string) {
+	for _, word := range manifest.Command {
+		if filepath.IsAbs(word) {
+			paths = append(paths, word)
+			continue
+		}
+		paths = append(paths, filepath.Join(manifest.Directory, word))
+		if path, err := exec.LookPath(word); err == nil {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+// toLookUp notes and returns the log's addresses that have no symbol, or of which more is on offer.
+func (all builds) toLookUp(l *logFile) (codes []code, improves bool) {
+	better := map[uint64]bool{}
+	for id, known := range l.lacking() {
+		if all[l.objects[id].identity()].offered.Exceeds(known) {
+			better[id] = true
+		}
+	}
+	seen := map[code]bool{}
+	for _, frame := range l.frames {
+		file, known := l.objects[frame.object]
+		if _, resolved := l.symbols[frame.code]; known && !seen[frame.code] && (better[frame.object] || !resolved && !l.sealed) {
+			seen[frame.code], codes = true, append(codes, frame.code)
+			all[file.identity()].symbols[frame.address] = symbol{}
+		}
+	}
+	return codes, len(better) > 0
+}
+
+func (b *build) resolve(search *symbolize.Search) {
+	if b.image = symbolize.NewImage(b.object, search); len(b.symbols) == 0 {
+		return
+	}
+	addresses := slices.Sorted(maps.Keys(b.symbols))
+	var symbols []symbolize.Symbol
+	symbols, b.problem = b.image.Resolve(addresses)
+	for i, found := range symbols {
+		b.symbols[addresses[i]] = newSymbol(found)
+	}
+}
+
+func newSymbol(found symbolize.Symbol) symbol {
+	levels := make([]wire.Level, len(found.Frames))
+	for i, f := range found.Frames {
+		levels[i] = wire.Level{Function: f.Function, Linkage: f.Linkage, File: f.File, Line: f.Line, Origin: f.Origin.Source, Local: f.Origin.Local}
+	}
+	return symbol{found.Entry, found.Size, levels}
+}
+
+func (all builds) takeSymbols(l *logFile, codes []code) (records [][]byte) {
+	noted := map[*build]bool{}
+	for _, at := range codes {
+		b := all[l.objects[at.object].identity()]
+		records = append(records, l.takeSymbol(at, b.symbols[at.address])...)
+		if b.problem != nil && !noted[b] {
+			note := unnamedNote + l.objects[at.object].path + ": " + b.problem.Error()
+			noted[b], l.notes, records = true, append(l.notes, note), append(records, wire.NoteRecord(note))
 		}
 	}
 	return records
 }
 
-func (k *lookup) resolve() {
-	addresses := slices.Sorted(maps.Keys(k.symbols))
-	file := symbolize.Object{Path: k.object.path, BuildID: []byte(k.object.buildID), Size: k.object.size, ModTime: k.object.modTime}
-	var symbols []symbolize.Symbol
-	symbols, k.problem = symbolize.Resolve(file, addresses)
-	for i, found := range symbols {
-		levels := make([]wire.Level, len(found.Frames))
-		for j, frame := range found.Frames {
-			levels[j] = wire.Level{Function: frame.Function, Linkage: frame.Linkage, File: frame.File, Line: frame.Line}
-		}
-		k.symbols[addresses[i]] = symbol{found.Entry, found.Size, levels}
+// takeSymbol keeps a symbol unless the log has as good a one, and then returns its record.
+func (l *logFile) takeSymbol(at code, found symbol) [][]byte {
+	old, had := l.symbols[at]
+	if had && (found.worth() < old.worth() || slices.Equal(found.levels, old.levels)) {
+		return nil
 	}
+	// A debug file alone cannot name the stubs of the procedure linkage table.
+	if had && found.size == 0 && old.size != 0 {
+		return nil
+	}
+	l.symbols[at] = found
+	return [][]byte{wire.SymbolRecord(uint32(at.object), at.address, found.entry, found.size, found.levels)}
+}
+
+func (all builds) takeDetails(l *logFile) (records [][]byte) {
+	for _, id := range slices.Sorted(maps.Keys(l.objects)) {
+		old, had := l.details[id]
+		if detail, read := all[l.objects[id].identity()].image.Detail(); read && (!had || detail.Exceeds(old)) {
+			detail = symbolize.Detail{Debug: max(detail.Debug, old.Debug), Symbols: max(detail.Symbols, old.Symbols)}
+			l.details[id], records = detail, append(records, wire.DetailRecord(uint32(id), uint64(detail.Debug), detail.Symbols))
+		}
+	}
+	return records
+}
+
+// unnamedNote starts the note about an object of which no file was found. The path and a colon follow.
+const unnamedNote = "no function names for "
+
+func (l *logFile) dropSolvedProblems() {
+	l.notes = slices.DeleteFunc(l.notes, func(note string) bool {
+		rest, isProblem := strings.CutPrefix(note, unnamedNote)
+		for id, detail := range l.details {
+			if isProblem && detail.Symbols > 0 && strings.HasPrefix(rest, l.objects[id].path+": ") {
+				return true
+			}
+		}
+		return false
+	})
 }

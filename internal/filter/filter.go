@@ -70,7 +70,7 @@ func (j *Judge) Unmatched() (patterns []string) {
 }
 
 func (j *Judge) match(frame experiment.Frame, id int64) {
-	names := []string{frame.Function, symbolize.ShortName(frame.Function), frame.Linkage}
+	names := []string{frame.Function, frame.PlainName(), symbolize.ShortName(frame.PlainName()), frame.Linkage}
 	for i, pattern := range j.filter.patterns {
 		if slices.ContainsFunc(names, func(name string) bool { return name != "" && pattern.MatchString(name) }) {
 			j.matches[i] = append(j.matches[i], id)

@@ -32,6 +32,25 @@ func (s Search) Path() []string {
 	return s.Folders
 }
 
+// IsChosen reports whether the search is other than the default.
+func (s Search) IsChosen() bool { return s.Folders != nil || s.Mappings != nil }
+
+// Files returns the files in the folders that the user has put on the search path, and those put on it themselves.
+func (s Search) Files() (paths []string) {
+	folders := s.Path()
+	if initial := (Search{}).Path(); slices.Equal(folders[:min(len(initial), len(folders))], initial) {
+		folders = folders[len(initial):]
+	}
+	for _, folder := range folders {
+		paths = append(paths, folder)
+		entries, _ := os.ReadDir(folder) // It may be a file, or not exist.
+		for _, entry := range entries {
+			paths = append(paths, filepath.Join(folder, entry.Name()))
+		}
+	}
+	return paths
+}
+
 // Candidates returns the places to try for a recorded path: mapped, as recorded, then along the
 // search path. The recorded place precedes the search path, where a namesake may lie.
 func (s Search) Candidates(recorded string, experiments []string) []string {

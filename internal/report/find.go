@@ -21,15 +21,18 @@ func (e *AmbiguousError) Error() string { return e.Problem }
 // else the one whose name it is without parameters, template arguments or leading scopes.
 // Among several, n chooses, counting from 1 in order of name; with 0 the error is an AmbiguousError.
 func findFunction(stacks []attribution.Stack, name string, n int) (string, error) {
-	known := map[string]bool{}
+	known := map[string]string{} // less any qualifier
 	for _, stack := range stacks {
 		for _, frame := range stack.Frames {
-			known[frame.Function] = true
+			known[frame.Function] = frame.PlainName()
 		}
 	}
 	candidates := []string{name}
-	if !known[name] {
-		candidates = slices.DeleteFunc(slices.Sorted(maps.Keys(known)), func(full string) bool { return !shortens(full, name) })
+	if _, exact := known[name]; !exact {
+		candidates = slices.DeleteFunc(slices.Sorted(maps.Keys(known)), func(full string) bool {
+			qualifier := strings.TrimPrefix(full, known[full])
+			return !shortens(full, name) && !shortens(known[full], strings.TrimSuffix(name, qualifier))
+		})
 	}
 	switch {
 	case len(candidates) == 0:

@@ -74,7 +74,7 @@ func (v FrameView) rewrite(frames []experiment.Frame, short map[string]string) [
 }
 
 func (v FrameView) name(frame experiment.Frame, short map[string]string) string {
-	name := frame.Function
+	name := frame.PlainName()
 	if v.Mangled {
 		name = cmp.Or(frame.Linkage, name)
 	} else if v.Short {
@@ -83,6 +83,7 @@ func (v FrameView) name(frame experiment.Frame, short map[string]string) string 
 		}
 		name = short[name]
 	}
+	name += frame.Qualifier
 	if v.Soname && frame.Object != "" {
 		name += " [<" + filepath.Base(frame.Object) + ">]"
 	}

@@ -18,7 +18,7 @@ const indexName = "index"
 
 func indexCommands() []command {
 	return []command{{name: indexName, kind: output, compare: keptApart, prepare: always(indexOpen),
-		help: "Seal the logs and store their totals, for quicker reports; copies under mpirun or srun share the work"}}
+		help: "Seal the logs and store their totals and names, for quicker reports; copies under mpirun or srun share the work"}}
 }
 
 // indexFirst does the indexing that a command line asks for, before the experiments are opened:
@@ -39,12 +39,19 @@ func (s *session) indexFirst(ctx context.Context, steps []step, paths []string) 
 	if paths, err = expandGroups(paths); err != nil {
 		return nil, true, err
 	}
+	// Every search path counts, wherever it stands. A copy takes them, as they will be set again.
+	indexer := *s
+	indexer.applyDefaults(ctx)
+	others := slices.DeleteFunc(slices.Clone(rest), setsPath)
+	if err := indexer.perform(ctx, slices.DeleteFunc(slices.Clone(rest), func(t step) bool { return !setsPath(t) })...); err != nil {
+		return nil, true, err
+	}
 	for _, path := range paths {
-		if err := s.index(ctx, path); err != nil {
+		if err := indexer.index(ctx, path); err != nil {
 			return nil, true, err
 		}
 	}
-	return rest, len(rest) == 0, nil
+	return rest, len(others) == 0, nil
 }
 
 // indexOpen indexes the open experiments, and opens again those whose logs sealing has moved.
@@ -80,6 +87,10 @@ func (s *session) index(ctx context.Context, path string) error {
 		s.warnOf(path, warning)
 	}
 	if err != nil {
+		return err
+	}
+	err = experiment.StoreNames(path, share, s.nameSearch(ctx, path))
+	if s.warnOfServers(); err != nil {
 		return err
 	}
 	e, err := experiment.OpenShare(path, share)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -46,8 +47,11 @@ func (s *session) warnOnOpening(run *report.Run) {
 	if reasons := run.Incomplete(); reasons != nil {
 		s.warn(fmt.Sprintf("%s: the run is incomplete (%s); -status shows where each rank got to", run.Path, strings.Join(reasons, "; ")))
 	}
+	unnamed := run.Unnamed()
 	for _, warning := range run.AllWarnings() {
-		s.warnOf(run.Path, warning)
+		if !slices.Contains(unnamed, warning) {
+			s.warnOf(run.Path, warning)
+		}
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/waitall/waitall/internal/debuginfod"
 	"github.com/waitall/waitall/internal/report"
 	"github.com/waitall/waitall/internal/table"
 )
@@ -56,6 +57,7 @@ type session struct {
 	// comparing is set in a diff, whose subject is the base run and then the new one.
 	comparing bool
 	subject   report.Subject
+	naming    *naming
 	warned    map[string]bool
 	printed   bool
 	// failure is a failed check, which sets the exit status once all commands have run.
@@ -75,7 +77,7 @@ func Diff(ctx context.Context, console Console, args []string) error {
 func newSession(console Console, comparing bool) *session {
 	s := &session{Console: console, comparing: comparing, settings: settings{mode: table.TextMode}, warned: map[string]bool{}}
 	s.console, s.sink = console, &sink{to: console.Out, stopProgress: func() {}}
-	s.Out = s.sink
+	s.Out, s.naming = s.sink, &naming{servers: debuginfod.FromEnvironment()}
 	return s
 }
 
@@ -115,7 +117,7 @@ func (s *session) run(ctx context.Context, args []string) (err error) {
 	}
 	if !slices.ContainsFunc(steps, func(t step) bool { return t.kind != setting }) {
 		steps = append(steps, defaultReport())
-	} else if last := steps[len(steps)-1]; last.kind == setting && !slices.Contains([]string{failAboveName, scriptName, outfileName}, last.name) {
+	} else if last := steps[len(steps)-1]; last.kind == setting && (!setsPath(last) || !s.naming.gained) && !slices.Contains([]string{failAboveName, scriptName, outfileName}, last.name) {
 		s.warn(last.name + " changes nothing: commands run in order, so put it before the report")
 	}
 	if err := s.perform(ctx, steps...); err != nil {
@@ -141,12 +143,21 @@ func (s *session) perform(ctx context.Context, steps ...step) error {
 				return err
 			}
 		}
-		s.subject.Select(s.ranks)
 		s.sink.interrupted, s.sink.stopProgress = ctx.Done(), s.showProgress()
+		if t.kind != general {
+			if err := s.findNames(ctx); err != nil {
+				s.sink.stopProgress()
+				return err
+			}
+		}
+		s.subject.Select(s.ranks)
 		s.narrow(ctx, t.command)
 		err := s.compared(ctx, t)
 		s.sink.stopProgress()
 		s.warnOfDamage()
+		if t.kind == output {
+			s.warnOfUnnamed()
+		}
 		// A reader that has left misses only the rest of the text: files and checks still follow.
 		if err != nil && !errors.Is(err, syscall.EPIPE) {
 			return fmt.Errorf("%s%w", t.origin, err)

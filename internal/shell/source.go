@@ -36,13 +36,15 @@ func sourceCommands() []command {
 		{name: "dthresh", arguments: []string{"PERCENT"}, kind: setting, defaultable: true, prepare: prepareHot(disasmHot),
 			help: "Mark instructions likewise"},
 		{name: "pathmap", arguments: []string{"OLD", "NEW"}, kind: setting, defaultable: true, prepare: preparePathMap,
-			help: "Look under NEW for sources and binaries recorded under OLD"},
+			help: "Look under NEW for sources, binaries and debug files recorded under OLD"},
 		{name: "setpath", arguments: []string{"FOLDERS"}, kind: setting, defaultable: true, prepare: prepareSearchPath(false),
-			help: "Look for moved sources and binaries in these folders, as in a:b"},
+			help: "Look for sources, binaries and debug files in these folders, as in a:b"},
 		{name: "addpath", arguments: []string{"FOLDERS"}, kind: setting, defaultable: true, prepare: prepareSearchPath(true),
 			help: "Look in these folders too"},
 	}
 }
+
+func setsPath(t step) bool { return t.name == "pathmap" || t.name == "setpath" || t.name == "addpath" }
 
 type annotator func(context.Context, report.Subject, report.Annotation) (*table.Table, []string, error)
 
@@ -79,22 +81,22 @@ func prepareHot(hot func(*session) *int) func([]string) (action, error) {
 }
 
 func preparePathMap(args []string) (action, error) {
-	return func(_ context.Context, s *session) error {
+	return func(ctx context.Context, s *session) error {
 		search := &s.annotation.search
 		search.Mappings = append(slices.Clone(search.Mappings), listing.Mapping{Old: args[0], New: args[1]})
-		return nil
+		return s.findNames(ctx)
 	}, nil
 }
 
 func prepareSearchPath(extend bool) func([]string) (action, error) {
 	return func(args []string) (action, error) {
-		return func(_ context.Context, s *session) error {
+		return func(ctx context.Context, s *session) error {
 			folders := strings.Split(args[0], ":")
 			if extend {
 				folders = slices.Concat(s.annotation.search.Path(), folders)
 			}
 			s.annotation.search.Folders = folders
-			return nil
+			return s.findNames(ctx)
 		}, nil
 	}
 }

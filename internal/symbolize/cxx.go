@@ -39,7 +39,7 @@ func (s *cxxSpeller) function(declaration *node, name string) string {
 	return s.scope(declaration.parent) + name + s.parameters(declaration) + s.qualifier(declaration)
 }
 
-func (s *cxxSpeller) typeOf(n *node) *node { return s.debug.follow(n.Val(dwarf.AttrType)) }
+func (s *cxxSpeller) typeOf(n *node) *node { return n.unit.follow(n.Val(dwarf.AttrType)) }
 
 func (s *cxxSpeller) parameters(function *node) string {
 	var types []string

@@ -1,57 +1,41 @@
 package symbolize
 
 import (
+	"bytes"
 	"cmp"
 	"debug/dwarf"
-	"debug/elf"
-	"encoding/binary"
+	"path/filepath"
 	"slices"
-	"sort"
 )
 
 // debugInfo answers from DWARF, parsing a unit only when an address needs it.
 type debugInfo struct {
-	data      *dwarf.Data
-	lines     []byte // the section of line tables
-	order     binary.ByteOrder
 	symbols   *symbolTable
-	units     []*unit // in file order
 	byAddress spanIndex[*unit]
 	names     map[*node]Frame
+	split     *splitFiles
+	// incomplete is set once a file that holds part of the data has been missed.
+	incomplete bool
 }
 
-// readDebugInfo returns nil if the file has no usable DWARF. Unlike
-// elf.File.DWARF, it leaves the bulky location and macro sections unread.
-func readDebugInfo(file *elf.File, symbols *symbolTable) *debugInfo {
-	section := func(name string) []byte {
-		if data := sectionData(file, ".debug_"+name); data != nil {
-			return data
+// readDebugInfo returns nil if the files have no usable DWARF.
+func readDebugInfo(found *files, symbols *symbolTable, search *Search) *debugInfo {
+	d := &debugInfo{symbols: symbols, names: map[*node]Frame{}}
+	var supplement *dwarfFile
+	if wanted, ok := supplementOf(found.debug); ok {
+		other := search.find(wanted, true)
+		defer other.close()
+		if d.incomplete = other.symbols == nil; !d.incomplete {
+			supplement = readDWARF(other.symbols.debugData, nil)
 		}
-		return sectionData(file, ".zdebug_"+name)
 	}
-	lines := section("line")
-	data, err := dwarf.New(section("abbrev"), nil, nil, section("info"), lines, nil, section("ranges"), section("str"))
-	if err != nil {
+	file := readDWARF(found.debug.debugData, supplement)
+	if len(file.units) == 0 {
 		return nil
 	}
-	for _, name := range []string{"addr", "line_str", "str_offsets", "rnglists"} {
-		if data.AddSection(".debug_"+name, section(name)) != nil {
-			return nil
-		}
-	}
-	d := &debugInfo{data: data, lines: lines, order: data.Reader().ByteOrder(), symbols: symbols, names: map[*node]Frame{}}
-	for reader := data.Reader(); ; reader.SkipChildren() {
-		entry, err := reader.Next()
-		if err != nil || entry == nil || entry.Tag == 0 {
-			break
-		}
-		// A damaged sibling link can lead backwards.
-		if len(d.units) > 0 && entry.Offset <= d.units[len(d.units)-1].entry.Offset {
-			break
-		}
-		u := &unit{entry: entry, language: unitLanguage(entry)}
-		d.units = append(d.units, u)
-		for _, s := range codeSpans(data, entry) {
+	d.split = &splitFiles{search: search, main: file, homes: found.homes()}
+	for _, u := range file.units {
+		for _, s := range codeSpans(file.data, u.entry) {
 			d.byAddress.add(s, u)
 		}
 	}
@@ -59,28 +43,51 @@ func readDebugInfo(file *elf.File, symbols *symbolTable) *debugInfo {
 	return d
 }
 
-// frames returns the functions active at address, innermost first, and the
-// extent of the outermost. raw is the symbol that covers the address, if any.
-func (d *debugInfo) frames(address uint64, raw string) ([]Frame, span) {
-	for _, found := range d.byAddress.find(address) {
-		u := found.value
-		u.parse(d.data)
-		u.parseLines(d)
-		if functions := u.functions.find(address); len(functions) > 0 {
-			return d.inlineChain(u, functions[0].value, address, raw), functions[0].span
+// described returns the parsed unit that describes the code of u, which is another if u is a skeleton.
+func (d *debugInfo) described(u *unit) *unit {
+	if u.isSkeleton() && u.whole == nil {
+		if !survives(func() { u.whole = d.split.unit(u) }) || u.whole == nil {
+			u.whole, d.incomplete = u, true
 		}
-		if at := u.position(address); raw != "" && at.line != 0 {
-			return []Frame{at.in(d.symbols.frame(raw, u.language))}, span{}
+	}
+	u = cmp.Or(u.whole, u)
+	u.parse()
+	return u
+}
+
+// functionAt returns the outermost function that holds address, and that piece of it, or nil.
+func (d *debugInfo) functionAt(address uint64) (*node, span) {
+	for _, found := range d.byAddress.find(address) {
+		if functions := d.described(found.value).functions.find(address); len(functions) > 0 {
+			return functions[0].value, functions[0].span
 		}
 	}
 	return nil, span{}
 }
 
-func (d *debugInfo) inlineChain(u *unit, function *node, address uint64, raw string) []Frame {
-	current := d.outerName(function, raw)
+// frames returns the functions active at address, innermost first, and the
+// extent of the outermost. symbol is the one that covers the address, if any.
+func (d *debugInfo) frames(address uint64, symbol alias) ([]Frame, span) {
+	if function, extent := d.functionAt(address); function != nil {
+		return d.inlineChain(function, address, symbol.raw), extent
+	}
+	for _, found := range d.byAddress.find(address) {
+		// Without the rest of a skeleton, a line may be that of any function inlined here.
+		if u := found.value; symbol.raw != "" && u.whole != u {
+			if at := u.lines.position(address); at.line != 0 {
+				return []Frame{at.in(d.symbols.plainFrame(symbol, u.language))}, span{}
+			}
+		}
+	}
+	return nil, span{}
+}
+
+func (d *debugInfo) inlineChain(function *node, address uint64, raw string) []Frame {
+	current, lines := d.outerName(function, raw), function.unit.lines
 	if current.Function == "" {
 		return nil
 	}
+	current.Origin = d.origin(function)
 	var frames []Frame
 	for caller, call := function, function.inlinedAt(address); call != nil; caller, call = call, call.inlinedAt(address) {
 		if d.isOwnPart(caller, call) {
@@ -88,15 +95,30 @@ func (d *debugInfo) inlineChain(u *unit, function *node, address uint64, raw str
 		}
 		// A function described in a file that we lack has no name, and is left out.
 		if current.Function != "" {
-			frames = append(frames, u.callSite(call).in(current))
+			at := position{lines.file(call.Val(dwarf.AttrCallFile)), int(call.number(dwarf.AttrCallLine))}
+			frames = append(frames, at.in(current))
 		}
 		current = d.name(call)
+		current.Origin = d.origin(call)
 	}
 	if current.Function != "" {
-		frames = append(frames, u.position(address).in(current))
+		frames = append(frames, lines.position(address).in(current))
 	}
 	slices.Reverse(frames)
 	return frames
+}
+
+// supplementOf names the file into which dwz moved what f has in common with others.
+func supplementOf(f *elfFile) (Object, bool) {
+	path, id := f.supplement()
+	if link := sectionData(f.File, ".gnu_debugaltlink"); link != nil {
+		name, rest, _ := bytes.Cut(link, []byte{0})
+		path, id = string(name), rest
+	}
+	if resolved, err := filepath.EvalSymlinks(f.path); err == nil && !filepath.IsAbs(path) {
+		path = filepath.Join(filepath.Dir(resolved), path)
+	}
+	return Object{Path: path, BuildID: id}, len(id) > 0
 }
 
 // isOwnPart tells a piece that the compiler split from a function and inlined
@@ -111,27 +133,12 @@ func (d *debugInfo) isOwnPart(caller, call *node) bool {
 	return line == 0 || line == declaredLine && cmp.Or(column, declaredColumn) == declaredColumn
 }
 
-// follow returns the node that a reference leads to, in any unit, or nil.
-// References into a dwz supplementary file have another type, and give nil.
-func (d *debugInfo) follow(reference any) *node {
-	offset, ok := reference.(dwarf.Offset)
-	if !ok {
-		return nil
-	}
-	i := sort.Search(len(d.units), func(i int) bool { return d.units[i].entry.Offset > offset }) - 1
-	if i < 0 {
-		return nil
-	}
-	d.units[i].parse(d.data)
-	return d.units[i].nodes[offset]
-}
-
 // maxOrigins bounds a chain of origins, which in a damaged file can be a cycle.
 const maxOrigins = 8
 
 // origins lists n and the ever more abstract entries that it completes.
 func (d *debugInfo) origins(n *node) (chain []*node) {
-	for ; n != nil && len(chain) < maxOrigins; n = d.follow(n.origin()) {
+	for ; n != nil && len(chain) < maxOrigins; n = n.unit.follow(n.origin()) {
 		chain = append(chain, n)
 	}
 	return chain

@@ -35,7 +35,7 @@ func (d *debugInfo) name(function *node) Frame {
 func (d *debugInfo) spell(function *node) Frame {
 	declaration := d.declaration(function)
 	name := d.text(function, dwarf.AttrName)
-	linkage := cmp.Or(d.text(function, dwarf.AttrLinkageName), d.text(function, attrMIPSLinkageName))
+	linkage := d.linkageName(function)
 	lang := declaration.unit.language
 	switch {
 	case lang == languageFortran && name != "":
@@ -63,19 +63,24 @@ func (d *debugInfo) hasCLinkage(declaration *node) bool {
 
 // outOfLineSymbol returns the symbol of a copy of the function that was not inlined.
 func (d *debugInfo) outOfLineSymbol(declaration *node) string {
-	u := declaration.unit
-	if u.copies == nil {
-		u.copies = map[*node]uint64{}
-		for _, function := range u.functions {
-			u.copies[d.declaration(function.value)] = function.low
+	for _, function := range d.copies(declaration.unit, declaration) {
+		if symbol, _ := d.symbols.covering(function.spans[0].low); symbol.raw != "" {
+			return symbol.raw
 		}
 	}
-	address, ok := u.copies[declaration]
-	if !ok {
-		return ""
+	return ""
+}
+
+// copies returns the functions of a unit that give a declaration code of its own: itself, its clones and its parts.
+func (d *debugInfo) copies(u *unit, declaration *node) []*node {
+	if u.copies == nil {
+		u.copies = map[*node][]*node{}
+		for _, function := range u.functions {
+			declared := d.declaration(function.value)
+			u.copies[declared] = append(u.copies[declared], function.value)
+		}
 	}
-	raw, _ := d.symbols.covering(address)
-	return raw
+	return u.copies[declaration]
 }
 
 // fortranName qualifies a procedure by its module or its host procedure. Those
@@ -101,6 +106,10 @@ func (d *debugInfo) fortranName(declaration *node, name string) string {
 		scope += "::"
 	}
 	return scope + cloneSuffix.ReplaceAllString(name, "")
+}
+
+func (d *debugInfo) linkageName(function *node) string {
+	return cmp.Or(d.text(function, dwarf.AttrLinkageName), d.text(function, attrMIPSLinkageName))
 }
 
 func (d *debugInfo) text(n *node, attribute dwarf.Attr) string {

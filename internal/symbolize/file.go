@@ -2,20 +2,17 @@ package symbolize
 
 import (
 	"bytes"
+	"cmp"
 	"debug/elf"
+	"encoding/binary"
 	"errors"
 	"fmt"
-	"hash/crc32"
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 )
-
-const systemDebugDir = "/usr/lib/debug"
 
 // Limits on what is read, since an experiment can name any file. docs/limits.md lists them.
 const (
@@ -94,7 +91,7 @@ func (f *elfFile) verify(object Object) error {
 	return nil
 }
 
-// buildID returns the GNU build ID, or nil.
+// buildID returns the GNU build ID, or what stands for it in a supplementary file, or nil.
 func (f *elfFile) buildID() []byte {
 	for _, section := range f.Sections {
 		if section.Type == elf.SHT_NOTE {
@@ -109,6 +106,9 @@ func (f *elfFile) buildID() []byte {
 				return id
 			}
 		}
+	}
+	if path, id := f.supplement(); path == "" && len(id) > 0 {
+		return id
 	}
 	return nil
 }
@@ -132,54 +132,24 @@ func (f *elfFile) buildIDNote(r io.Reader) []byte {
 
 func align4(n uint64) uint64 { return (n + 3) &^ 3 }
 
-// openDebugFile returns the file that holds the debug data stripped from f, or nil.
-func openDebugFile(f *elfFile) *elfFile {
-	if f.Section(".debug_info") != nil {
-		return nil
-	}
-	if id := f.buildID(); len(id) > 1 {
-		path := fmt.Sprintf("%s/.build-id/%x/%x.debug", systemDebugDir, id[:1], id[1:])
-		if found := openIf(path, func(c *elfFile) bool { return bytes.Equal(c.buildID(), id) }); found != nil {
-			return found
-		}
-	}
-	link := sectionData(f.File, ".gnu_debuglink")
-	name, _, _ := bytes.Cut(link, []byte{0})
-	checksumAt := align4(uint64(len(name)) + 1)
-	resolved, err := filepath.EvalSymlinks(f.path)
-	if err != nil || checksumAt+4 > uint64(len(link)) || bytes.ContainsRune(name, '/') {
-		return nil
-	}
-	matches := func(candidate *elfFile) bool {
-		sum := crc32.NewIEEE()
-		_, err := io.Copy(sum, candidate.handle)
-		return err == nil && sum.Sum32() == f.ByteOrder.Uint32(link[checksumAt:])
-	}
-	home := filepath.Dir(resolved)
-	for _, dir := range []string{home, filepath.Join(home, ".debug"), filepath.Join(systemDebugDir, home)} {
-		if found := openIf(filepath.Join(dir, string(name)), matches); found != nil {
-			return found
-		}
-	}
-	return nil
+// debugSection returns the section of DWARF with a name such as "info", or nil.
+func (f *elfFile) debugSection(name string) *elf.Section {
+	return cmp.Or(f.Section(".debug_"+name), f.Section(".zdebug_"+name))
 }
 
-func openIf(path string, matches func(*elfFile) bool) *elfFile {
-	file, err := openELF(path)
-	if err != nil {
-		return nil
-	}
-	if !matches(file) {
-		file.close()
-		return nil
-	}
-	return file
+func (f *elfFile) debugData(name string) []byte { return contents(f.debugSection(name)) }
+
+// hasCode tells an executable or library from a file that holds only its debug data.
+func (f *elfFile) hasCode() bool {
+	text := f.Section(".text")
+	return text == nil || text.Type != elf.SHT_NOBITS
 }
 
-var runtimeLibrary = regexp.MustCompile(`^(ld|libc|libm|libmvec|libpthread|libgcc_s|libstdc\+\+)(\.so|-[0-9]|-linux)`)
-
-// isSystemRuntime picks out the debug files whose DWARF is not worth reading:
-// every run uses them, and inflating them takes longer than the rest of sealing.
-func isSystemRuntime(debug *elfFile, objectPath string) bool {
-	return strings.HasPrefix(debug.path, systemDebugDir+"/") && runtimeLibrary.MatchString(filepath.Base(objectPath))
+// supplement reads .debug_sup. It names the file that holds part of f's debug data, or else says that f is one.
+func (f *elfFile) supplement() (path string, id []byte) {
+	const pathAt = 3
+	data := f.debugData("sup")
+	name, rest, _ := bytes.Cut(data[min(pathAt, len(data)):], []byte{0})
+	_, n := binary.Uvarint(rest) // the length of what follows
+	return string(name), rest[max(n, 0):]
 }

@@ -1,6 +1,7 @@
 package symbolize
 
 import (
+	"cmp"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -17,6 +18,9 @@ const (
 	languageFortran
 	languageGo
 )
+
+// Names are cut at 1<<longestNameBits bytes, here and in logs.
+const longestNameBits = 14
 
 var (
 	cloneSuffix = regexp.MustCompile(`(\.(constprop|isra|part|cold|lto_priv|llvm|localalias|__uniq|specialized|[0-9]+))+$`)
@@ -35,11 +39,14 @@ func functionName(raw string, lang language) string {
 	if lang == languageGo {
 		return strings.TrimSuffix(raw, ".abi0")
 	}
-	host, region := splitOpenMP(raw)
-	if folded := cloneSuffix.ReplaceAllString(host, ""); folded != "" {
-		host = folded
-	}
-	return sourceName(host, lang) + region
+	_, region := splitOpenMP(raw)
+	return sourceName(parentSymbol(raw), lang) + region
+}
+
+// parentSymbol returns the symbol of the function that a clone, a part or an outlined body was made from.
+func parentSymbol(raw string) string {
+	host, _ := splitOpenMP(raw)
+	return cmp.Or(cloneSuffix.ReplaceAllString(host, ""), host)
 }
 
 // splitOpenMP parts the symbol of an outlined body into its function's symbol and a label.
@@ -66,7 +73,7 @@ func sourceName(symbol string, lang language) string {
 		return intelScopes.Replace(strings.TrimSuffix(symbol, "_"))
 	}
 	if isMangled(symbol) {
-		return demangle.Filter(symbol, demangle.NoClones, demangle.MaxLength(14))
+		return demangle.Filter(symbol, demangle.NoClones, demangle.MaxLength(longestNameBits))
 	}
 	return symbol
 }

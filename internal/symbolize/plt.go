@@ -6,6 +6,11 @@ import (
 	"encoding/binary"
 )
 
+const (
+	stubSuffix  = "@plt"
+	unknownStub = "<plt>"
+)
+
 // stubTable names the entries of the procedure linkage table.
 type stubTable struct {
 	file    *elf.File
@@ -25,7 +30,7 @@ func (t *stubTable) find(address uint64) (Symbol, bool) {
 }
 
 func (t *stubTable) stub(section *elf.Section, address uint64) Symbol {
-	unknown := Symbol{Frames: []Frame{{Function: "<plt>"}}}
+	unknown := Symbol{Frames: []Frame{{Function: unknownStub}}}
 	if t.file.Machine != elf.EM_X86_64 || t.file.Class != elf.ELFCLASS64 {
 		return unknown
 	}
@@ -49,7 +54,7 @@ func (t *stubTable) stub(section *elf.Section, address uint64) Symbol {
 	if raw == "" {
 		return unknown
 	}
-	return Symbol{Entry: entry, Size: size, Frames: []Frame{newFrame(functionName(raw, languageC)+"@plt", raw+"@plt")}}
+	return Symbol{Entry: entry, Size: size, Frames: []Frame{newFrame(functionName(raw, languageC)+stubSuffix, raw+stubSuffix)}}
 }
 
 // importAt returns the symbol whose address the loader puts in a GOT slot. It

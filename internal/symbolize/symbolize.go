@@ -6,15 +6,19 @@
 package symbolize
 
 import (
+	"cmp"
 	"debug/elf"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"strings"
 )
 
 // Object is an executable or shared library as the recorder saw it.
 type Object struct {
-	Path    string
+	Path string
+	// Copies are the other paths at which processes found the same build.
+	Copies  []string
 	BuildID []byte
 	Size    int64
 	ModTime int64 // nanoseconds since the Unix epoch
@@ -26,6 +30,7 @@ type Frame struct {
 	Linkage  string // the raw symbol; empty if unknown or the same as Function
 	File     string
 	Line     int
+	Origin   Origin
 }
 
 // Symbol describes the code at an address.
@@ -37,18 +42,83 @@ type Symbol struct {
 	Frames []Frame
 }
 
-// Resolve returns one Symbol for each ELF virtual address. If the file cannot
-// be read or is not the recorded one, the symbols show only address and object,
-// and problem says why. It is safe for concurrent use.
-func Resolve(object Object, addresses []uint64) (symbols []Symbol, problem error) {
-	symbols = make([]Symbol, len(addresses))
-	if strings.HasPrefix(object.Path, "[") && strings.HasSuffix(object.Path, "]") {
+// Nameless starts what stands for the name of a function that has none.
+const Nameless = "<static>@"
+
+// Detail says how much the files of an object had to tell.
+type Detail struct {
+	Debug Debug
+	// Symbols is one more than the size of the symbol table, or 0 if there was no file.
+	Symbols uint64
+}
+
+// Debug says how much debug data there was.
+type Debug uint64
+
+// The amounts of debug data.
+const (
+	NoDebug Debug = iota
+	PartDebug
+	WholeDebug
+)
+
+// Exceeds reports whether d has anything that other lacks.
+func (d Detail) Exceeds(other Detail) bool { return d.Debug > other.Debug || d.Symbols > other.Symbols }
+
+// Image is an object with what has been read of it. It holds no file open, and is not safe for concurrent use.
+type Image struct {
+	object Object
+	search *Search
+
+	read    bool
+	detail  Detail
+	table   *symbolTable // nil without a file
+	debug   *debugInfo   // nil without usable DWARF
+	exports *exportTable
+}
+
+// NewImage reads nothing yet. Without a search, only the recorded path and the system's debug files count.
+func NewImage(object Object, search *Search) *Image {
+	return &Image{object: object, search: cmp.Or(search, &Search{})}
+}
+
+// Resolve is Image.Resolve for an object that is where it was recorded.
+func Resolve(object Object, addresses []uint64) ([]Symbol, error) {
+	return NewImage(object, nil).Resolve(addresses)
+}
+
+// Offered returns the most that reading the image could give, at the cost of finding its files.
+func (m *Image) Offered() (detail Detail) {
+	survives(func() {
+		found := m.search.find(m.object, true)
+		defer found.close()
+		detail = found.detail()
+	})
+	return detail
+}
+
+// Detail returns what reading the image gave, and false if nothing has needed that.
+func (m *Image) Detail() (Detail, bool) {
+	detail := m.detail
+	if m.debug != nil && m.debug.incomplete {
+		detail.Debug = PartDebug
+	}
+	return detail, m.read
+}
+
+// Resolve returns one Symbol for each ELF virtual address. If no file of the recorded
+// build can be read, the symbols show only address and object, and problem says why.
+func (m *Image) Resolve(addresses []uint64) (symbols []Symbol, problem error) {
+	symbols, path := make([]Symbol, len(addresses)), m.object.Path
+	m.read = true
+	if m.object.hasNoFile() {
+		m.detail.Debug = WholeDebug
 		for i := range symbols {
-			symbols[i].Frames = []Frame{{Function: "<" + strings.Trim(object.Path, "[]") + ">"}}
+			symbols[i].Frames = []Frame{{Function: "<" + strings.Trim(path, "[]") + ">"}}
 		}
 		return symbols, nil
 	}
-	if !survives(func() { problem = resolveFile(object, addresses, symbols) }) {
+	if !survives(func() { problem = m.resolve(addresses, symbols) }) {
 		problem = errDamaged
 	}
 	for i := range symbols {
@@ -57,85 +127,77 @@ func Resolve(object Object, addresses []uint64) (symbols []Symbol, problem error
 			if symbol.Size != 0 {
 				start = symbol.Entry
 			}
-			symbol.Frames = []Frame{{Function: fmt.Sprintf("<static>@%#x (<%s>)", start, filepath.Base(object.Path))}}
+			symbol.Frames = []Frame{{Function: fmt.Sprintf("%s%#x (<%s>)", Nameless, start, filepath.Base(path))}}
 		}
-	}
-	if problem != nil {
-		problem = fmt.Errorf("no function names for %s: %w", object.Path, problem)
 	}
 	return symbols, problem
 }
 
-func resolveFile(object Object, addresses []uint64, symbols []Symbol) error {
-	file, err := openELF(object.Path)
-	if err != nil {
-		return err
+func (o Object) hasNoFile() bool {
+	return strings.HasPrefix(o.Path, "[") && strings.HasSuffix(o.Path, "]")
+}
+
+func (m *Image) load() {
+	if !m.read {
+		_, _ = m.Resolve(nil) // Detail tells of a file that is missing.
 	}
-	defer file.close()
-	if err := file.verify(object); err != nil {
-		return err
+}
+
+func (m *Image) resolve(addresses []uint64, symbols []Symbol) error {
+	found := m.search.find(m.object, true)
+	defer found.close()
+	code := cmp.Or(found.code, found.symbols)
+	if code == nil {
+		return found.problem
 	}
-	separate := openDebugFile(file)
-	if separate != nil {
-		defer separate.close()
+	m.detail, m.table = found.detail(), readSymbols(code, found.symbols)
+	// Every run uses these, and inflating their DWARF takes longer than the rest of sealing.
+	if found.debug != nil && (found.debug == found.code || !IsSystemRuntime(m.object.Path)) {
+		survives(func() { m.debug = readDebugInfo(found, m.table, m.search) })
 	}
-	r := newResolver(file, separate)
+	stubs, unwind := &stubTable{file: code.File}, readUnwindTable(code.File)
 	for i, address := range addresses {
-		symbols[i] = r.resolve(address)
+		var isStub bool
+		if symbols[i], isStub = stubs.find(address); !isStub {
+			symbols[i] = m.describe(address, unwind)
+		}
 	}
 	return nil
 }
 
-// resolver combines the sources of names for one object.
-type resolver struct {
-	table  *symbolTable
-	unwind unwindTable
-	stubs  *stubTable
-	debug  *debugInfo // nil without usable DWARF
-}
-
-func newResolver(file, separate *elfFile) *resolver {
-	r := &resolver{
-		table:  readSymbols(file, separate),
-		unwind: readUnwindTable(file.File),
-		stubs:  &stubTable{file: file.File},
-	}
-	source := file
-	if separate != nil && !isSystemRuntime(separate, file.path) {
-		source = separate
-	}
-	survives(func() { r.debug = readDebugInfo(source.File, r.table) })
-	return r
-}
-
-// resolve leaves Frames empty if nothing names the address.
-func (r *resolver) resolve(address uint64) Symbol {
-	if stub, ok := r.stubs.find(address); ok {
-		return stub
-	}
+// describe leaves Frames empty if nothing names the address.
+func (m *Image) describe(address uint64, unwind unwindTable) Symbol {
 	var symbol Symbol
-	raw, extent := r.table.covering(address)
-	if raw == "" {
+	name, extent := m.table.covering(address)
+	if name.raw == "" {
 		// Assembly often gives its symbols no size.
-		if extent = r.unwind.covering(address); extent.size() != 0 {
-			raw = r.table.startingAt(extent.low)
+		if extent = unwind.covering(address); extent.size() != 0 {
+			name = m.table.startingAt(extent.low)
 		}
 	}
-	if r.debug != nil {
+	if m.debug != nil {
 		var described span
-		if !survives(func() { symbol.Frames, described = r.debug.frames(address, raw) }) {
-			r.debug = nil
+		if !survives(func() { symbol.Frames, described = m.debug.frames(address, name) }) {
+			m.debug = nil
 		}
 		if extent.size() == 0 {
 			extent = described
 		}
 	}
-	if len(symbol.Frames) == 0 && raw != "" {
-		symbol.Frames = []Frame{r.table.frame(raw, r.table.language)}
+	if len(symbol.Frames) == 0 && name.raw != "" {
+		symbol.Frames = []Frame{m.table.plainFrame(name, m.table.language)}
+	}
+	for i := range symbol.Frames {
+		symbol.Frames[i].markIfCut()
 	}
 	symbol.Entry, symbol.Size = extent.low, extent.size()
 	return symbol
 }
+
+var runtimeLibrary = regexp.MustCompile(`^(ld|libc|libm|libmvec|libpthread|libgcc_s|libstdc\+\+)(\.so|-[0-9]|-linux)`)
+
+// IsSystemRuntime reports whether a path is that of the loader, or the library of C or C++.
+func IsSystemRuntime(path string) bool { return runtimeLibrary.MatchString(filepath.Base(path)) }
 
 // survives reports whether parse ends without a panic, which debug/elf and
 // debug/dwarf do not rule out for malformed files.
@@ -145,9 +207,10 @@ func survives(parse func()) (ok bool) {
 	return true
 }
 
-// sectionData returns a section's uncompressed bytes, or nil if it has none to read.
-func sectionData(file *elf.File, name string) []byte {
-	section := file.Section(name)
+func sectionData(file *elf.File, name string) []byte { return contents(file.Section(name)) }
+
+// contents returns a section's uncompressed bytes, or nil if it has none to read.
+func contents(section *elf.Section) []byte {
 	if section == nil {
 		return nil
 	}

@@ -116,7 +116,7 @@ func TestFortran(t *testing.T) {
 }
 
 func TestStrippedAndSeparateDebugFile(t *testing.T) {
-	path := compile(t, "gcc", "calls.c", "-O2 -g -rdynamic")
+	path := compile(t, "gcc", "calls.c", "-O2 -g -rdynamic -Wl,--build-id=none")
 	addresses := codeAddresses(t, path)
 	full, _ := Resolve(recorded(t, path), addresses)
 	run(t, "objcopy", "--only-keep-debug", path, path+".debug")

@@ -12,15 +12,20 @@ import (
 // symbolTable holds an object's function symbols.
 type symbolTable struct {
 	sized    spanIndex[alias]
-	unsized  map[uint64]string
+	unsized  map[uint64]alias
 	language language // the best guess for code that DWARF does not describe
 	frames   map[spelling]Frame
+
+	sources  []string // the source files that local symbols belong to; the first stands for none
+	imported map[string]bool
+	byName   map[string][]*spanEntry[alias] // built on first use
 }
 
 // alias is one of the names of a function.
 type alias struct {
-	name  string
-	local bool
+	raw     string
+	binding elf.SymBind
+	source  int32 // indexes symbolTable.sources, if the function is private to a file
 }
 
 type spelling struct {
@@ -28,13 +33,10 @@ type spelling struct {
 	language language
 }
 
-func readSymbols(file, separate *elfFile) *symbolTable {
-	t := &symbolTable{unsized: map[uint64]string{}, frames: map[spelling]Frame{}}
+func readSymbols(file, fullest *elfFile) *symbolTable {
+	t := &symbolTable{unsized: map[uint64]alias{}, frames: map[spelling]Frame{}, sources: []string{""}, imported: map[string]bool{}}
 	// A table that is absent or damaged leaves the next one to answer.
-	symbols, _ := file.Symbols()
-	if len(symbols) == 0 && separate != nil {
-		symbols, _ = separate.Symbols()
-	}
+	symbols, _ := fullest.Symbols()
 	stripped := len(symbols) == 0
 	if stripped {
 		symbols, _ = file.DynamicSymbols()
@@ -60,12 +62,21 @@ func (t *symbolTable) add(symbol *elf.Symbol) {
 	}
 	isCode := kind == elf.STT_FUNC || kind == elf.STT_GNU_IFUNC || kind == elf.STT_NOTYPE && symbol.Size > 0
 	name, _, _ := strings.Cut(symbol.Name, "@")
+	function := alias{raw: name, binding: elf.ST_BIND(symbol.Info)}
+	// Linkers also make local the functions that an object shares among its files and hides from others.
+	if last := len(t.sources) - 1; function.binding == elf.STB_LOCAL && elf.ST_VISIBILITY(symbol.Other) == elf.STV_DEFAULT && t.sources[last] != "" {
+		function.source = int32(last)
+	}
 	switch {
-	case !isCode || symbol.Section == elf.SHN_UNDEF || name == "":
+	case kind == elf.STT_FILE:
+		t.sources = append(t.sources, symbol.Name)
+	case symbol.Section == elf.SHN_UNDEF:
+		t.imported[name] = true
+	case !isCode || name == "":
 	case symbol.Size == 0:
-		t.unsized[symbol.Value] = name
+		t.unsized[symbol.Value] = function
 	default:
-		t.sized.add(span{symbol.Value, symbol.Value + symbol.Size}, alias{name, elf.ST_BIND(symbol.Info) == elf.STB_LOCAL})
+		t.sized.add(span{symbol.Value, symbol.Value + symbol.Size}, function)
 	}
 }
 
@@ -85,7 +96,7 @@ func (t *symbolTable) addGoFunctions(file *elf.File) {
 		return
 	}
 	for _, function := range table.Funcs {
-		t.sized.add(span{function.Entry, function.End}, alias{name: function.Name})
+		t.sized.add(span{function.Entry, function.End}, alias{raw: function.Name, binding: elf.STB_GLOBAL})
 	}
 }
 
@@ -102,31 +113,60 @@ func isModestGoTable(data []byte) bool {
 }
 
 // covering returns the most public-looking symbol whose extent holds address.
-func (t *symbolTable) covering(address uint64) (string, span) {
+func (t *symbolTable) covering(address uint64) (alias, span) {
 	found := t.sized.find(address)
 	if len(found) == 0 {
-		return "", span{}
+		return alias{}, span{}
 	}
 	best := slices.MinFunc(found, func(a, b spanEntry[alias]) int {
 		return cmp.Or(
 			cmp.Compare(b.low, a.low),
 			cmp.Compare(a.value.obscurity(), b.value.obscurity()),
-			cmp.Compare(len(a.value.name), len(b.value.name)),
-			cmp.Compare(a.value.name, b.value.name))
+			cmp.Compare(len(a.value.raw), len(b.value.raw)),
+			cmp.Compare(a.value.raw, b.value.raw))
 	})
-	return best.value.name, best.span
+	return best.value, best.span
 }
 
 func (a alias) obscurity() int {
-	score := 2 * (len(a.name) - len(strings.TrimLeft(a.name, "_")))
-	if a.local {
+	score := 2 * (len(a.raw) - len(strings.TrimLeft(a.raw, "_")))
+	if a.binding == elf.STB_LOCAL {
 		score++
 	}
 	return score
 }
 
 // startingAt returns the symbol without a size that lies at address, if any.
-func (t *symbolTable) startingAt(address uint64) string { return t.unsized[address] }
+func (t *symbolTable) startingAt(address uint64) alias { return t.unsized[address] }
+
+// named returns the functions that have a raw symbol.
+func (t *symbolTable) named(raw string) []*spanEntry[alias] {
+	if t.byName == nil {
+		t.byName = make(map[string][]*spanEntry[alias], len(t.sized))
+		for i := range t.sized {
+			entry := &t.sized[i]
+			t.byName[entry.value.raw] = append(t.byName[entry.value.raw], entry)
+		}
+	}
+	return t.byName[raw]
+}
+
+// shared returns the function that other files of the object mean by a raw symbol, or nil.
+func (t *symbolTable) shared(raw string) *spanEntry[alias] {
+	for _, entry := range t.named(raw) {
+		if entry.value.source == 0 && !t.imported[raw] {
+			return entry
+		}
+	}
+	return nil
+}
+
+// plainFrame describes a function of which only the symbol is known.
+func (t *symbolTable) plainFrame(function alias, lang language) Frame {
+	frame := t.frame(function.raw, lang)
+	frame.Origin = t.origin(function)
+	return frame
+}
 
 // frame names a raw symbol, demangling it only the first time.
 func (t *symbolTable) frame(raw string, lang language) Frame {

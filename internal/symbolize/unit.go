@@ -1,22 +1,26 @@
 package symbolize
 
 import (
+	"cmp"
 	"debug/dwarf"
-	"path/filepath"
+	"slices"
 )
 
-// unit is one DWARF compilation unit.
+// unit is one DWARF compilation unit, or a part that several have in common.
 type unit struct {
+	file     *dwarfFile
 	entry    *dwarf.Entry
 	language language
+	lines    *lineTable
+	// A skeleton leaves its functions to a unit in another file, and is its own whole if that is missing.
+	whole, skeleton *unit
 
 	nodes     map[dwarf.Offset]*node // nil until parse
 	functions spanIndex[*node]
-	copies    map[*node]uint64 // where declarations have code of their own; built on first use
-
-	linesParsed bool
-	lines       spanIndex[position]
-	files       []*dwarf.LineFile
+	copies    map[*node][]*node // built on first use
+	// targets holds references to the functions called, by the address of each call's last byte.
+	targets map[uint64]any
+	jumps   map[*node][]jump // the tail calls of each function
 }
 
 // node is a DWARF entry that bears on the name or extent of a function.
@@ -28,17 +32,20 @@ type node struct {
 	spans    []span
 }
 
-type position struct {
-	file *dwarf.LineFile
-	line int
+// jump is a tail call, at some byte of its instruction. Its target is a reference, or nil if it goes through a pointer.
+type jump struct {
+	address uint64
+	target  any
 }
 
-func (p position) in(frame Frame) Frame {
-	if p.file != nil {
-		frame.File, frame.Line = p.file.Name, p.line
-	}
-	return frame
-}
+// What GCC wrote for call sites before DWARF 5.
+const (
+	tagGNUCallSite          dwarf.Tag  = 0x4109
+	tagGNUCallSiteParameter dwarf.Tag  = 0x410a
+	attrGNUTailCall         dwarf.Attr = 0x2115
+	attrGNUAllTailCallSites dwarf.Attr = 0x2116
+	attrGNUAllCallSites     dwarf.Attr = 0x2117
+)
 
 // unitLanguage decodes the DW_LANG constants.
 func unitLanguage(entry *dwarf.Entry) language {
@@ -66,12 +73,22 @@ func codeSpans(data *dwarf.Data, entry *dwarf.Entry) (spans []span) {
 	return spans
 }
 
-func (u *unit) parse(data *dwarf.Data) {
+// spans returns where an entry's code lies.
+func (u *unit) spans(entry *dwarf.Entry) []span {
+	if ranges := entry.AttrField(dwarf.AttrRanges); ranges != nil && u.skeleton != nil {
+		// Ranges count from the skeleton's address. Package dwarf takes that from an entry that is a unit itself.
+		base := dwarf.Field{Attr: dwarf.AttrLowpc, Val: u.skeleton.entry.Val(dwarf.AttrLowpc)}
+		entry = &dwarf.Entry{Offset: entry.Offset, Tag: dwarf.TagCompileUnit, Field: []dwarf.Field{base, *ranges}}
+	}
+	return codeSpans(u.file.data, entry)
+}
+
+func (u *unit) parse() {
 	if u.nodes != nil {
 		return
 	}
-	u.nodes = map[dwarf.Offset]*node{}
-	reader := data.Reader()
+	u.nodes, u.targets, u.jumps = map[dwarf.Offset]*node{}, map[uint64]any{}, map[*node][]jump{}
+	reader := u.file.data.Reader()
 	reader.Seek(u.entry.Offset)
 	if root, err := reader.Next(); err != nil || root == nil || !root.Children {
 		return
@@ -87,10 +104,12 @@ func (u *unit) parse(data *dwarf.Data) {
 		switch entry.Tag {
 		case 0:
 			open = open[:len(open)-1]
+		case dwarf.TagCallSite, tagGNUCallSite:
+			u.addCall(u.file.complete(entry), scope)
 		case dwarf.TagLexDwarfBlock, dwarf.TagTryDwarfBlock, dwarf.TagCatchDwarfBlock, dwarf.TagVariable, dwarf.TagMember,
-			dwarf.TagEnumerator, dwarf.TagCallSite, dwarf.TagCallSiteParameter, dwarf.TagImportedDeclaration:
+			dwarf.TagEnumerator, tagGNUCallSiteParameter, dwarf.TagCallSiteParameter, dwarf.TagImportedDeclaration:
 		default:
-			scope = u.add(data, entry, scope)
+			scope = u.add(u.file.complete(entry), scope)
 		}
 		if entry.Children {
 			open = append(open, scope)
@@ -99,7 +118,7 @@ func (u *unit) parse(data *dwarf.Data) {
 	u.functions.sort()
 }
 
-func (u *unit) add(data *dwarf.Data, entry *dwarf.Entry, parent *node) *node {
+func (u *unit) add(entry *dwarf.Entry, parent *node) *node {
 	n := &node{Entry: entry, unit: u, parent: parent}
 	parent.children = append(parent.children, n)
 	if entry.Tag != dwarf.TagFormalParameter {
@@ -107,72 +126,64 @@ func (u *unit) add(data *dwarf.Data, entry *dwarf.Entry, parent *node) *node {
 	}
 	switch entry.Tag {
 	case dwarf.TagInlinedSubroutine:
-		n.spans = codeSpans(data, entry)
+		n.spans = u.spans(entry)
 	case dwarf.TagSubprogram:
-		for _, s := range codeSpans(data, entry) {
+		n.spans = u.spans(entry)
+		for _, s := range n.spans {
 			u.functions.add(s, n)
 		}
 	}
 	return n
 }
 
-func (u *unit) parseLines(d *debugInfo) {
-	if u.linesParsed {
-		return
+func (u *unit) addCall(site *dwarf.Entry, scope *node) {
+	target := cmp.Or(site.Val(dwarf.AttrCallOrigin), site.Val(dwarf.AttrAbstractOrigin))
+	address, _ := site.Val(dwarf.AttrCallPC).(uint64)
+	if next, ok := cmp.Or(site.Val(dwarf.AttrCallReturnPC), site.Val(dwarf.AttrLowpc)).(uint64); ok {
+		address = next - 1
 	}
-	u.linesParsed = true
-	offset, ok := u.entry.Val(dwarf.AttrStmtList).(int64)
-	if !ok || offset < 0 || offset > int64(len(d.lines)) || !lineCountsFit(d.lines[offset:], d.order) {
-		return
-	}
-	reader, err := d.data.LineReader(u.entry)
-	if err != nil || reader == nil {
-		return
-	}
-	var row dwarf.LineEntry
-	previous, discarded := dwarf.LineEntry{EndSequence: true}, false
-	for ; reader.Next(&row) == nil; previous = row {
-		if previous.EndSequence {
-			discarded = isDiscarded(row.Address)
-		} else if !discarded && row.Address > previous.Address {
-			u.lines.add(span{previous.Address, row.Address}, position{previous.File, previous.Line})
+	if site.Val(dwarf.AttrCallTailCall) != true && site.Val(attrGNUTailCall) != true {
+		if target != nil {
+			u.targets[address] = target
 		}
+		return
 	}
-	u.lines.sort()
-	u.files = reader.Files()
-	directory, _ := u.entry.Val(dwarf.AttrCompDir).(string)
-	for _, file := range u.files {
-		if file != nil && filepath.IsAbs(directory) && !filepath.IsAbs(file.Name) {
-			file.Name = filepath.Join(directory, file.Name)
-		}
+	for scope != nil && scope.Tag != dwarf.TagSubprogram {
+		scope = scope.parent
 	}
+	u.jumps[scope] = append(u.jumps[scope], jump{address, target})
 }
 
-func (u *unit) position(address uint64) position {
-	if rows := u.lines.find(address); len(rows) > 0 {
-		return rows[0].value
+// follow returns the node that a reference of this unit leads to, in any unit, or nil.
+func (u *unit) follow(reference any) *node {
+	to, offset := u.file.unitAt(reference)
+	if to == nil {
+		return nil
 	}
-	return position{}
-}
-
-func (u *unit) callSite(call *node) position {
-	index, ok := call.Val(dwarf.AttrCallFile).(int64)
-	if !ok || index < 0 || index >= int64(len(u.files)) {
-		return position{}
+	if to.entry.Val(dwarf.AttrLanguage) == nil && to.nodes == nil {
+		to.language = u.language // A common part names none.
 	}
-	return position{u.files[index], int(call.number(dwarf.AttrCallLine))}
+	to.parse()
+	return to.nodes[offset]
 }
 
 // inlinedAt returns the call inlined directly into n that holds address, or nil.
 func (n *node) inlinedAt(address uint64) *node {
 	for _, child := range n.children {
-		for _, s := range child.spans {
-			if s.holds(address) {
-				return child
-			}
+		if child.Tag == dwarf.TagInlinedSubroutine && child.holds(address) {
+			return child
 		}
 	}
 	return nil
+}
+
+func (n *node) holds(address uint64) bool {
+	return slices.ContainsFunc(n.spans, func(s span) bool { return s.holds(address) })
+}
+
+// listsAllJumps reports whether the compiler vouches that a function has no tail calls but those it describes.
+func (n *node) listsAllJumps() bool {
+	return slices.ContainsFunc([]dwarf.Attr{dwarf.AttrCallAllCalls, dwarf.AttrCallAllTailCalls, attrGNUAllCallSites, attrGNUAllTailCallSites}, n.has)
 }
 
 func (n *node) origin() any {

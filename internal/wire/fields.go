@@ -8,6 +8,9 @@ import (
 // maxString keeps a record of three strings within MaxRecordSize.
 const maxString = 16 << 10
 
+// maxOrigin leaves room for them.
+const maxOrigin = 4 << 10
+
 // fields is the body of a record that carries its length.
 type fields []byte
 
@@ -40,6 +43,9 @@ func (f fields) record(kind Kind) []byte {
 type Level struct {
 	Function, Linkage, File string
 	Line                    int
+	// Origin tells the function from others of its name; if Local, only from those of its object.
+	Origin string
+	Local  bool
 }
 
 // SymbolRecord encodes what is at an address, innermost level first. If the levels would
@@ -50,11 +56,28 @@ func SymbolRecord(object uint32, address, entry, size uint64, levels []Level) []
 		for _, level := range levels {
 			body = body.strings(level.Function, level.Linkage, level.File).numbers(uint64(max(level.Line, 0)))
 		}
+		for _, level := range levels {
+			var local uint64
+			if level.Local {
+				local = 1
+			}
+			body = body.strings(level.Origin[max(len(level.Origin)-maxOrigin, 0):]).numbers(local)
+		}
 		if record := body.record(KindSymbol); len(record) <= MaxRecordSize {
 			return record
 		}
 		levels = levels[1:]
 	}
+}
+
+// DetailRecord encodes how much the files of an object had to tell.
+func DetailRecord(object uint32, debug, symbols uint64) []byte {
+	return fields{}.numbers(uint64(object), debug, symbols).record(KindDetail)
+}
+
+// TailCallsRecord encodes the functions that ran between a call and the next frame or MPI function.
+func TailCallsRecord(object, address, nextObject, nextAddress uint64, function string, calls []uint64) []byte {
+	return fields{}.numbers(object, address, nextObject, nextAddress).strings(function).list(calls).record(KindTailCalls)
 }
 
 // NoteRecord encodes a warning for the reader of reports.

@@ -54,6 +54,8 @@ const (
 	KindVariable
 	KindInside
 	KindUsage
+	KindDetail
+	KindTailCalls
 
 	FirstSized Kind = 32
 	KindCall   Kind = 64
@@ -108,6 +110,8 @@ var Records = [KindCall + 1]Record{
 	KindVariable:        {"Variable", LaneDefinitions, []string{"id", "index", "name", "class", "description"}},
 	KindInside:          {"Inside", LaneDefinitions, []string{"view", "reason"}},
 	KindUsage:           {"Usage", LaneDefinitions, []string{"cpu_ns", "sampled_ns"}},
+	KindDetail:          {"Detail", LaneDefinitions, []string{"object", "debug", "symbols"}},
+	KindTailCalls:       {"TailCalls", LaneDefinitions, []string{"object", "address", "next_object", "next_address", "function", "calls"}},
 	KindCall:            {"Call", LaneCalls, []string{"gap", "duration"}},
 }
 
