@@ -31,7 +31,10 @@ func (r *Run) MostlyUnnamed() string {
 	delete(values, "")
 	for _, m := range []metrics.Metric{metrics.MPICalls, metrics.TotalCPU} {
 		if total.Get(m) > 2*named.Get(m) {
-			return slices.MaxFunc(slices.Sorted(maps.Keys(values)), func(a, b string) int { return cmp.Compare(values[a].Get(m), values[b].Get(m)) })
+			return slices.MaxFunc(slices.Sorted(maps.Keys(values)), func(a, b string) int {
+				x, y := values[a], values[b]
+				return cmp.Compare(x.Get(m), y.Get(m))
+			})
 		}
 	}
 	return ""
