@@ -2,5 +2,5 @@
  * looks for one, by a weak reference or by dlsym, must find it absent. */
 #pragma once
 
-/* Hides those functions from later lookups, given the library's PMPI_Init or NULL. */
-void withdraw_absent_functions(void *init);
+/* Hides those functions from later lookups, given a handle for the library. */
+void withdraw_absent_functions(void *library);

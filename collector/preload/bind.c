@@ -2,6 +2,8 @@
  *
  * Both MPI_X and PMPI_X lead to the wrapper, since Fortran bindings call either. MPI libraries share no
  * ABI, so the wrappers are those built for the library that this process has really loaded. */
+#include "bind.h"
+
 #include <dlfcn.h>
 #include <errno.h>
 #include <limits.h>
@@ -15,11 +17,13 @@
 #include "definitions.h"
 #include "files.h"
 #include "hidden.h"
+#include "jumps.h"
 #include "process.h"
 #include "slot.h"
 #include "wrappers_path.h"
 
 static void *wrappers;
+bool has_seen_mpi;
 
 static void give_up(const char *why) {
   waitall_warn("MPI calls are not recorded: ", why);
@@ -30,17 +34,20 @@ static void load_wrappers(void) {
   char library_path[PATH_MAX], path[PATH_MAX];
   Dl_info library;
   process_start();
+  has_seen_mpi = true;
   if (!waitall_process.active) return;
-  void *init = find_hidden("PMPI_Init");
-  withdraw_absent_functions(init);
-  if (!init || !dladdr(init, &library) || !realpath(library.dli_fname, library_path))
+  void *init = find_hidden("PMPI_Init"), *handle = library_of(init);
+  if (handle) withdraw_absent_functions(handle);
+  if (!handle || !dladdr(init, &library) || !realpath(library.dli_fname, library_path))
     return give_up("the MPI library has no profiling interface");
   if (!wrappers_path(library_path, path)) return give_up("the collector could not be built for the MPI library");
   void *loaded = dlopen(path, RTLD_NOW | RTLD_LOCAL);
   if (!loaded) return give_up(dlerror());
-  void (*connect)(void *library) = (void (*)(void *))dlsym(loaded, "waitall_connect");
-  files_hide((const void *)connect);
-  connect(dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD));
+  const struct wrappers *entries = dlsym(loaded, "waitall_wrappers");
+  files_identify((const void *)entries->connect, init);
+  const char *objection = entries->connect(handle, find_original);
+  if (objection) return give_up(objection);
+  leave_calls = entries->leave_calls;
   wrappers = loaded;
 }
 

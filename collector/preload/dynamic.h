@@ -2,16 +2,28 @@
 #pragma once
 
 #include <link.h>
-#include <stdint.h>
 
-static inline uintptr_t dynamic_value(const struct link_map *map, long tag) {
-  for (const ElfW(Dyn) *entry = map->l_ld; entry->d_tag != DT_NULL; entry++)
-    if (entry->d_tag == tag) return entry->d_un.d_val;
-  return 0;
-}
+#include "base.h"
 
-/* Some loaders relocate the dynamic section, and some do not. */
-static inline const void *dynamic_table(const struct link_map *map, long tag) {
-  uintptr_t address = dynamic_value(map, tag);
-  return (const void *)(address && address < map->l_addr ? address + map->l_addr : address);
-}
+/* A sanitizer's runtime calls dlsym before it is ready for code of its own making. */
+#define EARLY __attribute__((no_sanitize("address", "undefined")))
+
+/* Returns the object's own definition of a name, or NULL. Calls no other library. */
+const ElfW(Sym) *dynamic_definition(const struct link_map *map, const char *name);
+/* Returns the address of that definition, or NULL. */
+void *dynamic_address(const struct link_map *map, const char *name);
+
+/* A word that the loader fills with the address of another object's symbol. */
+struct import {
+  const char *name;
+  void *const *place;
+  bool is_weak;
+};
+
+EXPORTED void waitall_visit_imports(const struct link_map *map, void (*visit)(struct import, void *data), void *data);
+
+/* Describes a listed object well enough for the functions above. */
+struct link_map dynamic_map(const struct dl_phdr_info *object);
+
+/* Stores a word in a loaded object, even where that is read-only. If the system refuses, nothing changes. */
+EXPORTED bool waitall_overwrite(const void *place, uintptr_t value);

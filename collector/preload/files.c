@@ -15,23 +15,39 @@ static struct {
   struct file file;
 } defined[1024];
 static uint32_t last_id;
-static uintptr_t wrappers_bias;
-
-void files_hide(const void *address) {
-  struct object object;
-  objects_refresh();
-  if (object_at((uintptr_t)address, &object)) wrappers_bias = object.bias;
-}
+static uintptr_t wrappers_start, library_start;
 
 void files_forget(void) {
   memset(defined, 0, sizeof defined);
   last_id = 0;
 }
 
-static bool is_ours(const struct object *object) {
-  struct object preload;
-  if (!object->bias) return false;
-  return object->bias == wrappers_bias || (object_at((uintptr_t)files_hide, &preload) && object->bias == preload.bias);
+static uintptr_t start_of(const void *address) {
+  struct object object;
+  return object_at((uintptr_t)address, &object) ? object.start : 0;
+}
+
+void files_identify(const void *wrappers, const void *library) {
+  objects_refresh();
+  wrappers_start = start_of(wrappers);
+  library_start = start_of(library);
+}
+
+enum role role_of(const struct object *object) {
+  static const struct {
+    const char *prefix;
+    enum role role;
+  } known[] = {{"libmpi.", ROLE_LIBRARY},    {"libmpich.", ROLE_LIBRARY},   {"mca_", ROLE_LIBRARY},
+               {"libmca_", ROLE_LIBRARY},    {"libopen-pal", ROLE_LIBRARY}, {"libmpi_", ROLE_BINDING},
+               {"libmpich", ROLE_BINDING},   {"libmpifort", ROLE_BINDING},  {"libmpicxx", ROLE_BINDING},
+               {"libfmpich", ROLE_BINDING}};
+  if (object->start == library_start) return ROLE_LIBRARY;
+  if (object->start == wrappers_start) return ROLE_WRAPPERS;
+  if (object->start == start_of((const void *)role_of)) return ROLE_PRELOAD;
+  const char *slash = strrchr(object->name, '/'), *name = slash ? slash + 1 : object->name;
+  for (size_t i = 0; i < COUNT_OF(known); i++)
+    if (strncmp(name, known[i].prefix, strlen(known[i].prefix)) == 0) return known[i].role;
+  return ROLE_PROGRAM;
 }
 
 struct bytes {
@@ -100,16 +116,9 @@ static const char *mapped_path(uintptr_t address) {
   return path;
 }
 
-static bool is_binding(const char *path) {
-  static const char *const prefixes[] = {"libmpi.", "libmpi_", "libmpich", "libmpifort", "libmpicxx", "libfmpich"};
-  const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
-  for (size_t i = 0; i < COUNT_OF(prefixes); i++)
-    if (strncmp(name, prefixes[i], strlen(prefixes[i])) == 0) return true;
-  return false;
-}
-
 static struct file define_file(const struct object *object, uintptr_t address, struct bytes id) {
-  if (is_ours(object)) return (struct file){.ours = true};
+  enum role role = role_of(object);
+  if (role == ROLE_PRELOAD || role == ROLE_WRAPPERS) return (struct file){0, role};
   const char *path = mapped_path(address);
   if (!path || !path[0]) path = object->name;
   struct stat status;
@@ -121,7 +130,7 @@ static struct file define_file(const struct object *object, uintptr_t address, s
   define_text(path);
   define_bytes(id.data, id.size);
   define_end();
-  return (struct file){.id = last_id, .is_binding = is_binding(path)};
+  return (struct file){last_id, role};
 }
 
 struct file file_of(const struct object *object, uintptr_t address) {

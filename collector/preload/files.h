@@ -3,16 +3,25 @@
 
 #include "objects.h"
 
-struct file {
-  uint32_t id;
-  bool ours;       /* part of Waitall, whose frames never show */
-  bool is_binding; /* MPI's layer for Fortran or C++, or the library itself */
+enum role {
+  ROLE_PROGRAM,
+  ROLE_BINDING, /* MPI's layer for Fortran or C++ */
+  ROLE_LIBRARY, /* the MPI library, or one of its components */
+  ROLE_PRELOAD,
+  ROLE_WRAPPERS,
 };
+
+struct file {
+  uint32_t id; /* 0 for our own, whose frames never show */
+  enum role role;
+};
+
+enum role role_of(const struct object *object);
 
 /* Returns the file of an object that holds this address. Needs the log's lock. */
 struct file file_of(const struct object *object, uintptr_t address);
 
 void files_forget(void);
 
-/* Marks the object that holds this address as part of Waitall. */
-void files_hide(const void *address);
+/* Tells role_of the wrappers and the MPI library, by an address in each. */
+void files_identify(const void *wrappers, const void *library);

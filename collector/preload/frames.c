@@ -57,17 +57,20 @@ static struct file locate(uintptr_t instruction, uint64_t *address) {
   return file_of(&object, instruction);
 }
 
-static uint32_t path_to(const struct walk *walk, size_t innermost) {
+static bool is_mpi(struct file file) { return file.role == ROLE_BINDING || file.role == ROLE_LIBRARY; }
+
+static uint32_t path_to(const struct walk *walk, size_t innermost, bool hides_mpi) {
   uint32_t frame = walk->truncated ? child(0, 0, TRUNCATED_STACK) : 0;
   for (size_t i = walk->depth; i-- > innermost;) {
     uint64_t address;
     struct file file = locate(walk->frames[i], &address);
-    if (!file.ours) frame = child(frame, file.id, address);
+    if (file.role == ROLE_PRELOAD || file.role == ROLE_WRAPPERS || (hides_mpi && is_mpi(file))) continue;
+    frame = child(frame, file.id, address);
   }
   return frame;
 }
 
-uint32_t frame_of(const struct walk *walk) { return path_to(walk, 0); }
+uint32_t frame_of(const struct walk *walk) { return path_to(walk, 0, false); }
 
 uint32_t frame_unsampled(uint32_t parent) { return child(parent, 0, WIRE_ADDRESS_UNSAMPLED); }
 
@@ -77,11 +80,11 @@ void frames_forget(void) {
   files_forget();
 }
 
-uint32_t site_of(const struct walk *walk, const char *function) {
+uint32_t site_of(const struct walk *walk, const char *function, bool is_in_callback) {
   /* Without the binding's frames, a call looks the same from every language. */
   size_t innermost = 0;
-  for (uint64_t address; innermost < walk->depth && locate(walk->frames[innermost], &address).is_binding;) innermost++;
-  uint32_t frame = path_to(walk, innermost);
+  for (uint64_t address; innermost < walk->depth && is_mpi(locate(walk->frames[innermost], &address));) innermost++;
+  uint32_t frame = path_to(walk, innermost, is_in_callback);
   struct node *node = find(frame, SITE_OBJECT, (uintptr_t)function);
   if (!node->id) {
     node->id = ++last_site;

@@ -13,5 +13,6 @@ uint32_t frame_unsampled(uint32_t parent);
 /* Starts afresh, for the log of a forked child. */
 void frames_forget(void);
 
-/* Returns the site of an MPI function, named by a string constant, called from a stack. */
-uint32_t site_of(const struct walk *walk, const char *function);
+/* Returns the site of an MPI function, named by a string constant, called from a stack.
+ * A callback is shown directly under the caller of the MPI function that runs it. */
+uint32_t site_of(const struct walk *walk, const char *function, bool is_in_callback);

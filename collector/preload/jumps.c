@@ -1,8 +1,19 @@
-/* An error handler may leave an MPI call by longjmp. Unnoticed, every later call would seem to be
- * nested in that one, and go unrecorded. */
+#include "jumps.h"
+
 #include <dlfcn.h>
 
-#include "thread.h"
+#include "machine.h"
+
+void (*leave_calls)(struct thread *thread, uintptr_t sp);
+
+extern int save_registers(uintptr_t *buffer) __asm__("_setjmp") __attribute__((returns_twice));
+
+/* The C library disguises saved pointers with one secret, which a buffer of our own gives away. */
+OUT_OF_LINE static uintptr_t sp_of(const uintptr_t *target) {
+  uintptr_t own[64];
+  save_registers(own);
+  return machine_saved_sp(target) ^ machine_saved_sp(own) ^ machine_sp();
+}
 
 /* The C library's declarations are avoided, since fortification renames them. */
 #define INTERPOSE_JUMP(name)                                                                        \
@@ -12,7 +23,7 @@
   }                                                                                                 \
   EXPORTED void jump_##name(void *target, int value) __asm__(#name);                                \
   void jump_##name(void *target, int value) {                                                       \
-    if (waitall_self && waitall_self->busy) waitall_self->has_jumped = true;                        \
+    if (waitall_self && waitall_self->busy) leave_calls(waitall_self, sp_of(target));               \
     at_own_work = false;                                                                            \
     if (!next_##name) find_##name();                                                                \
     next_##name(target, value);                                                                     \

@@ -18,6 +18,24 @@ INLINE void machine_registers(const ucontext_t *context, uintptr_t *registers) {
 
 INLINE uintptr_t machine_code_address(uintptr_t address) { return address; }
 
+INLINE uintptr_t machine_sp(void) {
+  uintptr_t sp;
+  __asm__ volatile("mov %%rsp, %0" : "=r"(sp));
+  return sp;
+}
+
+/* The stack pointer in a jmp_buf, still XORed with the process's secret. */
+INLINE uintptr_t machine_saved_sp(const uintptr_t *buffer) { return buffer[6] >> 17 | buffer[6] << 47; }
+
+/* Whether the call that ends here names its function, directly or in the table of imports. */
+INLINE bool machine_calls_by_name(const uint8_t *end) {
+  if (end[-6] == 0xff && end[-5] == 0x15) return true;
+  /* The opcode's byte may also precede a short indirect call, whose own bytes then make no likely distance. */
+  int32_t distance;
+  __builtin_memcpy(&distance, end - 4, sizeof distance);
+  return end[-5] == 0xe8 && distance > -(1 << 27) && distance < 1 << 27;
+}
+
 #elif defined(__aarch64__)
 
 enum { REGISTER_SP = 31, REGISTER_PC = 32, REGISTER_COUNT = 33 };
@@ -30,6 +48,16 @@ INLINE void machine_registers(const ucontext_t *context, uintptr_t *registers) {
 
 /* Return addresses may carry a signature in their top bits. */
 INLINE uintptr_t machine_code_address(uintptr_t address) { return address & (((uintptr_t)1 << 48) - 1); }
+
+INLINE uintptr_t machine_sp(void) {
+  uintptr_t sp;
+  __asm__ volatile("mov %0, sp" : "=r"(sp));
+  return sp;
+}
+
+INLINE uintptr_t machine_saved_sp(const uintptr_t *buffer) { return buffer[13]; }
+
+INLINE bool machine_calls_by_name(const uint8_t *end) { return end[-1] >> 2 == 0x25; /* bl */ }
 
 #else
 #error "Waitall's collector runs on x86-64 and AArch64"

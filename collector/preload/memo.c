@@ -7,7 +7,10 @@
 #include "system.h"
 #include "thread.h"
 
-#define ARENA_SIZE (16u << 20)
+/* Ordinary stacks may fill only the first part. A recursion needs the rest: a long memo for every level. */
+#define ARENA_SIZE (64u << 20)
+#define ORDINARY_ARENA_SIZE (16u << 20)
+#define MOST_ORDINARY_WITNESSES 128
 
 void waitall_forget_stacks(struct memos *memos) {
   memos->unloads = waitall_process.unloads;
@@ -27,15 +30,30 @@ struct dead_end {
   size_t checked;
 };
 
-static struct memo *search(struct memos *memos, struct memo_key place, struct dead_end *end) {
-  *end = (struct dead_end){place, 0};
+/* Returns the first witness that fails when the memo is shifted to this stack pointer, and the word found
+ * there, shifted back. Of the words themselves, only those that point into the memo's frames move. */
+static const struct witness *first_failing_shifted(const struct memo *memo, uintptr_t sp, uintptr_t *found) {
+  uintptr_t own_sp = memo->place.second, shift = sp - own_sp, span = (uintptr_t)memo->end[-1].slot - own_sp;
+  const struct witness *witness = memo->witnesses + memo->inherited;
+  for (; witness < memo->end; witness++) {
+    uintptr_t word = *(const uintptr_t *)((uintptr_t)witness->slot + shift);
+    *found = word - sp <= span ? word - shift : word;
+    if (*found != witness->value) break;
+  }
+  return witness;
+}
+
+INLINE struct memo *search(struct memos *memos, struct memo_key place, bool is_cut, struct dead_end *end) {
+  *end = (struct dead_end){{place.first, is_cut ? 0 : place.second, place.function}, 0};
   for (;;) {
     struct memo *memo = memos->buckets[memo_slot(end->branch)];
     while (memo && !same_key(&memo->branch, end->branch)) memo = memo->next;
     if (!memo) return NULL;
-    const struct witness *failed = first_failing(memo->witnesses + memo->inherited);
+    uintptr_t found = 0;
+    const struct witness *failed =
+        is_cut ? first_failing_shifted(memo, place.second, &found) : first_failing(memo->witnesses + memo->inherited);
     if (failed == memo->end) return memo;
-    *end = (struct dead_end){{(uintptr_t)failed, *failed->slot, NULL}, (size_t)(failed - memo->witnesses) + 1};
+    *end = (struct dead_end){{(uintptr_t)failed, is_cut ? found : *failed->slot, NULL}, (size_t)(failed - memo->witnesses) + 1};
   }
 }
 
@@ -44,7 +62,7 @@ static void remember(struct memos *memos, struct memo_key place, struct dead_end
   static const uintptr_t zero;
   size_t count = walk->witness_count, size = sizeof(struct memo) + (count + 1) * sizeof(struct witness);
   if (!memos->arena && !(memos->arena = system_allocate(ARENA_SIZE))) return;
-  if (memos->used + size > ARENA_SIZE) {
+  if (memos->used + size > (count > MOST_ORDINARY_WITNESSES ? ARENA_SIZE : ORDINARY_ARENA_SIZE)) {
     waitall_forget_stacks(memos); /* the branch may point into the arena, so this stack waits for its next call */
     return;
   }
@@ -57,14 +75,18 @@ static void remember(struct memos *memos, struct memo_key place, struct dead_end
   *bucket = memo;
 }
 
-RARE static uint32_t learn(struct thread *thread, struct memo_key place, uintptr_t frame_pointer, struct dead_end end) {
+OUT_OF_LINE static uint32_t learn(struct thread *thread, struct memo_key place, uintptr_t frame_pointer, struct dead_end end) {
   struct walk *walk = &thread->call_walk;
   struct log_lock lock;
+  struct dead_end cut_end;
+  const struct memo *cut = search(&thread->memos, place, true, &cut_end);
+  if (cut) return cut->site;
   objects_refresh();
-  unwind_caller(walk, thread->stack, frame_pointer, place.second);
+  unwind_caller(walk, thread->stack, frame_pointer, place.second, NULL);
   log_lock(&lock);
-  uint32_t site = site_of(walk, place.function);
+  uint32_t site = site_of(walk, place.function, thread->nesting);
   log_unlock(&lock);
+  if (walk->truncated && walk->depth == DEEPEST_STACK && !walk->has_passed_signal) end = cut_end;
   if (walk->proven && walk->witness_count >= end.checked) remember(&thread->memos, place, end, site, walk);
   return site;
 }
@@ -75,7 +97,7 @@ uint32_t waitall_find_site(struct thread *thread, const char *function, uintptr_
   struct memo **latest = &thread->memos.latest[memo_slot(place)], *memo = *latest ? (*latest)->follower : NULL;
   if (!memo_holds(memo, place)) {
     struct dead_end end;
-    if (!(memo = search(&thread->memos, place, &end))) return learn(thread, place, frame_pointer, end);
+    if (!(memo = search(&thread->memos, place, false, &end))) return learn(thread, place, frame_pointer, end);
     if (*latest) (*latest)->follower = memo;
   }
   *latest = memo;

@@ -3,7 +3,10 @@
  * A call first tries the stack that its place of call had last, and then the one that followed that one
  * before. Failing both, it descends a decision tree: at the first witness that fails, the word found there
  * leads to the memo that goes on from it. Witnesses are always checked in order and only until one fails,
- * so no word is read that a walk would not read as well. */
+ * so no word is read that a walk would not read as well.
+ *
+ * A stack that is cut at the depth limit looks alike at every further level of a recursion, only lower in memory.
+ * Such stacks have a tree of their own, whose memos are shifted to the caller's stack pointer. */
 #pragma once
 
 #include "process.h"

@@ -1,6 +1,8 @@
 /* Assembly for the exported MPI functions. Each jumps through its slot (see slot.h and bind.c), which leaves
  * arguments and return address untouched whatever the library's types are. A slot starts out at
- * first_call, which has it bound. */
+ * first_call, which has it bound.
+ *
+ * The loader's functions act on behalf of whoever their return address names, so they too are reached by a jump. */
 #pragma once
 
 /* clang-format off */
@@ -12,14 +14,17 @@
   jmp *(%r11)
 .endm
 
-.macro first_call_body
+/* Calls a function with the same arguments, or with the slot, and goes on at the address that it returns. */
+.macro jump_to_result function, takes_slot
   endbr64
   .irp register, rax, rdi, rsi, rdx, rcx, r8, r9
     push %\register
     .cfi_adjust_cfa_offset 8
   .endr
-  mov %r11, %rdi
-  call bind_slot
+  .if \takes_slot
+    mov %r11, %rdi
+  .endif
+  call \function
   mov %rax, %r11
   .irp register, r9, r8, rcx, rdx, rsi, rdi, rax
     pop %\register
@@ -39,7 +44,7 @@
   br x17
 .endm
 
-.macro first_call_body
+.macro jump_to_result function, takes_slot
   hint 34
   stp x29, x30, [sp, #-80]!
   .cfi_def_cfa_offset 80
@@ -49,8 +54,10 @@
   stp x2, x3, [sp, #32]
   stp x4, x5, [sp, #48]
   stp x6, x7, [sp, #64]
-  mov x0, x16
-  bl bind_slot
+  .if \takes_slot
+    mov x0, x16
+  .endif
+  bl \function
   mov x17, x0
   ldp x0, x1, [sp, #16]
   ldp x2, x3, [sp, #32]
@@ -82,14 +89,26 @@
   .section waitall_slots, "aw", %progbits
   .p2align 3
 .Lslot_\name:
-  .quad first_call, .Lname_\name, .Lcode_\name
+  .quad first_call, .Lname_\name, .Lcode_\name, 0
 .endm
 
   .text
   .p2align 4
 first_call:
   .cfi_startproc
-  first_call_body
+  jump_to_result bind_slot, 1
   .cfi_endproc
+
+/* See bypass.c. */
+.irp name, dlopen, dlmopen, dlsym, dlvsym
+  .globl \name
+  .type \name, %function
+  .p2align 4
+\name:
+  .cfi_startproc
+  jump_to_result before_\name, 0
+  .cfi_endproc
+  .size \name, . - \name
+.endr
 
   .section .note.GNU-stack, "", %progbits

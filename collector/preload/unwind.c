@@ -147,6 +147,7 @@ static enum step step(struct walk *walk, uintptr_t *instruction) {
   /* A caller's frame lies higher, unless a signal handler has a stack of its own. */
   if (cfa < walk->registers.value[REGISTER_SP] && !rules->is_signal_frame) return STEP_LOST;
 
+  walk->has_passed_signal |= rules->is_signal_frame;
   walk->registers = walk->caller;
   walk->registers.value[REGISTER_PC] = return_address;
   *instruction = rules->is_signal_frame ? return_address : return_address - 1;
@@ -162,13 +163,14 @@ static void start(struct walk *walk, struct stack_bounds stack, const ucontext_t
   walk->readable_to = on_own_stack ? stack.high : 0;
   walk->depth = walk->witness_count = 0;
   walk->truncated = true;
-  walk->proven = false;
+  walk->proven = walk->has_passed_signal = false;
 }
 
-static void finish(struct walk *walk, uintptr_t instruction) {
+static void finish(struct walk *walk, uintptr_t instruction, bool (*stops_at)(uintptr_t)) {
   enum step last = STEP_TAKEN;
   while (last == STEP_TAKEN && walk->depth < DEEPEST_STACK) {
     walk->frames[walk->depth++] = instruction;
+    if (stops_at && stops_at(instruction)) break;
     last = step(walk, &instruction);
   }
   walk->truncated = last != STEP_AT_ROOT;
@@ -176,10 +178,11 @@ static void finish(struct walk *walk, uintptr_t instruction) {
 
 void unwind_interrupted(struct walk *walk, struct stack_bounds stack, const ucontext_t *context) {
   start(walk, stack, context);
-  finish(walk, walk->registers.value[REGISTER_PC]);
+  finish(walk, walk->registers.value[REGISTER_PC], NULL);
 }
 
-void unwind_caller(struct walk *walk, struct stack_bounds stack, uintptr_t frame_pointer, uintptr_t caller_sp) {
+void unwind_caller(struct walk *walk, struct stack_bounds stack, uintptr_t frame_pointer, uintptr_t caller_sp,
+                   bool (*stops_at)(uintptr_t instruction)) {
   getcontext(&walk->context);
   start(walk, stack, &walk->context);
   uintptr_t instruction = walk->registers.value[REGISTER_PC] - 1;
@@ -192,5 +195,5 @@ void unwind_caller(struct walk *walk, struct stack_bounds stack, uintptr_t frame
       walk->registers.origin[i] = ORIGIN_REGISTER;
   walk->witness_count = 0;
   walk->proven = true;
-  finish(walk, instruction);
+  finish(walk, instruction, stops_at);
 }

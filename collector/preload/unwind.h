@@ -27,6 +27,7 @@ struct walk {
   uintptr_t frames[DEEPEST_STACK];
   size_t depth;
   bool truncated;
+  bool has_passed_signal; /* one of the frames was interrupted, and made no call */
   /* The witnesses prove the walk only if this is set. */
   bool proven;
   size_t witness_count;
@@ -43,9 +44,12 @@ struct stack_bounds {
   uintptr_t low, high;
 };
 
+INLINE bool is_on_stack(struct stack_bounds stack, uintptr_t address) { return address >= stack.low && address < stack.high; }
+
 /* Walks from where a signal interrupted the thread. */
 void unwind_interrupted(struct walk *walk, struct stack_bounds stack, const ucontext_t *context);
 
 /* Walks from the caller of a function further up this stack, given that function's frame pointer
- * and the stack pointer with which it was called. */
-void unwind_caller(struct walk *walk, struct stack_bounds stack, uintptr_t frame_pointer, uintptr_t caller_sp);
+ * and the stack pointer with which it was called. It may be told to stop at some frame, which is then the last. */
+void unwind_caller(struct walk *walk, struct stack_bounds stack, uintptr_t frame_pointer, uintptr_t caller_sp,
+                   bool (*stops_at)(uintptr_t instruction));

@@ -9,9 +9,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "environment.h"
+
 /* WAITALL_WRAPPERS alternates libraries and their wrappers, separated by colons. */
 static bool look_up(const char *library, char path[PATH_MAX]) {
-  for (const char *at = getenv("WAITALL_WRAPPERS"), *colon; at && (colon = strchr(at, ':'));) {
+  for (const char *at = waitall_getenv("WAITALL_WRAPPERS"), *colon; at && (colon = strchr(at, ':'));) {
     size_t length = strcspn(colon + 1, ":");
     if ((size_t)(colon - at) == strlen(library) && strncmp(at, library, strlen(library)) == 0) {
       snprintf(path, PATH_MAX, "%.*s", (int)length, colon + 1);
@@ -23,17 +25,18 @@ static bool look_up(const char *library, char path[PATH_MAX]) {
 }
 
 static char **environment_without_preload(void) {
+  char *const *all = first_environment();
   size_t count = 0, kept = 0;
-  while (environ[count]) count++;
+  while (all[count]) count++;
   char **variables = calloc(count + 1, sizeof *variables);
   for (size_t i = 0; variables && i < count; i++)
-    if (strncmp(environ[i], "LD_PRELOAD=", strlen("LD_PRELOAD=")) != 0) variables[kept++] = environ[i];
+    if (strncmp(all[i], "LD_PRELOAD=", strlen("LD_PRELOAD=")) != 0) variables[kept++] = all[i];
   return variables;
 }
 
 /* Returns the builder's process, writing to `output`, or 0. */
 static pid_t start_builder(const char *library, int output) {
-  char *arguments[] = {getenv("WAITALL_BUILDER"), "--build-wrappers", (char *)library, NULL};
+  char *arguments[] = {(char *)waitall_getenv("WAITALL_BUILDER"), "--build-wrappers", (char *)library, NULL};
   char **variables = environment_without_preload();
   posix_spawn_file_actions_t actions;
   pid_t builder = 0;

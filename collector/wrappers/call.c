@@ -1,30 +1,55 @@
 #include "call.h"
 
 #include "deferred.h"
+#include "nesting.h"
+#include "origin.h"
 #include "pause.h"
 #include "pvars.h"
 #include "sampler.h"
 #include "skipped.h"
 
+INLINE void close_call(struct thread *thread);
+
 /* Writes what matching needs to know of a pause, as a call that is not recorded. */
 RARE static void catch_up(struct thread *thread) {
   thread->call_start = thread->call_end = clock_ticks();
   write_backlog(thread);
-  call_end(&thread);
+  close_call(thread);
 }
 
-/* Sets the site so that the thread's own signal handler sees it at once. */
-INLINE void set_site(struct thread *thread, uint32_t site) {
-  atomic_signal_fence(memory_order_seq_cst);
-  thread->site = site;
-  atomic_signal_fence(memory_order_seq_cst);
-}
-
-INLINE void open_call(struct thread *thread) {
+INLINE void open_call(struct thread *thread, uintptr_t sp) {
+  thread->call_sp = sp;
   thread->busy = true;
-  thread->has_jumped = thread->has_operations = thread->is_poll = false;
-  thread->call_end = 0;
+  thread->has_operations = thread->is_poll = false;
   atomic_signal_fence(memory_order_seq_cst);
+}
+
+INLINE void choose_ending(struct thread *thread) { thread->ends_carefully = pvars_are_on || thread->nesting; }
+
+void call_settings_changed(void) {
+  process_changed();
+  if (waitall_self) choose_ending(waitall_self);
+}
+
+void call_leave(struct thread *thread, uintptr_t sp) {
+  while (thread->busy && is_above(thread->stack, sp, thread->call_sp)) {
+    /* A signal handler may jump before the call has a start. */
+    if (thread->call_start < thread->calls.time && !thread->nesting) thread->call_start = thread->calls.time;
+    thread->call_end = 0;
+    call_end(&thread);
+  }
+}
+
+/* Prepares for a call that begins within another, and tells whether it is the program's. */
+static bool begin_within(struct thread *thread, struct caller caller) {
+  static atomic_flag noted = ATOMIC_FLAG_INIT;
+  enum origin origin;
+  while (thread->busy && (origin = waitall_origin_of(thread, caller)) == FROM_AFTER_JUMP) {
+    if (!atomic_flag_test_and_set(&noted))
+      waitall_note("MPI time is too high: ", "a call was left by a jump that was not seen, and counts until the next call");
+    call_leave(thread, thread->call_sp);
+  }
+  return !thread->busy || (origin == FROM_CALLBACK && nesting_suspend(thread));
 }
 
 OUT_OF_LINE void call_locate(struct thread *thread, struct caller caller) {
@@ -39,18 +64,17 @@ OUT_OF_LINE static struct thread *begin_carefully(const char *function, uintptr_
   if (!thread && !(thread = waitall_adopt_thread())) return NULL;
   uint64_t changes = waitall_process.changes; /* first, so that no change is missed */
   if (!waitall_process.active) return NULL;
-  if (thread->busy) {
-    if (!thread->has_jumped) return NULL;
-    call_end(&thread);
-  }
-  open_call(thread);
+  struct caller caller = {function, return_address, sp, frame_pointer};
+  if (thread->busy && !begin_within(thread, caller)) return NULL;
+  open_call(thread, sp);
+  choose_ending(thread);
   bool is_recorded = !is_paused() && waitall_process.trace_mpi;
   if (is_recorded && has_backlog) {
     catch_up(thread);
-    open_call(thread);
+    open_call(thread, sp);
   }
   if (waitall_process.trace_mpi && !thread->calls.sequence) waitall_next_chunk(thread, &thread->calls);
-  if (is_recorded) call_locate(thread, (struct caller){function, return_address, sp, frame_pointer});
+  if (is_recorded) call_locate(thread, caller);
   thread->ordinary_at = is_recorded && !waitall_process.has_window ? changes : 0;
   return thread;
 }
@@ -60,7 +84,7 @@ struct thread *call_begin(struct caller caller) {
   if (UNLIKELY(!thread || thread->busy ||
                thread->ordinary_at != atomic_load_explicit(&waitall_process.changes, memory_order_relaxed)))
     return begin_carefully(caller.function, caller.return_address, caller.sp, caller.frame_pointer);
-  open_call(thread);
+  open_call(thread, caller.sp);
   set_site(thread, memo_site(&thread->memos, thread, caller));
   return thread;
 }
@@ -69,13 +93,7 @@ void call_enter(struct thread *thread, MPI_Comm comm, int peer, int tag) {
   thread->comm = comm_find(comm);
   thread->comm_id = thread->comm ? thread->comm->id : 0;
   if (UNLIKELY(pvars_are_on)) pvars_before_call(thread, comm);
-  struct wire_chunk_header *header = thread->calls.header;
-  header->call_site = thread->site;
-  header->call_comm = thread->comm_id;
-  header->call_peer = (int32_t)(plus_one(peer) - 1);
-  header->call_tag = (int32_t)(plus_one(tag) - 1);
-  header->call_start = thread->call_start = clock_ticks();
-  PUBLISH(header->call_at, header->used + 1);
+  call_show(thread, (int32_t)(plus_one(peer) - 1), (int32_t)(plus_one(tag) - 1));
 }
 
 static void write_polls(struct stream *stream) {
@@ -128,17 +146,16 @@ INLINE void write_call(struct thread *thread, uint8_t *at, uint64_t duration) {
   stream_publish(stream);
 }
 
-OUT_OF_LINE static void end_carefully(struct thread *thread) {
-  if (!thread->call_end) call_returned(thread); /* an exception or a jump has left the library */
-  else if (pvars_are_on) pvars_after_call(thread);
-  if (thread->call_end < thread->call_start) thread->call_end = thread->call_start;
-  if (thread->held_cpu_ns) waitall_place_held_samples(thread);
+void call_write_part(struct thread *thread, uint64_t start, uint64_t end) {
+  struct stream *stream = &thread->calls;
+  uint8_t *at = call_room(thread);
+  uint64_t gap = stream_gap(stream, start), duration = end > start ? end - start : 0;
+  stream->time += gap + duration;
+  stream->at = put2(put2(at, WIRE_PART, thread->site), gap, duration);
+  stream_publish(stream);
 }
 
-void call_end(struct thread **variable) {
-  struct thread *thread = *variable;
-  if (!thread) return;
-  if (UNLIKELY(thread->call_end < thread->call_start || thread->held_cpu_ns || pvars_are_on)) end_carefully(thread);
+INLINE void close_call(struct thread *thread) {
   uint64_t duration = thread->call_end - thread->call_start;
   if (LIKELY(thread->has_operations)) write_call(thread, thread->calls.at, duration); /* within the stream's slack */
   else if (UNLIKELY(!thread->site)) thread->calls.header->call_at = 0;
@@ -146,4 +163,23 @@ void call_end(struct thread **variable) {
   else write_call(thread, call_room(thread), duration);
   thread->busy = false;
   set_site(thread, 0);
+}
+
+OUT_OF_LINE static void end_carefully(struct thread *thread) {
+  /* An end before the start is the previous call's: an exception or a jump has left the library. */
+  if (thread->call_end < thread->call_start) call_returned(thread);
+  else if (pvars_are_on) pvars_after_call(thread);
+  if (thread->held_cpu_ns) waitall_place_held_samples(thread);
+  if (thread->nesting) nesting_finish(thread);
+  if (thread->call_end < thread->call_start) thread->call_end = thread->call_start;
+  close_call(thread);
+  if (thread->nesting) nesting_resume(thread);
+  choose_ending(thread);
+}
+
+void call_end(struct thread **variable) {
+  struct thread *thread = *variable;
+  if (!thread) return;
+  if (UNLIKELY(thread->call_end < thread->call_start || thread->held_cpu_ns || thread->ends_carefully)) end_carefully(thread);
+  else close_call(thread);
 }

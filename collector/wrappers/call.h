@@ -17,6 +17,31 @@ void call_enter(struct thread *thread, MPI_Comm comm, int peer, int tag);
 /* Written as a cleanup function, so that an exception thrown by an error handler also ends the call. */
 void call_end(struct thread **thread);
 
+/* Ends the calls that a jump to this stack pointer leaves. */
+void call_leave(struct thread *thread, uintptr_t sp);
+/* Follows a change to pvars_are_on, of which ordinary calls would not learn. */
+void call_settings_changed(void);
+/* Writes the call's time from `start` to `end` as a stretch of it. */
+void call_write_part(struct thread *thread, uint64_t start, uint64_t end);
+
+/* Sets the site so that the thread's own signal handler sees it at once. */
+INLINE void set_site(struct thread *thread, uint32_t site) {
+  atomic_signal_fence(memory_order_seq_cst);
+  thread->site = site;
+  atomic_signal_fence(memory_order_seq_cst);
+}
+
+/* Shows the call as in progress from now, for a reader who finds the process dead. */
+INLINE void call_show(struct thread *thread, int32_t peer, int32_t tag) {
+  struct wire_chunk_header *header = thread->calls.header;
+  header->call_site = thread->site;
+  header->call_comm = thread->comm_id;
+  header->call_peer = peer;
+  header->call_tag = tag;
+  header->call_start = thread->call_start = clock_ticks();
+  PUBLISH(header->call_at, header->used + 1);
+}
+
 INLINE void call_returned(struct thread *thread) { thread->call_end = clock_ticks(); }
 
 /* Writes the pending runs of polls, and changes chunks if need be. */

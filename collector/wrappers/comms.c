@@ -12,7 +12,6 @@
 struct handles comms;
 struct comm *world;
 
-static MPI_Group world_group;
 static bool started;
 
 /* Adds a rank to the last run if it continues it. The list has room for a run a rank. */
@@ -34,12 +33,14 @@ static struct rank_list copy_of(struct rank_list list) {
 }
 
 static struct rank_list members_of(int (*group_of)(MPI_Comm, MPI_Group *), MPI_Comm handle, int size) {
-  MPI_Group group;
+  MPI_Group group, world_group;
   int *ranks = allocate(2 * (size_t)size * sizeof *ranks);
   struct rank_list list = {allocate((size_t)size * sizeof *list.runs), 0};
   if (ranks && list.runs && group_of(handle, &group) == MPI_SUCCESS) {
     for (int i = 0; i < size; i++) ranks[i] = i;
+    PMPI_Comm_group(MPI_COMM_WORLD, &world_group);
     PMPI_Group_translate_ranks(group, size, ranks, world_group, ranks + size);
+    PMPI_Group_free(&world_group);
     PMPI_Group_free(&group);
     for (int i = 0; i < size; i++) append_rank(&list, ranks[size + i] == MPI_UNDEFINED ? -1 : ranks[size + i]);
   }
@@ -86,15 +87,11 @@ static struct comm *define(struct comm *comm, MPI_Comm handle, uint64_t key) {
 }
 
 void comms_start(void) {
-  PMPI_Comm_group(MPI_COMM_WORLD, &world_group);
   started = true;
   if ((world = describe(MPI_COMM_WORLD))) define(world, MPI_COMM_WORLD, WORLD_KEY);
 }
 
-void comms_stop(void) {
-  if (started) PMPI_Group_free(&world_group);
-  started = false;
-}
+void comms_stop(void) { started = false; }
 
 /* Returns how many parentless communicators with these members came before. */
 static uint64_t count_orphan(uint64_t members) {

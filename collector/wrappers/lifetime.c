@@ -1,24 +1,15 @@
 /* Nothing here communicates: a rank that runs without the collector must not leave the others hanging. */
 #include "lifetime.h"
 
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "inner.h"
+#include "job.h"
 #include "offset.h"
 #include "pause.h"
 #include "pvars.h"
 #include "requests.h"
 #include "ucx.h"
-
-/* Names the launch, as far as the launcher tells; the ranks of one agree on it. */
-static void name_job(char *name, size_t size) {
-  static const char *const variables[] = {"PMIX_NAMESPACE", "OMPI_MCA_ess_base_jobid", "PMI_JOBID", "PMI_KVSNAME"};
-  name[0] = 0;
-  for (size_t i = 0; i < COUNT_OF(variables) && !name[0]; i++)
-    if (getenv(variables[i])) snprintf(name, size, "%s", getenv(variables[i]));
-}
 
 void mpi_control(struct thread *thread, int level) {
   thread->site = 0;
@@ -35,6 +26,7 @@ void mpi_started(void) {
   types_start();
   requests_start();
   pvars_start();
+  call_settings_changed();
   if (!world) return;
   name_job(job, sizeof job);
   PMPI_Get_library_version(library, &length);
@@ -46,21 +38,18 @@ void mpi_started(void) {
   waitall_measure_offset();
 }
 
-void mpi_ending(void) {
-  inner_pml_stop();
-  comms_stop();
-}
-
 void mpi_ended(struct thread **thread) {
   struct thread *self = *thread;
   uint32_t site = self->site;
+  comms_stop(); /* only now, since the attributes' callbacks may have made communicators */
   call_end(thread);
   *thread = NULL;
+  uint32_t outer_site = self->site;
   self->site = site; /* for samples, the rest belongs to the call too */
   waitall_mark_finalized();
   waitall_measure_offset(); /* only now, so that no other rank waits for it */
   waitall_flush();
-  self->site = 0;
+  self->site = outer_site;
 }
 
 void mpi_aborting(struct thread *thread, struct caller caller) {

@@ -4,7 +4,6 @@
 #include "call.h"
 
 void mpi_started(void);
-void mpi_ending(void);
 /* Ends the call early and saves the log, since the program may leave by _exit. */
 void mpi_ended(struct thread **thread);
 /* MPI_Pcontrol: 0 pauses, 1 resumes, 2 flushes. The call itself is not recorded. */

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "definitions.h"
+#include "environment.h"
 #include "memory.h"
 
 #define NAME_SIZE 256
@@ -20,7 +21,7 @@ static struct choice {
 
 static void read_choices(void) {
   struct choice **link = &choices;
-  for (const char *at = getenv("WAITALL_PVARS"); at && *(at += strspn(at, ","));) {
+  for (const char *at = waitall_getenv("WAITALL_PVARS"); at && *(at += strspn(at, ","));) {
     size_t length = strcspn(at, ",");
     if (!(*link = allocate(sizeof **link + length + 1))) return;
     memcpy((*link)->name, at, length);

@@ -43,7 +43,7 @@ func lifetime() []Function {
 			Before: "pvars_prepare(MPI_THREAD_SINGLE);", Accepted: "mpi_started();"},
 		Function{Name: "Init_thread", Parameters: "argc argv required provided", Untraced: true,
 			Before: "pvars_prepare(required);", Accepted: "mpi_started();"},
-		Function{Name: "Finalize", Untraced: true, Before: "pvars_stop(thread);\nmpi_ending();",
+		Function{Name: "Finalize", Untraced: true, Before: "pvars_stop(thread);\ninner_pml_stop();",
 			Accepted: "thread->comm = world;\n" + synchronise + "\nmpi_ended(&thread);"},
 		Function{Name: "Pcontrol", Parameters: "n", Variadic: true, Untraced: true, Before: "mpi_control(thread, n);"},
 		Function{Name: "Abort", Parameters: "comm errorcode", Untraced: true, Before: `mpi_aborting(thread, CALLER("MPI_Abort"));`},
