@@ -36,6 +36,8 @@ type Experiment struct {
 	comms  []Comm
 	// salvaged is set when the manifest is lost or cannot be trusted.
 	salvaged bool
+	// unmeasured words each Job.Unmeasured.
+	unmeasured []string
 
 	mu         sync.Mutex
 	damage     map[string]error
@@ -48,6 +50,8 @@ type Job struct {
 	// Library is the MPI library's description of itself.
 	Library string
 	Size    int
+	// Unmeasured lists, in order, the ranks that have no log though none was lost.
+	Unmeasured []Rank
 }
 
 // Process is what one log holds. A simulated job is one process with the streams of every rank.
