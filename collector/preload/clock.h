@@ -11,7 +11,7 @@ extern EXPORTED bool waitall_clock_is_counter;
 #define COUNTER_SHIFT 3
 
 INLINE uint64_t clock_ns(clockid_t clock) {
-  struct timespec now;
+  struct timespec now = {0};
   clock_gettime(clock, &now);
   return (uint64_t)now.tv_sec * 1000000000u + (uint64_t)now.tv_nsec;
 }

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "ancestors.h"
 #include "clock.h"
 #include "process.h"
 #include "stream.h"
@@ -23,13 +24,19 @@ static struct {
 
 static struct {
   struct clock_reading started;
+  pid_t parent;
   char host[65], clock[128], program[LONGEST_TEXT];
 } identity;
 
 void definitions_prepare(void) {
-  char boot[64], namespace[48] = "";
   stream_init(&stream, WIRE_LANE_DEFINITIONS);
+  introduced = false;
   identity.started = clock_read();
+  identity.parent = getppid();
+}
+
+void definitions_start(void) {
+  char boot[64], namespace[48] = "";
   gethostname(identity.host, sizeof identity.host - 1);
   system_read_line("/proc/sys/kernel/random/boot_id", boot, sizeof boot);
   if (readlink("/proc/self/ns/time", namespace, sizeof namespace - 1) < 0) namespace[0] = 0;
@@ -60,10 +67,12 @@ static void introduce(void) {
   introduced = true;
   define_begin(WIRE_PROCESS);
   define_number((uint64_t)getpid());
-  define_number((uint64_t)getppid());
+  define_number((uint64_t)identity.parent);
   define_text(identity.host);
   define_text(identity.clock);
   define_text(identity.program);
+  define_number(ancestors.count);
+  for (size_t i = 0; i < ancestors.count; i++) define_number(ancestors.pids[i]);
   define_end();
   define_reading(identity.started);
   define_clock();
@@ -125,6 +134,7 @@ void waitall_define_rank(int rank, int size, const char *job, const char *librar
   struct log_lock lock;
   log_lock(&lock);
   log_share_limit(size);
+  waitall_process.has_rank = true;
   define_begin(WIRE_RANK);
   define_number((uint64_t)rank);
   define_number((uint64_t)size);

@@ -6,6 +6,8 @@
 /* The most that one definition's fields may take. */
 #define DEFINITION_SIZE 16384
 
+void definitions_start(void);
+/* Begins a new log. */
 void definitions_prepare(void);
 /* Names the monotonic clock of this process. */
 const char *definitions_clock(void);

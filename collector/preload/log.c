@@ -3,38 +3,42 @@
 #include "log.h"
 
 #include <errno.h>
-#include <sched.h>
+#include <linux/magic.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/statfs.h>
 
 #include "clock.h"
-#include "process.h"
+#include "folder.h"
+#include "lock.h"
 #include "system.h"
 
 /* Larger pieces of memory are often slow for the kernel to find. */
 #define PIECE_SIZE (64u << 10)
 
-static atomic_flag locked = ATOMIC_FLAG_INIT;
+static struct lock definitions_lock;
 static char path[PATH_MAX + 128];
-static bool created, stopped, must_buffer;
-static uint64_t page_size, file_size, size_limit, chunks_claimed;
+static const char *name; /* the path's last part */
+static atomic_bool created, stopped, must_buffer;
+static uint64_t page_size, size_limit, started_ns;
+static _Atomic uint64_t file_size, chunks_claimed;
 
 void log_lock(struct log_lock *lock) {
-  sigset_t all;
-  lock->saved_errno = errno;
-  lock->was_at_own_work = at_own_work;
-  at_own_work = true;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &lock->signals);
-  while (atomic_flag_test_and_set_explicit(&locked, memory_order_acquire)) sched_yield();
+  lock->work = own_work_begin();
+  lock_take(&definitions_lock);
+}
+
+bool log_lock_unless_stuck(struct log_lock *lock) {
+  lock->work = own_work_begin();
+  if (lock_await(&definitions_lock, true)) return true;
+  own_work_end(lock->work);
+  return false;
 }
 
 void log_unlock(const struct log_lock *lock) {
-  atomic_flag_clear_explicit(&locked, memory_order_release);
-  pthread_sigmask(SIG_SETMASK, &lock->signals, NULL);
-  at_own_work = lock->was_at_own_work;
-  errno = lock->saved_errno;
+  lock_release(&definitions_lock);
+  own_work_end(lock->work);
 }
 
 void log_prepare(void) {
@@ -44,26 +48,38 @@ void log_prepare(void) {
   /* The time tells apart processes with one number, as after exec. */
   snprintf(path, sizeof path, "%s/logs/%s.%d.%llx.log", waitall_process.experiment, host, (int)getpid(),
            (unsigned long long)clock_ns(CLOCK_REALTIME));
-  page_size = (uint64_t)sysconf(_SC_PAGESIZE);
+  name = strrchr(path, '/') + 1;
+  definitions_lock = (struct lock){0};
+  created = false;
+  chunks_claimed = 0;
+  started_ns = clock_ns(CLOCK_MONOTONIC_RAW);
+  file_size = page_size = (uint64_t)getpagesize();
   must_buffer = waitall_setting("buffered", 0);
-  size_limit = waitall_setting("limit_bytes", 0);
+  if (!size_limit) size_limit = waitall_setting("limit_bytes", 0); /* a rank's child keeps the rank's share */
 }
 
 void log_share_limit(int ranks) {
   if (size_limit) size_limit = size_limit / (uint64_t)ranks + 1;
 }
 
-void log_disown(void) {
-  stopped = true;
-  created = false;
-  atomic_flag_clear(&locked);
-}
-
 bool log_is_open(void) { return created; }
+
+bool log_is_buffered(void) { return must_buffer; }
+
+void log_count_chunk(void) { chunks_claimed++; }
 
 uint64_t log_chunks_claimed(void) { return chunks_claimed; }
 
+/* Writing past the process's limit would raise SIGXFSZ. The program may lower that at any time. */
+static bool may_reach(uint64_t size) {
+  struct rlimit limit;
+  if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || size <= limit.rlim_cur) return true;
+  errno = EFBIG;
+  return false;
+}
+
 static bool write_at(int file, const void *data, size_t size, uint64_t offset) {
+  if (!may_reach(offset + size)) return false;
   while (size > 0) {
     long written = syscall(SYS_pwrite64, file, data, size, offset);
     if (written <= 0) return false;
@@ -75,18 +91,24 @@ static bool write_at(int file, const void *data, size_t size, uint64_t offset) {
 }
 
 static bool write_header(int file, uint32_t stop, int error) {
-  struct wire_log_header header = {
-      .version = WIRE_VERSION, .stop = stop, .stop_time = stop ? clock_ticks() : 0, .stop_errno = (uint32_t)error};
+  struct wire_log_header header = {.version = WIRE_VERSION, .stop = stop, .stop_errno = (uint32_t)error};
+  /* A log with no chunk has no Clock record to give ticks a meaning. */
+  if (stop) header.stop_time = chunks_claimed ? clock_ticks() : clock_ns(CLOCK_MONOTONIC_RAW) - started_ns;
   memcpy(header.magic, WIRE_LOG_MAGIC, sizeof header.magic);
-  return write_at(file, &header, sizeof header, 0);
+  if (write_at(file, &header, sizeof header, 0)) return true;
+  if (errno != EFBIG || !chunks_claimed) return false;
+  void *mapped = system_map(sizeof header, MAP_SHARED, file, 0); /* the limit does not hold for a mapping */
+  if (!mapped) return false;
+  memcpy(mapped, &header, sizeof header);
+  system_unmap(mapped, sizeof header);
+  return true;
 }
 
 void log_stop(uint32_t reason, int error) {
-  if (stopped) return;
-  stopped = true;
+  if (atomic_exchange(&stopped, true)) return;
   waitall_process.active = false;
   process_changed();
-  int file = created ? system_open(path, O_WRONLY) : -1;
+  int file = created ? folder_open(name, O_RDWR) : -1;
   if (file >= 0) {
     write_header(file, reason, error);
     system_close(file);
@@ -101,22 +123,13 @@ void log_stop(uint32_t reason, int error) {
     waitall_warn("recording stopped, and the program goes on: cannot write ", path);
 }
 
-/* Growing a file past the process's limit would raise SIGXFSZ. */
-static bool may_grow_to(uint64_t size) {
-  struct rlimit limit;
-  if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || size <= limit.rlim_cur) return true;
-  errno = EFBIG;
-  return false;
-}
-
 /* Returns the file, with its header, or -1. */
 static int open_log(void) {
-  if (created) return system_open(path, O_RDWR);
-  int file = system_open(path, O_RDWR | O_CREAT | O_EXCL);
+  if (created) return folder_open(name, O_RDWR);
+  int file = folder_open(name, O_RDWR | O_CREAT | O_EXCL);
   if (file < 0) return -1;
   created = true;
-  file_size = page_size;
-  if (may_grow_to(file_size) && write_header(file, 0, 0)) return file;
+  if (write_header(file, 0, 0)) return file;
   int error = errno;
   system_close(file);
   errno = error;
@@ -136,7 +149,7 @@ static bool write_zeros(int file, const struct log_chunk *chunk) {
 
 /* Reserving the space first turns a full disk into an error here instead of SIGBUS later. */
 static bool place(int file, struct log_chunk *chunk) {
-  if (!may_grow_to(chunk->offset + chunk->size)) return false;
+  if (!may_reach(chunk->offset + chunk->size)) return false;
   if (!must_buffer) {
     if (syscall(SYS_fallocate, file, 0, chunk->offset, (uint64_t)chunk->size) == 0) {
       if (!write_zeros(file, chunk)) return false;
@@ -161,14 +174,12 @@ static bool place(int file, struct log_chunk *chunk) {
 struct log_chunk log_claim(uint32_t size) {
   if (stopped) return (struct log_chunk){0};
   int file = open_log();
-  struct log_chunk chunk = {.offset = file_size, .size = (uint32_t)((size + page_size - 1) & ~(page_size - 1))};
-  if (size_limit && file_size > page_size && file_size + chunk.size > size_limit) {
+  struct log_chunk chunk = {.size = (uint32_t)((size + page_size - 1) & ~(page_size - 1))};
+  chunk.offset = atomic_fetch_add(&file_size, chunk.size);
+  if (size_limit && chunk.offset > page_size && chunk.offset + chunk.size > size_limit) {
     log_stop(WIRE_STOP_LIMIT, 0);
     chunk = (struct log_chunk){0};
-  } else if (file >= 0 && place(file, &chunk)) {
-    file_size += chunk.size;
-    chunks_claimed++;
-  } else {
+  } else if (file < 0 || !place(file, &chunk)) {
     log_stop(WIRE_STOP_WRITE, errno);
     chunk = (struct log_chunk){0};
   }
@@ -181,7 +192,7 @@ void log_save(const struct log_chunk *chunk) {
   if (!chunk->buffered || !created) return;
   struct wire_chunk_header header = *chunk->header;
   atomic_thread_fence(memory_order_acquire);
-  int file = system_open(path, O_WRONLY);
+  int file = folder_open(name, O_WRONLY);
   if (file < 0 || !write_at(file, chunk->header + 1, header.used, chunk->offset + sizeof header) ||
       !write_at(file, &header, sizeof header, chunk->offset))
     log_stop(WIRE_STOP_WRITE, errno);
@@ -193,4 +204,22 @@ void log_release(struct log_chunk *chunk) {
   log_save(chunk);
   system_unmap(chunk->header, chunk->size);
   *chunk = (struct log_chunk){0};
+}
+
+/* On these, every reader shares our page cache, and waiting for the disk would only slow the run. */
+static bool is_local(int file) {
+  static const uint32_t local[] = {EXT4_SUPER_MAGIC, 0x58465342 /* XFS */, BTRFS_SUPER_MAGIC, 0x2fc12fc1 /* ZFS */,
+                                   F2FS_SUPER_MAGIC, TMPFS_MAGIC,          RAMFS_MAGIC,       0x794c7630 /* overlay */};
+  struct statfs system;
+  if (fstatfs(file, &system) != 0) return false;
+  for (size_t i = 0; i < COUNT_OF(local); i++)
+    if ((uint32_t)system.f_type == local[i]) return true;
+  return false;
+}
+
+void log_sync(void) {
+  int file = created ? folder_open(name, O_WRONLY) : -1;
+  if (file < 0) return;
+  if (!is_local(file) && syscall(SYS_fdatasync, file) != 0 && errno != EINVAL) log_stop(WIRE_STOP_WRITE, errno);
+  system_close(file);
 }

@@ -2,19 +2,17 @@
  * short-lived process leaves nothing. All of this is safe in a signal handler. */
 #pragma once
 
-#include <signal.h>
+#include "process.h"
 
-#include "base.h"
-
-/* One lock guards the file and the definitions. Its holder has all signals blocked, so neither our
- * handler nor the program's can meet it half-way. */
+/* One lock guards the definitions. A thread's own chunks are claimed and saved without it, so that a slow file
+ * system holds up that thread alone. */
 struct log_lock {
-  sigset_t signals;
-  int saved_errno;
-  bool was_at_own_work;
+  struct own_work work;
 };
 
 void log_lock(struct log_lock *lock);
+/* For the sampler, which would rather lose a sample than wait for another thread's file I/O. */
+bool log_lock_unless_stuck(struct log_lock *lock);
 void log_unlock(const struct log_lock *lock);
 
 struct log_chunk {
@@ -24,17 +22,23 @@ struct log_chunk {
   bool buffered; /* ordinary memory, which reaches the file only by log_save */
 };
 
+/* Begins a new log, in a new process or a forked child. */
 void log_prepare(void);
-void log_disown(void);
 bool log_is_open(void);
+/* Whether chunks need log_save. */
+bool log_is_buffered(void);
 
-/* These need the lock. */
+/* These need signals blocked. The first chunk is claimed under the lock. */
 
 /* Returns a zeroed chunk of at least this size. When there is none, recording has stopped. */
 struct log_chunk log_claim(uint32_t size);
+/* Counts a chunk once readers can find it. */
+void log_count_chunk(void);
 uint64_t log_chunks_claimed(void);
 void log_save(const struct log_chunk *chunk);
 void log_release(struct log_chunk *chunk);
+/* Sends what has been written to the file server, if there is one. */
+void log_sync(void);
 /* Lowers the size limit to one rank's share of it. */
 void log_share_limit(int ranks);
 /* Ends recording for good, marks the log, and says so once. */

@@ -3,9 +3,25 @@
 #include "clock.h"
 #include "definitions.h"
 #include "log.h"
+#include "next.h"
 
 static volatile bool requested, outside_window;
 static uint64_t window_start_ns, window_end_ns;
+static bool has_occurred;
+/* While recording, the process's CPU time that does not count; in a pause, that which does. */
+static _Atomic uint64_t cpu_mark_ns;
+
+bool pause_has_occurred(void) { return has_occurred; }
+
+uint64_t recorded_cpu_ns(void) {
+  uint64_t mark_ns = cpu_mark_ns;
+  return waitall_process.paused ? mark_ns : clock_ns(CLOCK_PROCESS_CPUTIME_ID) - mark_ns;
+}
+
+void pause_prepare(void) {
+  has_occurred = waitall_process.started_paused = waitall_process.paused;
+  cpu_mark_ns = waitall_process.paused ? 0 : clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+}
 
 static void update(volatile bool *reason, bool value) {
   struct log_lock lock;
@@ -15,6 +31,8 @@ static void update(volatile bool *reason, bool value) {
   /* A process that has recorded nothing needs no log for this; its log will start with its state. */
   if (paused != waitall_process.paused && log_is_open())
     define_mark(paused ? WIRE_MARK_PAUSE : WIRE_MARK_RESUME, clock_ticks());
+  if (paused != waitall_process.paused) cpu_mark_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID) - cpu_mark_ns;
+  has_occurred |= paused;
   waitall_process.paused = paused;
   process_changed();
   log_unlock(&lock);
@@ -40,8 +58,9 @@ void pause_start(void) {
   outside_window = start > 0;
   requested = waitall_setting("paused", 0);
   waitall_process.has_window = start || end;
-  waitall_process.paused = waitall_process.started_paused = requested || outside_window;
+  waitall_process.paused = requested || outside_window;
 
   int signal = (int)waitall_setting("toggle_signal", 0);
-  if (signal) sigaction(signal, &(struct sigaction){.sa_handler = toggle, .sa_flags = SA_RESTART}, NULL);
+  struct sigaction action = {.sa_handler = toggle, .sa_flags = SA_RESTART | SA_ONSTACK};
+  if (signal) NEXT(sigaction)(signal, &action, NULL);
 }

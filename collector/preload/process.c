@@ -5,21 +5,42 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/uio.h>
 
+#include "ancestors.h"
 #include "clock.h"
 #include "definitions.h"
+#include "folder.h"
+#include "frames.h"
 #include "log.h"
 #include "objects.h"
 #include "pause.h"
 #include "sampler.h"
+#include "signal_mask.h"
 #include "system.h"
 #include "thread.h"
 
 struct process waitall_process;
 __thread volatile bool at_own_work;
 
-static char settings[1024];
+static char settings[LONGEST_SETTINGS];
+static pid_t own_pid; /* 0 unless recording has started */
+
+bool process_is_own(void) { return !own_pid || own_pid == getpid(); }
+
+struct own_work own_work_begin(void) {
+  struct own_work work = {system_block_signals(), errno, at_own_work};
+  at_own_work = true;
+  return work;
+}
+
+void own_work_end(struct own_work work) {
+  system_set_signals(work.signals);
+  at_own_work = work.was_at_own_work;
+  errno = work.saved_errno;
+}
 
 uint64_t waitall_setting(const char *key, uint64_t otherwise) {
   size_t length = strlen(key);
@@ -30,18 +51,31 @@ uint64_t waitall_setting(const char *key, uint64_t otherwise) {
   return otherwise;
 }
 
+/* Near the limit on file size, a warning would raise SIGXFSZ, or take the room that the program's own output needs. */
+static bool stderr_has_room(void) {
+  const uint64_t plenty = 1u << 20;
+  struct rlimit limit;
+  struct stat status;
+  if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || fstat(STDERR_FILENO, &status) != 0 || !S_ISREG(status.st_mode)) return true;
+  off_t offset = lseek(STDERR_FILENO, 0, SEEK_CUR);
+  return (uint64_t)(offset > status.st_size ? offset : status.st_size) + plenty <= limit.rlim_cur;
+}
+
 void waitall_warn(const char *what, const char *detail) {
   const char *parts[] = {"waitall: ", what, detail, "\n"};
   struct iovec line[COUNT_OF(parts)];
   for (size_t i = 0; i < COUNT_OF(parts); i++) line[i] = (struct iovec){(void *)parts[i], strlen(parts[i])};
-  syscall(SYS_writev, STDERR_FILENO, line, COUNT_OF(line));
+  struct own_work work = own_work_begin();
+  bool had_sigpipe = system_is_pending(SIGPIPE);
+  if (stderr_has_room() && syscall(SYS_writev, STDERR_FILENO, line, COUNT_OF(line)) < 0 && errno == EPIPE && !had_sigpipe)
+    system_discard_signal(SIGPIPE);
+  own_work_end(work);
 }
 
 void waitall_out_of_memory(void) {
-  struct log_lock lock;
-  log_lock(&lock);
+  struct own_work work = own_work_begin();
   log_stop(WIRE_STOP_MEMORY, ENOMEM);
-  log_unlock(&lock);
+  own_work_end(work);
 }
 
 /* Launchers and their daemons inherit the preload, and are none of our business. */
@@ -55,12 +89,28 @@ static bool is_launcher(void) {
   return false;
 }
 
-/* The child shares the parent's mapped log, and must not write to it. */
-static void leave_log_to_parent(void) {
-  waitall_process.active = false;
+static void prepare_log(void) {
+  own_pid = getpid();
+  log_prepare();
+  definitions_prepare();
+  sampler_prepare();
+  pause_prepare();
+}
+
+/* The child shares the parent's mapped chunks, and must not write to them. Other threads may have been anywhere in
+ * our code, so all that they could have been changing starts afresh. */
+static void start_child(void) {
+  struct own_work work = own_work_begin();
+  ancestors_add((uint32_t)own_pid);
+  waitall_process.has_parents_mpi |= waitall_process.has_rank || (waitall_self && waitall_self->busy);
+  prepare_log();
+  frames_forget();
+  waitall_process.unloads++; /* so that threads forget their stacks' sites */
   process_changed();
-  log_disown();
-  thread_disown();
+  threads_restart();
+  own_work_end(work);
+  if (waitall_self) signal_mask_start(waitall_self, waitall_self->blocks_signal);
+  else waitall_adopt_thread();
 }
 
 static void start_once(void) {
@@ -73,13 +123,16 @@ static void start_once(void) {
   waitall_process.interval_ns = waitall_setting("interval_ns", 0);
 
   clock_start();
-  log_prepare();
-  definitions_prepare();
+  ancestors_start(settings);
+  folder_prepare();
+  definitions_start();
   objects_start();
-  pthread_atfork(NULL, NULL, leave_log_to_parent);
+  pause_start();
+  prepare_log();
+  pthread_atfork(NULL, NULL, start_child);
+  at_quick_exit(process_end);
   waitall_process.active = true;
   process_changed();
-  pause_start();
   sampler_install();
   threads_start();
 }
@@ -91,11 +144,18 @@ __attribute__((constructor)) void process_start(void) {
   errno = saved;
 }
 
-/* Other libraries' destructors may still call MPI after this, so recording goes on. */
-__attribute__((destructor)) static void process_end(void) {
-  if (!waitall_process.active) return;
-  if (waitall_self) sampler_check(waitall_self);
-  if (!log_is_open()) return;
-  definitions_exit();
+static void complete_log(void *unused) {
+  (void)unused;
+  if (!log_is_open() && !sampler_needs_log()) return;
+  if (waitall_process.active) sampler_end();
+  if (waitall_process.active) definitions_exit();
   waitall_flush();
+}
+
+/* Other libraries' destructors may still call MPI after this. */
+__attribute__((destructor)) void process_end(void) {
+  if (own_pid != getpid()) return;
+  struct own_work work = own_work_begin();
+  signal_stack_call(complete_log, NULL);
+  own_work_end(work);
 }

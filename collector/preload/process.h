@@ -5,8 +5,10 @@
 
 #include "base.h"
 
+#define LONGEST_SETTINGS 2048
+
 struct process {
-  /* False outside collect, in a forked child, and once recording has had to stop. */
+  /* False outside collect, and once recording has had to stop. */
   volatile bool active;
   bool trace_mpi;
   volatile bool paused; /* see pause.h */
@@ -15,6 +17,9 @@ struct process {
   /* Counts unloadings of libraries, after which an address may mean other code. */
   _Atomic uint64_t unloads;
   _Atomic uint64_t changes; /* see process_changed */
+  bool has_rank;
+  /* Set in a child forked once MPI was in use, whose log lacks what the wrappers defined in its parent's. */
+  bool has_parents_mpi;
   char experiment[PATH_MAX];
 };
 
@@ -26,9 +31,25 @@ INLINE void process_changed(void) { waitall_process.changes++; }
 /* Set while the collector works for itself in other libraries' code, whose frames no sample should show. */
 extern __thread volatile bool at_own_work __attribute__((tls_model("initial-exec")));
 
+/* A stretch of such work that no signal handler interrupts, and that leaves errno as it was. */
+struct own_work {
+  uint64_t signals;
+  int saved_errno;
+  bool was_at_own_work;
+};
+
+struct own_work own_work_begin(void);
+void own_work_end(struct own_work work);
+
 /* Reads the settings and adopts the calling thread, the first time. Libraries' constructors may
  * need the collector before its own has run. */
 void process_start(void);
+
+/* Completes the log, before the process ends or calls exec. Recording goes on, and this may come again. */
+void process_end(void);
+
+/* False in a child of vfork or clone, which must leave our state alone: it is the parent's. */
+bool process_is_own(void);
 
 /* Returns an integer of WAITALL_SETTINGS. */
 EXPORTED uint64_t waitall_setting(const char *key, uint64_t otherwise);

@@ -1,163 +1,250 @@
-/* The handler allocates nothing and takes only the log's lock, whose holder it cannot interrupt.
- * A CPU-time timer fires only in a running thread, so it cuts no sleep short. */
+/* A sample weighs its thread's CPU time since the last. What is left when the thread or the process ends is charged
+ * to the thread's start function as unsampled, so the weights add up to the thread's own clock.
+ *
+ * The handler runs on our signal stack, allocates nothing, and waits for no other thread's file I/O. A CPU-time timer
+ * fires only in a running thread, so it cuts no sleep short. */
 #include "sampler.h"
 
-#include <dlfcn.h>
 #include <errno.h>
-#include <pthread.h>
+#include <string.h>
 
 #include "clock.h"
 #include "definitions.h"
 #include "frames.h"
+#include "next.h"
 #include "pause.h"
+#include "signal_mask.h"
 #include "system.h"
 
-/* Ignored by default, so it cannot kill a program that resets its handlers or calls exec; and it
- * leaves SIGPROF to the program's own profiler. */
-#define SAMPLE_SIGNAL SIGURG
 /* How much CPU time a log that cannot be mapped may lag behind. */
 #define SAVE_EVERY_NS 250000000u
 #define SUSPICIOUS_SILENCE_NS 200000000u
+/* The most CPU time that a sample which cannot be recorded leaves to the next, whose stack may be another. */
+#define MOST_CARRIED_NS 50000000u
+#define WORTH_A_LOG_NS 10000000u
+/* At a process's end, idle threads are not worth a sample each. */
+#define WORTH_A_SAMPLE_NS 1000000u
 
-static volatile bool installed;
+volatile bool sampler_has_signal;
+struct sigaction sampler_hidden_action;
 
-static int next_sigaction(int signal, const struct sigaction *action, struct sigaction *old) {
-  static __typeof__(sigaction) *_Atomic next;
-  if (!next) next = (__typeof__(sigaction) *)dlsym(RTLD_NEXT, "sigaction");
-  return next(signal, action, old);
-}
+static _Atomic uint64_t total_sampled_ns;
+static atomic_bool has_silence, has_noted_silence;
+/* The unsampled time of threads that recorded nothing else, which so need no chunk each. Under the log's lock. */
+static struct stream short_threads;
 
-static uint32_t interrupted_frame(struct thread *thread, const ucontext_t *context) {
-  struct log_lock lock;
-  unwind_interrupted(&thread->sample_walk, thread->stack, context);
-  log_lock(&lock);
-  uint32_t frame = frame_of(&thread->sample_walk);
-  log_unlock(&lock);
-  return frame;
-}
-
-/* The context is needed only outside a recorded call. */
-static void record_sample(struct thread *thread, uint64_t cpu_ns, const ucontext_t *context) {
-  uint64_t now = clock_ticks();
-  uint32_t site = thread->site, frame = site ? 0 : interrupted_frame(thread, context);
-  struct stream *stream = &thread->samples;
-  if (stream->at >= stream->limit) waitall_next_chunk(thread, stream);
+static void write_sample(struct stream *stream, uint64_t now, uint64_t cpu_ns, uint32_t site, uint32_t frame) {
+  if (stream->at >= stream->limit) stream_advance(stream, 0);
   uint64_t gap = stream_gap(stream, now);
   stream->time += gap;
   stream->at = put(put(put(put(put(stream->at, WIRE_SAMPLE), gap), cpu_ns), site), frame);
   stream_publish(stream);
+  total_sampled_ns += cpu_ns;
+}
+
+/* Needs the thread's lock, and the context outside a recorded call. Returns false if the log is stuck. */
+static bool record_sample(struct thread *thread, uint64_t cpu_ns, const ucontext_t *context) {
+  uint64_t now = clock_ticks();
+  uint32_t site = thread->site, frame = 0;
+  struct stream *stream = &thread->samples;
+  bool needs_chunk = stream->at >= stream->limit;
+  if (!site) unwind_interrupted(&thread->sample_walk, thread->stack, context);
+  if (!site || needs_chunk) {
+    struct log_lock lock;
+    if (!log_lock_unless_stuck(&lock)) return false;
+    if (!site) frame = frame_of(&thread->sample_walk);
+    if (needs_chunk) thread_announce(thread);
+    log_unlock(&lock);
+  }
+  write_sample(stream, now, cpu_ns, site, frame);
 
   thread->unsaved_cpu_ns += cpu_ns;
-  if (stream->chunk.buffered && thread->unsaved_cpu_ns >= SAVE_EVERY_NS) {
+  if (thread->unsaved_cpu_ns >= SAVE_EVERY_NS) {
     thread->unsaved_cpu_ns = 0;
-    waitall_flush();
+    thread_save(thread);
   }
+  return true;
+}
+
+/* The kernel fires only on its own ticks, so a sample weighs the time that really passed. */
+static void tick(struct thread *thread, bool paused, const ucontext_t *context) {
+  uint64_t cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID), since_last = cpu_ns - thread->sampled_cpu_ns;
+  /* Were each walk to outlast the interval, the program would never run again. So it first gets as long as
+   * the last sample took, and the next sample carries that time. */
+  if (cpu_ns < thread->rest_until_cpu_ns) return;
+  if (!paused) {
+    bool awaits_site = !thread->site && (at_own_work || (thread->busy && !thread->has_jumped && waitall_process.trace_mpi));
+    if (awaits_site) {
+      thread->held_cpu_ns += since_last;
+    } else if (!record_sample(thread, since_last, context)) {
+      if (since_last < MOST_CARRIED_NS) return;
+      thread->unsampled_cpu_ns += since_last;
+    }
+    thread->rest_until_cpu_ns = 2 * clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_ns;
+  }
+  thread->sampled_cpu_ns = cpu_ns;
+}
+
+bool sampler_is_tick(const siginfo_t *info) {
+  return info->si_code == SI_TIMER && info->si_value.sival_ptr == &waitall_process;
 }
 
 static void on_signal(int signal, siginfo_t *info, void *context) {
   (void)signal;
   struct thread *thread = waitall_self;
-  if (info->si_code != SI_TIMER || !thread || !waitall_process.active) return;
   int saved = errno;
-  /* The kernel fires only on its own ticks, so a sample weighs the time that really passed. */
-  uint64_t cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID), since_last = cpu_ns - thread->sampled_cpu_ns;
-  /* Were each walk to outlast the interval, the program would never run again. So it first gets as long as
-   * the last sample took, and the next sample carries that time. */
-  bool is_resting = cpu_ns < thread->rest_until_cpu_ns;
-  if (!is_resting) thread->sampled_cpu_ns = cpu_ns;
-  if (!is_resting && !is_paused()) {
-    bool awaits_site = !thread->site && (at_own_work || (thread->busy && !thread->has_jumped && waitall_process.trace_mpi));
-    if (awaits_site) thread->held_cpu_ns += since_last;
-    else record_sample(thread, since_last, context);
-    thread->rest_until_cpu_ns = 2 * clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_ns;
+  if (!sampler_is_tick(info)) {
+    signal_mask_hold(info, context);
+  } else if (thread && waitall_process.active) {
+    bool paused = is_paused();
+    if (lock_try(&thread->lock)) {
+      tick(thread, paused, context);
+      lock_release(&thread->lock);
+    }
   }
   errno = saved;
 }
 
 void waitall_place_held_samples(struct thread *thread) {
-  sigset_t all, before;
-  int saved = errno;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &before);
-  if (thread->site) record_sample(thread, thread->held_cpu_ns, NULL);
+  struct own_work work = own_work_begin();
+  lock_take(&thread->lock);
+  if (thread->site && !record_sample(thread, thread->held_cpu_ns, NULL)) thread->unsampled_cpu_ns += thread->held_cpu_ns;
   thread->held_cpu_ns = 0;
-  pthread_sigmask(SIG_SETMASK, &before, NULL);
-  errno = saved;
+  lock_release(&thread->lock);
+  own_work_end(work);
 }
 
-static bool is_function(sighandler_t handler) { return handler != SIG_DFL && handler != SIG_IGN; }
-
 void sampler_install(void) {
-  struct sigaction action;
-  next_sigaction(SAMPLE_SIGNAL, NULL, &action);
-  if (!waitall_process.interval_ns || is_function(action.sa_handler)) return;
-  action = (struct sigaction){.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_RESTART};
+  NEXT(sigaction)(SAMPLE_SIGNAL, NULL, &sampler_hidden_action);
+  sighandler_t present = sampler_hidden_action.sa_handler;
+  if (!waitall_process.interval_ns || (present != SIG_DFL && present != SIG_IGN)) return;
+  struct sigaction action = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
   sigfillset(&action.sa_mask);
-  installed = next_sigaction(SAMPLE_SIGNAL, &action, NULL) == 0;
+  sampler_has_signal = NEXT(sigaction)(SAMPLE_SIGNAL, &action, NULL) == 0;
 }
 
 static struct timespec timespec_of(uint64_t ns) {
   return (struct timespec){(time_t)(ns / 1000000000u), (long)(ns % 1000000000u)};
 }
 
-void sampler_start(struct thread *thread, bool is_main) {
+/* A first_ns of 0 stops the timer. */
+static void set_timer(struct thread *thread, uint64_t first_ns) {
+  struct itimerspec period = {timespec_of(waitall_process.interval_ns), timespec_of(first_ns)};
+  if (thread->has_timer) syscall(SYS_timer_settime, thread->timer, 0, &period, NULL);
+}
+
+void sampler_start(struct thread *thread) {
   uint64_t interval_ns = waitall_process.interval_ns;
+  pthread_getcpuclockid(pthread_self(), &thread->clock);
   thread->sampled_cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
-  thread->rest_until_cpu_ns = 0;
-  if (!installed) return;
-  struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SAMPLE_SIGNAL};
-  event._sigev_un._tid = (pid_t)syscall(SYS_gettid);
-  if (timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &thread->timer) != 0) return;
-  thread->has_timer = true;
-
-  /* Threads start part-way through an interval, or those shorter than one would never be seen. */
-  uint64_t head_start_ns = is_main ? 0 : hash_mix(clock_ticks(), (uintptr_t)thread) % interval_ns;
-  thread->sampled_cpu_ns -= head_start_ns;
-  struct itimerspec period = {timespec_of(interval_ns), timespec_of(interval_ns - head_start_ns)};
-  timer_settime(thread->timer, 0, &period, NULL);
-
-  sigset_t signals;
-  sigemptyset(&signals);
-  sigaddset(&signals, SAMPLE_SIGNAL);
-  pthread_sigmask(SIG_UNBLOCK, &signals, NULL);
+  thread->held_cpu_ns = thread->unsampled_cpu_ns = thread->rest_until_cpu_ns = 0;
+  thread->has_timer = thread->holds_signal = false;
+  if (!sampler_has_signal || !signal_stack_start(&thread->signal_stack)) return;
+  struct sigevent event = {
+      .sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SAMPLE_SIGNAL, .sigev_value.sival_ptr = &waitall_process};
+  event._sigev_un._tid = thread->tid;
+  thread->has_timer = syscall(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &thread->timer) == 0;
+  /* Threads start part-way through an interval, or no stack of those shorter than one would be seen. */
+  uint64_t head_start_ns = thread_is_main(thread) ? 0 : hash_mix(clock_ticks(), (uintptr_t)thread) % interval_ns;
+  set_timer(thread, interval_ns - head_start_ns);
 }
 
-void sampler_check(const struct thread *thread) {
-  static atomic_flag noted = ATOMIC_FLAG_INIT;
-  if (!waitall_process.active || !waitall_process.interval_ns) return;
-  uint64_t last_ns = *(const volatile uint64_t *)&thread->sampled_cpu_ns;
-  uint64_t silence_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID) - last_ns;
-  if (silence_ns > SUSPICIOUS_SILENCE_NS + 2 * waitall_process.interval_ns && !atomic_flag_test_and_set(&noted))
-    waitall_note(WIRE_SAMPLING_NOTE, "the clock timer did not fire, as when a program blocks or handles SIGURG");
+void sampler_suspend(struct thread *thread) { set_timer(thread, 0); }
+
+void sampler_yield(void) {
+  sampler_has_signal = false;
+  threads_visit(sampler_suspend);
 }
+
+/* Counts the CPU time since the last sample as unsampled, and returns it. Needs the thread's lock. */
+static uint64_t skip_to_now(struct thread *thread) {
+  uint64_t cpu_ns = clock_ns(thread->clock);
+  if (cpu_ns < thread->sampled_cpu_ns) return 0; /* the thread has gone without our notice */
+  uint64_t since_last = cpu_ns - thread->sampled_cpu_ns;
+  thread->sampled_cpu_ns = cpu_ns;
+  if (!waitall_process.paused) thread->unsampled_cpu_ns += since_last;
+  return since_last;
+}
+
+void sampler_resume(struct thread *thread) {
+  struct own_work work = own_work_begin();
+  lock_take(&thread->lock);
+  skip_to_now(thread);
+  lock_release(&thread->lock);
+  set_timer(thread, waitall_process.interval_ns);
+  own_work_end(work);
+}
+
+static uint32_t unsampled_frame(struct thread *thread) {
+  struct walk *walk = &thread->sample_walk;
+  memcpy(walk->frames, thread->start.frames, sizeof thread->start.frames);
+  walk->depth = thread->start.depth;
+  walk->truncated = false;
+  return frame_unsampled(frame_of(walk));
+}
+
+static void write_unsampled(struct thread *thread, uint64_t cpu_ns) {
+  struct stream *stream = thread->number || thread_is_main(thread) ? &thread->samples : &short_threads;
+  if (stream == &short_threads && !stream->thread) stream->thread = thread_define(0);
+  if (stream != &short_threads && stream->at >= stream->limit) thread_announce(thread);
+  write_sample(stream, clock_ticks(), cpu_ns, 0, unsampled_frame(thread));
+}
+
+/* Records the thread's unsampled time, if it is at least so much. Needs the log's lock. */
+static void settle(struct thread *thread, uint64_t least_ns) {
+  lock_take(&thread->lock);
+  if (skip_to_now(thread) > SUSPICIOUS_SILENCE_NS + 2 * waitall_process.interval_ns) has_silence = true;
+  /* A call in progress will still place its held samples. */
+  uint64_t cpu_ns = thread->unsampled_cpu_ns + (thread->busy ? 0 : __atomic_exchange_n(&thread->held_cpu_ns, 0, __ATOMIC_RELAXED));
+  thread->unsampled_cpu_ns = 0;
+  if (pause_has_occurred()) {
+    /* Without ticks, a thread's time in pauses cannot be told from the rest; the process's can. */
+    uint64_t sampled_ns = total_sampled_ns, recorded_ns = recorded_cpu_ns();
+    if (sampled_ns + cpu_ns > recorded_ns) cpu_ns = recorded_ns > sampled_ns ? recorded_ns - sampled_ns : 0;
+  }
+  if (cpu_ns >= least_ns) write_unsampled(thread, cpu_ns);
+  lock_release(&thread->lock);
+}
+
+static void note_silence(void) {
+  if (has_silence && !atomic_exchange(&has_noted_silence, true))
+    waitall_note(WIRE_SAMPLING_NOTE, "the clock timer did not fire, as when a program handles SIGURG; see <Unsampled>");
+}
+
+bool sampler_needs_log(void) { return waitall_process.interval_ns && recorded_cpu_ns() >= WORTH_A_LOG_NS; }
 
 void sampler_stop(struct thread *thread) {
-  sampler_check(thread);
-  if (!thread->has_timer) return;
-  thread->has_timer = false;
-  timer_delete(thread->timer);
+  if (thread->has_timer) {
+    syscall(SYS_timer_delete, thread->timer);
+    thread->has_timer = false;
+  }
+  signal_stack_stop(&thread->signal_stack);
+  if (!waitall_process.active || !waitall_process.interval_ns || !(log_is_open() || sampler_needs_log())) return;
+  struct log_lock lock;
+  log_lock(&lock);
+  settle(thread, 1);
+  log_unlock(&lock);
+  note_silence();
 }
 
-static void disarm(struct thread *thread) {
-  if (thread->has_timer) timer_settime(thread->timer, 0, &(struct itimerspec){0}, NULL);
+void sampler_prepare(void) {
+  total_sampled_ns = 0;
+  has_silence = has_noted_silence = false;
+  stream_init(&short_threads, WIRE_LANE_SAMPLES);
 }
 
-/* A program that handles our signal itself must not get our ticks. sampler_check reports the loss. */
-static void yield_signal(int signal, sighandler_t handler) {
-  bool is_ours = (void (*)(void))handler == (void (*)(void))on_signal;
-  if (signal != SAMPLE_SIGNAL || !installed || !waitall_process.active || !is_function(handler) || is_ours) return;
-  installed = false;
-  threads_visit(disarm);
-}
+static void settle_at_end(struct thread *thread) { settle(thread, WORTH_A_SAMPLE_NS); }
 
-EXPORTED int sigaction(int signal, const struct sigaction *action, struct sigaction *old) {
-  if (action) yield_signal(signal, action->sa_handler);
-  return next_sigaction(signal, action, old);
-}
-
-EXPORTED sighandler_t signal(int number, sighandler_t handler) {
-  static __typeof__(signal) *_Atomic next;
-  if (!next) next = (__typeof__(signal) *)dlsym(RTLD_NEXT, "signal");
-  yield_signal(number, handler);
-  return next(number, handler);
+void sampler_end(void) {
+  if (!waitall_process.interval_ns) return;
+  threads_visit(settle_at_end);
+  note_silence();
+  struct log_lock lock;
+  log_lock(&lock);
+  log_save(&short_threads.chunk);
+  define_begin(WIRE_USAGE);
+  define_number(recorded_cpu_ns());
+  define_number(total_sampled_ns);
+  define_end();
+  log_unlock(&lock);
 }

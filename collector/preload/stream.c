@@ -17,6 +17,9 @@ void stream_discard(struct stream *stream) {
 
 void stream_init(struct stream *stream, uint32_t lane) {
   stream->lane = lane;
+  stream->thread = stream->sequence = 0;
+  stream->time = 0;
+  stream->spill.header = (struct wire_chunk_header){0};
   stream->request = 1;
   stream_discard(stream);
   stream->limit = stream->at;
@@ -50,6 +53,8 @@ bool stream_advance(struct stream *stream, size_t room) {
   stream_publish(stream);
   log_release(&stream->chunk);
   PUBLISH(next.header->magic, WIRE_CHUNK_MAGIC);
+  log_save(&next);
+  log_count_chunk();
   stream->chunk = next;
   write_into(stream, next.header);
   return true;

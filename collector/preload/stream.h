@@ -64,7 +64,7 @@ void stream_init(struct stream *stream, uint32_t lane);
 /* Sends all further records nowhere. */
 void stream_discard(struct stream *stream);
 
-/* These need the log's lock. */
+/* These need signals blocked, and the lock that guards the stream: its thread's, or else the log's. */
 
 /* Moves to a new chunk with room for this many bytes, or else to the spill and returns false. */
 bool stream_advance(struct stream *stream, size_t room);

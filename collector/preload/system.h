@@ -3,15 +3,18 @@
 #pragma once
 
 #include <fcntl.h>
+#include <signal.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "base.h"
 
-INLINE int system_open(const char *path, int flags) {
-  return (int)syscall(SYS_openat, AT_FDCWD, path, flags | O_CLOEXEC, 0666);
+INLINE int system_open_at(int folder, const char *path, int flags) {
+  return (int)syscall(SYS_openat, folder, path, flags | O_CLOEXEC, 0666);
 }
+
+INLINE int system_open(const char *path, int flags) { return system_open_at(AT_FDCWD, path, flags); }
 
 INLINE void system_close(int file) { syscall(SYS_close, file); }
 
@@ -35,4 +38,29 @@ INLINE void system_read_line(const char *path, char *line, size_t size) {
   if (file >= 0) system_close(file);
   if (length > 0 && line[length - 1] == '\n') length--;
   line[length > 0 ? length : 0] = 0;
+}
+
+/* The kernel's sets of signals. */
+#define SIGNAL_BIT(signal) ((uint64_t)1 << ((signal) - 1))
+
+/* Returns the mask as it was. */
+INLINE uint64_t system_change_signals(int how, uint64_t signals) {
+  uint64_t before = 0;
+  syscall(SYS_rt_sigprocmask, how, &signals, &before, sizeof signals);
+  return before;
+}
+
+INLINE uint64_t system_block_signals(void) { return system_change_signals(SIG_SETMASK, UINT64_MAX); }
+
+INLINE void system_set_signals(uint64_t mask) { system_change_signals(SIG_SETMASK, mask); }
+
+INLINE bool system_is_pending(int signal) {
+  uint64_t pending = 0;
+  syscall(SYS_rt_sigpending, &pending, sizeof pending);
+  return pending & SIGNAL_BIT(signal);
+}
+
+/* Takes a blocked signal if it is pending. */
+INLINE void system_discard_signal(int signal) {
+  syscall(SYS_rt_sigtimedwait, &(uint64_t){SIGNAL_BIT(signal)}, NULL, &(struct timespec){0}, sizeof(uint64_t));
 }

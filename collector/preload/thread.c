@@ -1,12 +1,13 @@
 #include "thread.h"
 
-#include <dlfcn.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <sys/auxv.h>
 #include <sys/resource.h>
 
 #include "definitions.h"
 #include "sampler.h"
+#include "signal_mask.h"
 #include "system.h"
 
 extern void *__libc_stack_end;
@@ -14,12 +15,15 @@ extern void *__libc_stack_end;
 __thread struct thread *waitall_self;
 
 static pthread_key_t at_thread_exit;
-static struct thread *threads; /* under the log's lock */
+/* Under the log's lock. */
+static struct thread *threads;
+static uint32_t last_number = 1;
+static bool main_is_defined;
 
-static bool is_main_thread(void) { return syscall(SYS_gettid) == getpid(); }
+bool thread_is_main(const struct thread *thread) { return thread->tid == getpid(); }
 
-static struct stack_bounds find_stack(void) {
-  if (is_main_thread()) {
+static struct stack_bounds find_stack(const struct thread *thread) {
+  if (thread_is_main(thread)) {
     /* The C library would read all of /proc/self/maps for this. */
     struct rlimit limit = {0};
     getrlimit(RLIMIT_STACK, &limit);
@@ -36,13 +40,11 @@ static struct stack_bounds find_stack(void) {
   return (struct stack_bounds){(uintptr_t)low, (uintptr_t)low + size};
 }
 
-struct thread *waitall_adopt_thread(void) {
-  if (!waitall_process.active) return NULL;
-  struct thread *thread = system_allocate(sizeof *thread);
-  if (!thread) {
-    waitall_out_of_memory();
-    return NULL;
-  }
+static void start_recording(struct thread *thread) {
+  stream_init(&thread->calls, WIRE_LANE_CALLS);
+  stream_init(&thread->samples, WIRE_LANE_SAMPLES);
+  sampler_start(thread);
+
   struct log_lock lock;
   log_lock(&lock);
   thread->next = threads;
@@ -50,27 +52,62 @@ struct thread *waitall_adopt_thread(void) {
   if (threads) threads->link = &thread->next;
   threads = thread;
   log_unlock(&lock);
+}
 
-  stream_init(&thread->calls, WIRE_LANE_CALLS);
-  stream_init(&thread->samples, WIRE_LANE_SAMPLES);
-  thread->stack = find_stack();
+/* Keeps the frames that samples will show above the start function. */
+static void note_start(struct thread *thread, const void *function) {
+  thread->start.frames[thread->start.depth++] = (uintptr_t)function;
+  if (thread_is_main(thread)) return;
+  struct walk *walk = &thread->call_walk;
+  getcontext(&walk->context);
+  unwind_interrupted(walk, thread->stack, &walk->context);
+  /* The inner frames are ours, and do not show. */
+  size_t room = COUNT_OF(thread->start.frames) - 1;
+  for (size_t i = walk->depth > room ? walk->depth - room : 0; i < walk->depth; i++)
+    thread->start.frames[thread->start.depth++] = walk->frames[i];
+}
+
+static struct thread *adopt(const void *start_function, bool blocks_signal) {
+  if (!waitall_process.active) return NULL;
+  struct thread *thread = system_allocate(sizeof *thread);
+  if (!thread) {
+    waitall_out_of_memory();
+    return NULL;
+  }
+  struct own_work work = own_work_begin();
+  thread->tid = (pid_t)syscall(SYS_gettid);
+  thread->stack = find_stack(thread);
+  if (start_function) note_start(thread, start_function);
   pthread_setspecific(at_thread_exit, thread);
   waitall_self = thread;
-  sampler_start(thread, is_main_thread());
+  start_recording(thread);
+  own_work_end(work);
+  signal_mask_start(thread, blocks_signal);
   return thread;
+}
+
+struct thread *waitall_adopt_thread(void) {
+  return adopt(syscall(SYS_gettid) == getpid() ? (const void *)getauxval(AT_ENTRY) : NULL, false);
+}
+
+void thread_begin(const void *function, bool blocks_signal) {
+  if (!waitall_self) adopt(function, blocks_signal);
 }
 
 static void retire(void *value) {
   struct thread *thread = value;
+  signal_mask_stop(thread);
+  struct own_work work = own_work_begin();
   sampler_stop(thread);
   waitall_self = NULL;
   struct log_lock lock;
   log_lock(&lock);
-  stream_close(&thread->calls);
-  stream_close(&thread->samples);
   *thread->link = thread->next;
   if (thread->next) thread->next->link = thread->link;
   log_unlock(&lock);
+  stream_close(&thread->calls);
+  stream_close(&thread->samples);
+  own_work_end(work);
 
   for (void *spare; (spare = thread->spare_requests); free(spare)) thread->spare_requests = *(void **)spare;
   free(thread->handles.data);
@@ -84,33 +121,52 @@ void threads_start(void) {
   else waitall_process.active = false;
 }
 
-void thread_disown(void) {
-  if (!waitall_self) return;
-  waitall_self->has_timer = false;
-  stream_discard(&waitall_self->calls);
-  stream_discard(&waitall_self->samples);
+void threads_restart(void) {
+  struct thread *thread = waitall_self;
+  threads = NULL;
+  last_number = 1;
+  main_is_defined = false;
+  if (!thread) return;
+  thread->tid = getpid();
+  thread->lock = (struct lock){0};
+  thread->number = thread->site = 0;
+  thread->busy = false;
+  start_recording(thread);
 }
 
-static void define_thread(struct thread *thread) {
-  static uint32_t last_number = 1;
-  static bool main_is_defined;
-  bool first = is_main_thread() && !main_is_defined;
+uint32_t thread_define(pid_t tid) {
+  bool first = tid == getpid() && !main_is_defined;
   main_is_defined |= first;
-  thread->number = first ? 1 : ++last_number;
+  uint32_t number = first ? 1 : ++last_number;
   define_begin(WIRE_THREAD);
-  define_number(thread->number);
-  define_number((uint64_t)syscall(SYS_gettid));
+  define_number(number);
+  define_number((uint64_t)tid);
   define_end();
+  return number;
+}
+
+void thread_announce(struct thread *thread) {
+  if (!thread->number) thread->calls.thread = thread->samples.thread = thread->number = thread_define(thread->tid);
+  define_clock();
+}
+
+static void drop_calls(struct stream *stream) {
+  if (!stream->sequence) waitall_note("MPI calls are not recorded: ", "the process was forked after MPI_Init");
+  stream->sequence = 1;
+  stream_discard(stream);
 }
 
 void waitall_next_chunk(struct thread *thread, struct stream *stream) {
+  if (waitall_process.has_parents_mpi) return drop_calls(stream);
+  struct own_work work = own_work_begin();
   struct log_lock lock;
   log_lock(&lock);
-  if (!thread->number) define_thread(thread);
-  stream->thread = thread->number;
-  define_clock();
-  stream_advance(stream, 0);
+  thread_announce(thread);
   log_unlock(&lock);
+  lock_take(&thread->lock);
+  stream_advance(stream, 0);
+  lock_release(&thread->lock);
+  own_work_end(work);
 }
 
 void threads_visit(void (*visit)(struct thread *)) {
@@ -120,34 +176,20 @@ void threads_visit(void (*visit)(struct thread *)) {
   log_unlock(&lock);
 }
 
-static void save(struct thread *thread) {
+void thread_save(struct thread *thread) {
   log_save(&thread->calls.chunk);
   log_save(&thread->samples.chunk);
 }
 
-void waitall_flush(void) { threads_visit(save); }
-
-struct start {
-  void *(*function)(void *);
-  void *argument;
-};
-
-static void *run_adopted(void *value) {
-  struct start start = *(struct start *)value;
-  free(value);
-  waitall_adopt_thread();
-  return start.function(start.argument);
+static void lock_and_save(struct thread *thread) {
+  lock_take(&thread->lock);
+  thread_save(thread);
+  lock_release(&thread->lock);
 }
 
-EXPORTED int pthread_create(pthread_t *id, const pthread_attr_t *attributes, void *(*function)(void *),
-                            void *argument) {
-  static __typeof__(pthread_create) *_Atomic next;
-  if (!next) next = (__typeof__(pthread_create) *)dlsym(RTLD_NEXT, "pthread_create");
-  process_start();
-  struct start *start = waitall_process.active && waitall_process.interval_ns ? malloc(sizeof *start) : NULL;
-  if (!start) return next(id, attributes, function, argument);
-  *start = (struct start){function, argument};
-  int error = next(id, attributes, run_adopted, start);
-  if (error) free(start);
-  return error;
+void waitall_flush(void) {
+  struct own_work work = own_work_begin();
+  if (log_is_buffered()) threads_visit(lock_and_save);
+  log_sync();
+  own_work_end(work);
 }

@@ -3,7 +3,9 @@
 
 #include <time.h>
 
+#include "lock.h"
 #include "memo.h"
+#include "signal_stack.h"
 #include "stream.h"
 
 /* Memory that the wrappers reuse from call to call. */
@@ -37,11 +39,25 @@ struct thread {
   size_t spare_count;
   struct memos memos;
 
+  /* Guards the samples with their counts, and changes of chunk. Whoever needs the log's lock too takes that first,
+   * or is ready to give up. */
+  struct lock lock;
   struct stream samples;
-  uint64_t sampled_cpu_ns, rest_until_cpu_ns, unsaved_cpu_ns;
-  timer_t timer;
+  /* Readings of the thread's clock. */
+  uint64_t sampled_cpu_ns, rest_until_cpu_ns;
+  uint64_t unsampled_cpu_ns, unsaved_cpu_ns;
+  clockid_t clock;
+  int timer;
   bool has_timer;
+  volatile bool blocks_signal, holds_signal; /* see signal_mask.c */
+  struct signal_stack signal_stack;
+  /* The start function, if it is known, and its callers. */
+  struct {
+    uintptr_t frames[8];
+    size_t depth;
+  } start;
 
+  pid_t tid;
   uint32_t number; /* 0 until it has recorded something */
   struct stack_bounds stack;
   struct thread *next, **link;
@@ -57,10 +73,24 @@ void threads_start(void);
 EXPORTED struct thread *waitall_adopt_thread(void);
 /* Calls a function for every thread, holding the log's lock. */
 void threads_visit(void (*visit)(struct thread *));
-/* In a forked child, detaches the surviving thread from the parent's log. */
-void thread_disown(void);
+/* Adopts a new thread that is about to call its start function. */
+void thread_begin(const void *function, bool blocks_signal);
+/* In a forked child, gives the surviving thread new streams and a new timer. Needs signals blocked. */
+void threads_restart(void);
+bool thread_is_main(const struct thread *thread);
 
-/* Gives a stream of the calling thread its next chunk. Safe in a signal handler. */
+/* These need the log's lock. */
+
+/* Returns the number of a new thread in the log. */
+uint32_t thread_define(pid_t tid);
+/* Writes the definitions that precede a new chunk of the thread. */
+void thread_announce(struct thread *thread);
+
+/* These are safe in a signal handler. */
+
+/* Gives a stream of the calling thread its next chunk. */
 EXPORTED void waitall_next_chunk(struct thread *thread, struct stream *stream);
-/* Brings the file up to date where it cannot be mapped. Safe in a signal handler. */
+/* Writes its chunks to the file, where that cannot be mapped. Needs the thread's lock. */
+void thread_save(struct thread *thread);
+/* Brings the file up to date, for readers on other hosts too. */
 EXPORTED void waitall_flush(void);

@@ -4,8 +4,11 @@
 #define PARTS_H
 
 #include <signal.h>
+#include <stdint.h>
 #include <stdio.h>
+#include <sys/syscall.h>
 #include <time.h>
+#include <unistd.h>
 
 static inline double cpu_seconds(void) {
   struct timespec now;
@@ -16,15 +19,13 @@ static inline double cpu_seconds(void) {
 /* Burns CPU time until the thread is sampled, and returns its CPU seconds since the last such call. */
 __attribute__((noipa, unused)) static double await_sample(void) {
   static __thread double last;
-  sigset_t sample, pending;
-  sigemptyset(&sample);
-  sigaddset(&sample, SIGURG);
-  pthread_sigmask(SIG_BLOCK, &sample, NULL);
-  do sigpending(&pending);
-  while (!sigismember(&pending, SIGURG));
+  /* The collector hides its signal from the C library's functions. */
+  uint64_t sample = 1u << (SIGURG - 1), pending = 0;
+  syscall(SYS_rt_sigprocmask, SIG_BLOCK, &sample, NULL, sizeof sample);
+  while (!(pending & sample)) syscall(SYS_rt_sigpending, &pending, sizeof pending);
   double before = last;
   last = cpu_seconds();
-  pthread_sigmask(SIG_UNBLOCK, &sample, NULL);
+  syscall(SYS_rt_sigprocmask, SIG_UNBLOCK, &sample, NULL, sizeof sample);
   return last - before;
 }
 
