@@ -73,7 +73,7 @@ static void tick(struct thread *thread, bool paused, const ucontext_t *context) 
    * the last sample took, and the next sample carries that time. */
   if (cpu_ns < thread->rest_until_cpu_ns) return;
   if (!paused) {
-    bool awaits_site = !thread->site && (at_own_work || (thread->busy && !thread->has_jumped && waitall_process.trace_mpi));
+    bool awaits_site = !thread->site && (at_own_work || (thread->busy && waitall_process.trace_mpi));
     if (awaits_site) {
       thread->held_cpu_ns += since_last;
     } else if (!record_sample(thread, since_last, context)) {

@@ -17,7 +17,7 @@ struct scratch {
 struct thread {
   /* Set inside a wrapper, where the library's calls to itself are not the program's. */
   bool busy;
-  bool has_jumped; /* see jumps.c */
+  bool ends_carefully; /* the call needs more than its record when it ends */
   bool has_operations, is_poll;
   /* The call in progress. Samples that fall within it take its site. */
   uint32_t site;
@@ -28,7 +28,6 @@ struct thread {
   uint64_t call_start, call_end;
   uintptr_t call_sp; /* the stack pointer with which the wrapper was called */
   struct nesting *nesting; /* see wrappers/nesting.h */
-  bool ends_carefully; /* the call needs more than its record when it ends */
   struct comm *comm;
   uint32_t comm_id; /* kept apart, since another thread may free the communicator during a blocking call */
   struct stream calls;
