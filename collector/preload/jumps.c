@@ -15,6 +15,9 @@ OUT_OF_LINE static uintptr_t sp_of(const uintptr_t *target) {
   return machine_saved_sp(target) ^ machine_saved_sp(own) ^ machine_sp();
 }
 
+/* A fortified jump from a signal stack is allowed only if the kernel knows that stack, and it knows only ours. */
+static void jump_unchecked(void *target, int value);
+
 /* The C library's declarations are avoided, since fortification renames them. */
 #define INTERPOSE_JUMP(name)                                                                        \
   static void (*next_##name)(void *, int);                                                          \
@@ -25,6 +28,7 @@ OUT_OF_LINE static uintptr_t sp_of(const uintptr_t *target) {
   void jump_##name(void *target, int value) {                                                       \
     if (waitall_self && waitall_self->busy) leave_calls(waitall_self, sp_of(target));               \
     at_own_work = false;                                                                            \
+    if (signal_stack_is_programs(machine_sp())) return jump_unchecked(target, value);               \
     if (!next_##name) find_##name();                                                                \
     next_##name(target, value);                                                                     \
   }
@@ -33,3 +37,8 @@ INTERPOSE_JUMP(longjmp)
 INTERPOSE_JUMP(_longjmp)
 INTERPOSE_JUMP(siglongjmp)
 INTERPOSE_JUMP(__longjmp_chk)
+
+static void jump_unchecked(void *target, int value) {
+  if (!next_siglongjmp) find_siglongjmp();
+  next_siglongjmp(target, value);
+}
