@@ -7,17 +7,17 @@
 #include "system.h"
 #include "thread.h"
 
-/* Ordinary stacks may fill only the first part. A recursion needs the rest: a long memo for every level. */
+/* Shallow stacks may fill only a share of the arena. A recursion needs the rest: a long memo for every level. */
 #define ARENA_SIZE (64u << 20)
-#define ORDINARY_ARENA_SIZE (16u << 20)
-#define MOST_ORDINARY_WITNESSES 128
+#define SHALLOW_SHARE (16u << 20)
+#define MOST_SHALLOW_WITNESSES 128
 
 void waitall_forget_stacks(struct memos *memos) {
   memos->unloads = waitall_process.unloads;
   if (!memos->used) return;
   memset(memos->latest, 0, sizeof memos->latest);
   memset(memos->buckets, 0, sizeof memos->buckets);
-  memos->used = 0;
+  memos->used = memos->used_by_shallow = 0;
 }
 
 void memos_release(struct memos *memos) {
@@ -62,7 +62,8 @@ static void remember(struct memos *memos, struct memo_key place, struct dead_end
   static const uintptr_t zero;
   size_t count = walk->witness_count, size = sizeof(struct memo) + (count + 1) * sizeof(struct witness);
   if (!memos->arena && !(memos->arena = system_allocate(ARENA_SIZE))) return;
-  if (memos->used + size > (count > MOST_ORDINARY_WITNESSES ? ARENA_SIZE : ORDINARY_ARENA_SIZE)) {
+  if (count <= MOST_SHALLOW_WITNESSES) memos->used_by_shallow += size;
+  if (memos->used + size > ARENA_SIZE || memos->used_by_shallow > SHALLOW_SHARE) {
     waitall_forget_stacks(memos); /* the branch may point into the arena, so this stack waits for its next call */
     return;
   }

@@ -35,7 +35,7 @@ struct memo {
 /* One thread's memos. All are forgotten when the arena fills or a library is unloaded. */
 struct memos {
   uint64_t unloads;
-  size_t used;
+  size_t used, used_by_shallow;
   uint8_t *arena;
   struct memo *latest[1 << MEMO_BUCKET_BITS], *buckets[1 << MEMO_BUCKET_BITS];
 };

@@ -20,7 +20,7 @@ RARE static void catch_up(struct thread *thread) {
 INLINE void open_call(struct thread *thread, uintptr_t sp) {
   thread->call_sp = sp;
   thread->busy = true;
-  thread->has_operations = thread->is_poll = false;
+  thread->ends_carefully = thread->has_operations = thread->is_poll = false;
   atomic_signal_fence(memory_order_seq_cst);
 }
 
@@ -67,7 +67,6 @@ OUT_OF_LINE static struct thread *begin_carefully(const char *function, uintptr_
   struct caller caller = {function, return_address, sp, frame_pointer};
   if (thread->busy && !begin_within(thread, caller)) return NULL;
   open_call(thread, sp);
-  choose_ending(thread);
   bool is_recorded = !is_paused() && waitall_process.trace_mpi;
   if (is_recorded && has_backlog) {
     catch_up(thread);
@@ -75,7 +74,8 @@ OUT_OF_LINE static struct thread *begin_carefully(const char *function, uintptr_
   }
   if (waitall_process.trace_mpi && !thread->calls.sequence) waitall_next_chunk(thread, &thread->calls);
   if (is_recorded) call_locate(thread, caller);
-  thread->ordinary_at = is_recorded && !waitall_process.has_window ? changes : 0;
+  choose_ending(thread);
+  thread->ordinary_at = is_recorded && !waitall_process.has_window && !pvars_are_on ? changes : 0;
   return thread;
 }
 
@@ -180,6 +180,6 @@ OUT_OF_LINE static void end_carefully(struct thread *thread) {
 void call_end(struct thread **variable) {
   struct thread *thread = *variable;
   if (!thread) return;
-  if (UNLIKELY(thread->call_end < thread->call_start || thread->held_cpu_ns || thread->ends_carefully)) end_carefully(thread);
+  if (UNLIKELY(thread->call_end < thread->call_start || (thread->held_cpu_ns | thread->ends_carefully))) end_carefully(thread);
   else close_call(thread);
 }
