@@ -5,6 +5,7 @@
 
 #include "ancestors.h"
 #include "clock.h"
+#include "files.h"
 #include "process.h"
 #include "stream.h"
 #include "system.h"
@@ -131,6 +132,7 @@ void waitall_mark_finalized(void) {
 }
 
 void waitall_define_rank(int rank, int size, const char *job, const char *library) {
+  files_define_loaded();
   struct log_lock lock;
   log_lock(&lock);
   log_share_limit(size);

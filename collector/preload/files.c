@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "definitions.h"
+#include "log.h"
 #include "process.h"
 #include "system.h"
 
@@ -116,11 +117,7 @@ static const char *mapped_path(uintptr_t address) {
   return path;
 }
 
-static struct file define_file(const struct object *object, uintptr_t address, struct bytes id) {
-  enum role role = role_of(object);
-  if (role == ROLE_PRELOAD || role == ROLE_WRAPPERS) return (struct file){0, role};
-  const char *path = mapped_path(address);
-  if (!path || !path[0]) path = object->name;
+static void define_object(const char *path, struct bytes id) {
   struct stat status;
   if (stat(path, &status) != 0) memset(&status, 0, sizeof status);
   define_begin(WIRE_OBJECT);
@@ -130,6 +127,13 @@ static struct file define_file(const struct object *object, uintptr_t address, s
   define_text(path);
   define_bytes(id.data, id.size);
   define_end();
+}
+
+static struct file define_file(const struct object *object, uintptr_t address, struct bytes id) {
+  enum role role = role_of(object);
+  if (role == ROLE_PRELOAD || role == ROLE_WRAPPERS) return (struct file){0, role};
+  const char *path = mapped_path(address);
+  define_object(path && path[0] ? path : object->name, id);
   return (struct file){last_id, role};
 }
 
@@ -145,4 +149,23 @@ struct file file_of(const struct object *object, uintptr_t address) {
     defined[slot].key = key;
   }
   return defined[slot].file;
+}
+
+static int define_loaded(struct dl_phdr_info *info, size_t size, void *unused) {
+  (void)size, (void)unused;
+  struct object object;
+  if (!info->dlpi_name[0] || !object_at((uintptr_t)info->dlpi_phdr, &object)) return 0;
+  if (role_of(&object) == ROLE_PRELOAD || role_of(&object) == ROLE_WRAPPERS) return 0;
+  struct log_lock lock;
+  log_lock(&lock);
+  /* The loader's name serves if it can: asking the kernel for each of a hundred libraries is slow. */
+  const char *path = object.name[0] == '/' ? object.name : mapped_path(object.start);
+  if (path) define_object(path, build_id(&object));
+  log_unlock(&lock);
+  return 0;
+}
+
+void files_define_loaded(void) {
+  objects_refresh();
+  dl_iterate_phdr(define_loaded, NULL);
 }

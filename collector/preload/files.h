@@ -21,6 +21,9 @@ enum role role_of(const struct object *object);
 /* Returns the file of an object that holds this address. Needs the log's lock. */
 struct file file_of(const struct object *object, uintptr_t address);
 
+/* Defines every loaded library: one that a call leaves by a tail call is on no stack. Takes the log's lock. */
+void files_define_loaded(void);
+
 void files_forget(void);
 
 /* Tells role_of the wrappers and the MPI library, by an address in each. */
