@@ -16,6 +16,8 @@ BENCHFLAGS ?=
 CONDA_CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/waitall-test
 OPENMPI5    ?= $(CONDA_CACHE)/openmpi5
 MPICH5      ?= $(CONDA_CACHE)/mpich5
+INTEL       ?= $(CONDA_CACHE)/impi
+MVAPICH     ?= $(CONDA_CACHE)/mvapich
 CHROMIUM ?= chromium
 
 BIN          := bin
@@ -107,15 +109,24 @@ picture: build
 test:
 	@$(GO) run ./internal/tools/testreport $(GO) test -json -count=1 -timeout 40m $(TESTFLAGS) $(PACKAGES)
 
-test-conda: $(OPENMPI5)/bin/mpicc $(MPICH5)/bin/mpicc
-	@WAITALL_TEST_MPI=$(abspath $(OPENMPI5)):$(abspath $(MPICH5)) $(MAKE) --no-print-directory test PACKAGES=./e2e
+test-conda: $(OPENMPI5)/bin/mpicc $(MPICH5)/bin/mpicc $(INTEL)/bin/mpirun $(MVAPICH)/bin/mpicc
+	@WAITALL_TEST_INTEL=$(abspath $(INTEL)) WAITALL_TEST_MVAPICH=$(abspath $(MVAPICH)) \
+		WAITALL_TEST_MPI=$(abspath $(OPENMPI5)):$(abspath $(MPICH5)) $(MAKE) --no-print-directory test PACKAGES=./e2e
 
 test-sanitizers:
 	@WAITALL_TEST_SANITIZE=1 $(MAKE) --no-print-directory test PACKAGES=./e2e \
 		TESTFLAGS="-run '$$(echo $(SANITIZED_TESTS) | tr ' ' '|')'"
 
+CONDA_CREATE := micromamba create --yes --override-channels --channel conda-forge --prefix
+
 $(CONDA_CACHE)/%5/bin/mpicc:
-	micromamba create --yes --prefix $(CONDA_CACHE)/$*5 --override-channels --channel conda-forge '$*=5' gfortran
+	$(CONDA_CREATE) $(CONDA_CACHE)/$*5 '$*=5' gfortran
+
+$(CONDA_CACHE)/impi/bin/mpirun:
+	$(CONDA_CREATE) $(CONDA_CACHE)/impi impi_rt
+
+$(CONDA_CACHE)/mvapich/bin/mpicc:
+	$(CONDA_CREATE) $(CONDA_CACHE)/mvapich mvapich
 
 # go list names the folders, since gofmt alone would descend into node_modules.
 lint: node_modules/.package-lock.json

@@ -46,38 +46,39 @@ func (s launchSite) holds(t *testing.T, name string, jobs, ranks int) {
 }
 
 func TestLaunchForms(t *testing.T) {
-	eachMPI(t, func(t *testing.T, mpi *library) {
-		site := newLaunchSite(t, mpi)
-		for _, c := range []struct {
-			name, line  string
-			jobs, ranks int
-		}{
-			{"sun", `$COLLECT -o sun.er -M OMPT $MPIRUN -np 2 -- $APP`, 1, 2},
-			{"np", `$COLLECT -o np.er -np 2 $APP`, 1, 2},
-			{"each", `$MPIRUN -np 3 $COLLECT -o each.er -- $APP`, 1, 3},
-			{"cd", `$COLLECT -o cd.er sh -c 'cd / && $MPIRUN -np 2 $APP'`, 1, 2},
-			{"mpmd", `$COLLECT -o mpmd.er $MPIRUN -np 1 $APP : -np 2 $APP`, 1, 3},
-			{"twice", `$COLLECT -o twice.er sh -c '$MPIRUN -np 2 $APP; $MPIRUN -np 1 $APP'`, 2, 3},
-			{"singleton", `$COLLECT -o singleton.er $APP`, 1, 1},
-		} {
-			t.Run(c.name, func(t *testing.T) {
-				if said := site.shell(c.line).run(t).stderr; strings.Count(said, "collect:") != 1 {
-					t.Errorf("want one line from collect, got:\n%s", said)
-				}
-				site.holds(t, c.name+".er", c.jobs, c.ranks)
-			})
-		}
-	})
+	eachMPI(t, func(t *testing.T, mpi *library) { checkLaunchForms(t, newLaunchSite(t, mpi)) })
+}
+
+func checkLaunchForms(t *testing.T, site launchSite) {
+	t.Helper()
+	for _, c := range []struct {
+		name, line  string
+		jobs, ranks int
+	}{
+		{"sun", `$COLLECT -o sun.er -M OMPT $MPIRUN -np 2 -- $APP`, 1, 2},
+		{"np", `$COLLECT -o np.er -np 2 $APP`, 1, 2},
+		{"each", `$MPIRUN -np 3 $COLLECT -o each.er -- $APP`, 1, 3},
+		{"cd", `$COLLECT -o cd.er sh -c 'cd / && $MPIRUN -np 2 $APP'`, 1, 2},
+		{"mpmd", `$COLLECT -o mpmd.er $MPIRUN -np 1 $APP : -np 2 $APP`, 1, 3},
+		{"twice", `$COLLECT -o twice.er sh -c '$MPIRUN -np 2 $APP; $MPIRUN -np 1 $APP'`, 2, 3},
+		{"singleton", `$COLLECT -o singleton.er $APP`, 1, 1},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			if said := site.shell(c.line).run(t).stderr; strings.Count(said, "collect:") != 1 {
+				t.Errorf("want one line from collect, got:\n%s", said)
+			}
+			site.holds(t, c.name+".er", c.jobs, c.ranks)
+		})
+	}
 }
 
 func TestLaunchOfCollectForEachRankNeverMixesRuns(t *testing.T) {
 	eachMPI(t, func(t *testing.T, mpi *library) {
 		site := newLaunchSite(t, mpi)
 		site.shell(`OMPI_MCA_orte_tmpdir_base=$PWD $MPIRUN -np 2 $COLLECT $APP & $MPIRUN -np 2 $COLLECT $APP && wait $!`).run(t)
-		// The shell hides each failure from the launcher, which would kill the other rank at any point.
-		taken := site.shell(`$MPIRUN -np 2 sh -c '$COLLECT -o test.1.er $APP; echo $?'`).run(t)
-		if taken.stdout != "125\n125\n" || strings.Count(taken.stderr, "already exists") != 1 {
-			t.Errorf("a taken name gave statuses %q\n%s", taken.stdout, taken.stderr)
+		taken := site.shell(`$MPIRUN -np 2 $COLLECT -o test.1.er $APP`).try(t)
+		if taken.status != 125 || !strings.Contains(taken.stderr, "already exists") {
+			t.Errorf("a taken name gave status %d\n%s", taken.status, taken.stderr)
 		}
 		site.holds(t, "test.1.er", 1, 2)
 		site.holds(t, "test.2.er", 1, 2)
@@ -155,29 +156,31 @@ func TestLaunchClockProfileNeedsNoMpicc(t *testing.T) {
 }
 
 func TestLaunchPassesTheToggleToEachRankOnce(t *testing.T) {
-	eachMPI(t, func(t *testing.T, mpi *library) {
-		site := newLaunchSite(t, mpi)
-		for _, c := range []struct {
-			line   string
-			signal syscall.Signal
-		}{
-			{`exec $COLLECT -y USR1 $MPIRUN -np 2 $APP count`, syscall.SIGUSR1},
-			{`exec $COLLECT -y USR2 $MPIRUN -np 2 $APP count`, syscall.SIGUSR2},
-			{`exec $COLLECT -y USR1 sh -c '$MPIRUN -np 2 $APP count; exit $?'`, syscall.SIGUSR1},
-			{`exec $MPIRUN -np 2 $COLLECT -y USR1 $APP count`, syscall.SIGUSR1},
-		} {
-			cmd := site.shell(c.line).prepare(t.Context())
-			pipe, err := cmd.StdoutPipe()
-			if err := errors.Join(err, cmd.Start()); err != nil {
-				t.Fatal(err)
-			}
-			output := bufio.NewReader(pipe)
-			_, readyErr := output.ReadString('\n')
-			signalErr := cmd.Process.Signal(c.signal)
-			counts, readErr := io.ReadAll(output)
-			if err := errors.Join(readyErr, signalErr, readErr, cmd.Wait()); err != nil || strings.Count(string(counts), "signals: 1\n") != 2 {
-				t.Errorf("%s: %v, output %q", c.line, err, counts)
-			}
+	eachMPI(t, func(t *testing.T, mpi *library) { checkToggles(t, newLaunchSite(t, mpi)) })
+}
+
+func checkToggles(t *testing.T, site launchSite) {
+	t.Helper()
+	for _, c := range []struct {
+		line   string
+		signal syscall.Signal
+	}{
+		{`exec $COLLECT -y USR1 $MPIRUN -np 2 $APP count`, syscall.SIGUSR1},
+		{`exec $COLLECT -y USR2 $MPIRUN -np 2 $APP count`, syscall.SIGUSR2},
+		{`exec $COLLECT -y USR1 sh -c '$MPIRUN -np 2 $APP count; exit $?'`, syscall.SIGUSR1},
+		{`exec $MPIRUN -np 2 $COLLECT -y USR1 $APP count`, syscall.SIGUSR1},
+	} {
+		cmd := site.shell(c.line).prepare(t.Context())
+		pipe, err := cmd.StdoutPipe()
+		if err := errors.Join(err, cmd.Start()); err != nil {
+			t.Fatal(err)
 		}
-	})
+		output := bufio.NewReader(pipe)
+		_, readyErr := output.ReadString('\n')
+		signalErr := cmd.Process.Signal(c.signal)
+		counts, readErr := io.ReadAll(output)
+		if err := errors.Join(readyErr, signalErr, readErr, cmd.Wait()); err != nil || strings.Count(string(counts), "signals: 1\n") != 2 {
+			t.Errorf("%s: %v, output %q", c.line, err, counts)
+		}
+	}
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -104,17 +105,21 @@ func (e *Experiment) endsIn(p *Process, function string) bool {
 }
 
 // alive looks for the process without signalling it. Its environment tells it from a zombie, and
-// from a stranger that has inherited its number.
+// from a stranger that has inherited its number; so does its mapped log, if it has overwritten that.
 func (p *Process) alive() (alive, known bool) {
 	if host, err := os.Hostname(); err != nil || host != p.Host {
 		return false, false
 	}
 	environment, err := os.ReadFile(fmt.Sprintf("/proc/%d/environ", p.PID))
-	return bytes.Contains(environment, []byte(handoff.ExperimentVariable+"=")), !errors.Is(err, fs.ErrPermission)
+	if bytes.Contains(environment, []byte(handoff.ExperimentVariable+"=")) {
+		return true, true
+	}
+	mapped, _ := os.ReadFile(fmt.Sprintf("/proc/%d/maps", p.PID))
+	return bytes.Contains(mapped, []byte("/"+filepath.Base(p.Log))), !errors.Is(err, fs.ErrPermission)
 }
 
 // Incomplete returns the reasons why the experiment is not the record of a whole run, or nil if it
-// is: ranks that did not finish, a signal, or an end that nothing saw. Damage lists lost files and data.
+// is: ranks that did not finish or were not measured, a signal, or an end that nothing saw. Damage lists lost files and data.
 func (e *Experiment) Incomplete() []string {
 	type outcome struct {
 		fate   Fate
@@ -144,6 +149,7 @@ func (e *Experiment) Incomplete() []string {
 		}
 		reasons = append(reasons, reason)
 	}
+	reasons = append(reasons, e.unmeasured...)
 	switch end := e.Manifest.End; {
 	case end == nil && !running && !e.salvaged:
 		reasons = append(reasons, "collect has not recorded the end: it was killed, or is still at work")

@@ -6,6 +6,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/waitall/waitall/internal/handoff"
+	"github.com/waitall/waitall/internal/wire"
 )
 
 type placement struct {
@@ -28,7 +31,7 @@ func (e *Experiment) placeInJobs(logs []*logFile) map[*logFile]placement {
 	jobs, claims := map[jobKey][]int{}, map[claim]int{}
 	places := map[*logFile]placement{}
 	var present []map[int]bool
-	simulated := map[int]bool{}
+	simulated, finalized := map[int]bool{}, map[int]bool{}
 	room := ranksAllowed(storedBytes(logs))
 	for _, l := range logs {
 		record := rankRecord{size: 1}
@@ -51,6 +54,7 @@ func (e *Experiment) placeInJobs(logs []*logFile) map[*logFile]placement {
 		job := jobs[key][nth]
 		places[l] = placement{job, Rank(record.rank)}
 		present[job][int(record.rank)] = true
+		finalized[job] = finalized[job] || slices.ContainsFunc(l.marks, func(m mark) bool { return m.what == wire.MarkFinalized })
 		for stream := range l.streams {
 			simulated[job] = simulated[job] || stream.rank >= 0
 		}
@@ -59,14 +63,48 @@ func (e *Experiment) placeInJobs(logs []*logFile) map[*logFile]placement {
 		if len(present[i]) == job.Size || simulated[i] || e.Manifest.Settings.Simulated != nil {
 			continue
 		}
-		which := ""
-		if len(e.Jobs) > 1 {
-			which = fmt.Sprintf(" of job %d", i)
-		}
-		e.lose(fmt.Errorf("%s has no log for %d of the %d ranks%s: %s",
-			e.Path, job.Size-len(present[i]), job.Size, which, absentRanks(present[i], job.Size)))
+		e.explainAbsent(i, present[i], finalized[i])
 	}
 	return places
+}
+
+// explainAbsent tells a job's ranks that were not measured from those whose log is lost.
+func (e *Experiment) explainAbsent(index int, present map[int]bool, finalized bool) {
+	job, m := &e.Jobs[index], e.Manifest
+	measured := m.Measured
+	if m.End == nil {
+		measured = handoff.Joined(e.Path)
+	}
+	// If the job ended well and every log that collect found then is here, the others were never made.
+	neverMade := finalized && m.End != nil && m.End.ExitStatus == 0 && len(m.Logs) > 0 && len(e.Damage()) == 0
+	passedOver, unreached, accounted := map[int]bool{}, map[int]bool{}, maps.Clone(present)
+	for rank := range job.Size {
+		_, joined := slices.BinarySearch(measured, rank)
+		switch {
+		case present[rank] || e.salvaged:
+			continue
+		case index == 0 && measured != nil && !joined: // Later jobs were spawned by the launch's own.
+			passedOver[rank] = true
+		case neverMade:
+			unreached[rank] = true
+		default:
+			continue
+		}
+		job.Unmeasured, accounted[rank] = append(job.Unmeasured, Rank(rank)), true
+	}
+	if len(passedOver) > 0 {
+		e.unmeasured = append(e.unmeasured, e.nameRanks(index, passedOver)+": not measured, having run without collect")
+	}
+	if len(unreached) > 0 {
+		e.unmeasured = append(e.unmeasured, e.nameRanks(index, unreached)+": not measured, having run without the collector or unable to write a log")
+	}
+	if lost := job.Size - len(accounted); lost > 0 {
+		which := ""
+		if len(e.Jobs) > 1 {
+			which = fmt.Sprintf(" of job %d", index)
+		}
+		e.lose(fmt.Errorf("%s has no log for %d of the %d ranks%s: %s", e.Path, lost, job.Size, which, absentRanks(accounted, job.Size)))
+	}
 }
 
 // absentRanks lists the ranks below size that are not present, like "0,2-5".

@@ -34,6 +34,8 @@ type Manifest struct {
 	Notes     []string  `json:"notes,omitempty"`
 	// End is nil while the command runs, and if nothing saw it end.
 	End *End `json:"end,omitempty"`
+	// Measured lists the ranks that ran under collect, where each had a collect of its own. Finish sets it.
+	Measured []int `json:"measured,omitempty"`
 	// Logs names the logs, without folder or suffix, once they are sealed.
 	Logs []string `json:"logs,omitempty"`
 }
@@ -108,5 +110,8 @@ func Finish(path string, end End) error {
 		return err
 	}
 	manifest.End = &end
+	if joined := handoff.Joined(path); joined != nil {
+		manifest.Measured = joined
+	}
 	return writeManifest(path, manifest)
 }

@@ -37,11 +37,23 @@ func Seal(path string) (warnings []string, err error) {
 	}
 	removeLeftovers(filepath.Join(path, logsFolder))
 	_ = os.Remove(handoff.Marker(path, manifest.ID)) // It is harmless where it stays.
-	// Names listed earlier stay, so that sealing again does not hide a missing log.
-	manifest.Logs = slices.AppendSeq(manifest.Logs, maps.Keys(paths))
-	slices.Sort(manifest.Logs)
-	manifest.Logs = slices.Compact(manifest.Logs)
-	return warnings, writeManifest(path, manifest)
+	return warnings, listInManifest(path, manifest.ID, slices.Collect(maps.Keys(paths)))
+}
+
+// listInManifest adds the names of logs. Those listed earlier stay, so that sealing again does not hide a missing log.
+func listInManifest(path string, owner uint64, names []string) error {
+	manifest, err := readManifest(path)
+	if err != nil {
+		return err
+	} else if manifest.ID != owner {
+		return fmt.Errorf("another experiment took the name %s during the sealing", path)
+	}
+	names = slices.Compact(slices.Sorted(slices.Values(append(names, manifest.Logs...))))
+	if slices.Equal(names, manifest.Logs) {
+		return nil
+	}
+	manifest.Logs = names
+	return writeManifest(path, manifest)
 }
 
 // sealingStep is called between the steps of sealing, so that tests can see what a kill would leave.
@@ -54,7 +66,7 @@ func sealLogs(owner uint64, paths []string) (warnings []string, err error) {
 	}
 	folder := filepath.Dir(paths[0])
 	if info, err := os.Lstat(folder); err != nil || !info.IsDir() {
-		return nil, errors.Join(err, fmt.Errorf("%s is a link, and nothing outside an experiment is changed", folder))
+		return nil, cmp.Or(err, fmt.Errorf("%s is a link, and nothing outside an experiment is changed", folder))
 	}
 	var raw, redundant []string
 	for _, path := range paths {
@@ -88,7 +100,12 @@ func sealLogs(owner uint64, paths []string) (warnings []string, err error) {
 	}
 	records := resolveSymbols(logs)
 	for batch := range slices.Chunk(logs, maxOpenFiles) {
-		if err = sealBatch(folder, owner, batch, records); err != nil {
+		var grown []string
+		grown, err = sealBatch(folder, owner, batch, records)
+		for _, path := range grown {
+			warnings = append(warnings, leftUnsealed(path, errGrown))
+		}
+		if err != nil {
 			break
 		}
 	}
@@ -106,7 +123,8 @@ func sealLogs(owner uint64, paths []string) (warnings []string, err error) {
 }
 
 // sealBatch shares one flush of the folder among several logs, and frees their space before the next.
-func sealBatch(folder string, owner uint64, logs []*logFile, records map[*logFile][][]byte) error {
+// It returns the logs that it left since they grew, and the first failure, which is mostly that of all.
+func sealBatch(folder string, owner uint64, logs []*logFile, records map[*logFile][][]byte) (grown []string, err error) {
 	var (
 		mu     sync.Mutex
 		done   []string
@@ -118,6 +136,8 @@ func sealBatch(folder string, owner uint64, logs []*logFile, records map[*logFil
 		defer mu.Unlock()
 		if err == nil {
 			done = append(done, l.path)
+		} else if errors.Is(err, errGrown) {
+			grown = append(grown, l.path)
 		} else {
 			failed = append(failed, l)
 		}
@@ -133,7 +153,7 @@ func sealBatch(folder string, owner uint64, logs []*logFile, records map[*logFil
 		}
 		failures = append(failures, err)
 	}
-	return errors.Join(failures...)
+	return grown, cmp.Or(failures...)
 }
 
 // removeRaw removes raw logs, once the names of their sealed forms would outlast a crash of the machine.
@@ -155,21 +175,14 @@ func removeRaw(folder string, paths []string) error {
 	return nil
 }
 
-// isWhole reports whether a sealed log is of that experiment and has every block intact.
+// isWhole reports whether a sealed log is of that experiment, has every block intact, and lacks nothing of its raw form.
 func isWhole(path string, owner uint64) bool {
-	l := readLogs([]string{path})[0]
+	l := readLog(path)
 	if l.unreadable != nil || len(l.damage) > 0 || l.owner != owner {
 		return false
 	}
-	var c chunk
-	for _, places := range l.streams {
-		for _, place := range places {
-			if c.loadFrom(path, true, place) != nil {
-				return false
-			}
-		}
-	}
-	return true
+	_, intact := l.eventBytes()
+	return intact && l.outgrown() == nil
 }
 
 // removeLeftovers removes the unfinished files of a sealing that was killed. Readers ignore them.
@@ -195,13 +208,13 @@ func (l *logFile) seal(owner uint64, records [][]byte) (err error) {
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, raw.Close()) }()
+	defer func() { err = cmp.Or(err, raw.Close()) }()
 	path := strings.TrimSuffix(l.path, rawSuffix) + sealedSuffix
 	file, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)), renameio.WithPermissions(0o666))
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, file.Cleanup()) }()
+	defer func() { err = cmp.Or(err, file.Cleanup()) }()
 
 	w := &blockWriter{out: bufio.NewWriterSize(file, 256<<10)}
 	w.write(make([]byte, sealedHeaderSize))
@@ -227,7 +240,7 @@ func (l *logFile) seal(owner uint64, records [][]byte) (err error) {
 	}
 	header := sealedHeader{LogHeader: l.header, Blocks: w.blocks, Losses: uint32(len(l.damage)), Owner: owner}
 	copy(header.Magic[:], sealedMagic)
-	if err := errors.Join(w.err, w.out.Flush()); err != nil {
+	if err := cmp.Or(w.err, w.out.Flush()); err != nil {
 		return err
 	}
 	sealingStep()
@@ -235,6 +248,9 @@ func (l *logFile) seal(owner uint64, records [][]byte) (err error) {
 		return err
 	}
 	sealingStep()
+	if l.hasGrown(raw) {
+		return errGrown
+	}
 	return file.CloseAtomicallyReplace() // It flushes the file before it renames it.
 }
 

@@ -19,7 +19,7 @@ type Share struct {
 }
 
 // SealShare is Seal for a share of the logs, and for an experiment that may still be running: it
-// leaves alone the log of any process that may be alive, and warns of it.
+// leaves alone any log that may still grow, and warns of it.
 func SealShare(path string, share Share) (warnings []string, err error) {
 	manifest, err := readManifest(path)
 	if err != nil {
@@ -29,28 +29,24 @@ func SealShare(path string, share Share) (warnings []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	ended, running := splitByLife(own, manifest)
-	if warnings, err = sealUnsealed(manifest.ID, ended); err != nil {
+	final, left := splitByGrowth(own, manifest.End)
+	if warnings, err = sealUnsealed(manifest.ID, final); err != nil {
 		return warnings, fmt.Errorf("sealing %s: %w", path, err)
 	}
 	removeLeftovers(filepath.Join(path, logsFolder))
-	for _, log := range running {
-		warnings = append(warnings, log+" is left unsealed, since its process may still be running")
-	}
+	warnings = append(warnings, left...)
 	// Until the end is recorded, the manifest is collect's to write.
-	names = slices.Compact(slices.Sorted(slices.Values(append(names, manifest.Logs...))))
-	if share.Number != 0 || manifest.End == nil || slices.Equal(names, manifest.Logs) {
+	if share.Number != 0 || manifest.End == nil {
 		return warnings, nil
 	}
-	manifest.Logs = names
-	return warnings, writeManifest(path, manifest)
+	return warnings, listInManifest(path, manifest.ID, names)
 }
 
 // sealUnsealed seals the logs that still have a raw form, and allows for a rival who seals them too.
 func sealUnsealed(owner uint64, paths []string) (warnings []string, err error) {
 	for before := -1; ; {
 		paths = slices.DeleteFunc(paths, func(path string) bool {
-			_, err := os.Lstat(strings.TrimSuffix(path, filepath.Ext(path)) + rawSuffix)
+			_, err := os.Lstat(rawPath(path))
 			return errors.Is(err, fs.ErrNotExist)
 		})
 		if len(paths) == before {
@@ -117,26 +113,6 @@ func (s Share) list(path string) (names, own []string, err error) {
 }
 
 func isRaw(path string) bool { return strings.HasSuffix(path, rawSuffix) }
-
-// splitByLife sets apart the logs that may yet be written to.
-func splitByLife(paths []string, manifest Manifest) (ended, running []string) {
-	for _, path := range paths {
-		if isRaw(path) && mayBeRunning(readLogs([]string{path})[0], manifest) {
-			running = append(running, path)
-		} else {
-			ended = append(ended, path)
-		}
-	}
-	return ended, running
-}
-
-func mayBeRunning(l *logFile, manifest Manifest) bool {
-	if errors.Is(l.unreadable, fs.ErrNotExist) {
-		return false // A rival has sealed it.
-	}
-	alive, known := l.process(placement{}).alive()
-	return alive || !known && !l.exited && manifest.End == nil
-}
 
 // Stacks returns the stacks that the process's events can have, in an order that depends on its log
 // alone. A StackID changes with the other logs, but a place in this list does not. The first is the

@@ -2,7 +2,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"os/signal"
@@ -55,8 +54,10 @@ func run(arguments []string) (status int) {
 		err = command.Execute()
 	}
 	if err != nil {
-		if !errors.Is(err, launch.ErrSaid) {
-			log.Error(err)
+		if o.wrappersFor == "" {
+			launch.Fail(err, log)
+		} else {
+			log.Error(err) // the rank that asked goes on unrecorded
 		}
 		return launch.StatusOf(err)
 	}

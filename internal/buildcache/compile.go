@@ -15,14 +15,20 @@ import (
 const scratchPrefix = ".waitall-build-"
 
 // compiler returns the words of the C compiler's command. It passes over CC=mpicc, which is common on
-// clusters, since that would link in an MPI library of its own choosing.
+// clusters, and over a Cray's cc, since they would link in an MPI library of their own choosing.
 func compiler() []string {
-	words := strings.Fields(os.Getenv("CC"))
-	isMpicc := func(word string) bool { return strings.HasPrefix(filepath.Base(word), "mpi") }
-	if len(words) == 0 || slices.ContainsFunc(words, isMpicc) {
-		return []string{"cc"}
+	words, cray := strings.Fields(os.Getenv("CC")), os.Getenv("CRAYPE_VERSION") != ""
+	isMpicc := func(word string) bool {
+		name := filepath.Base(word)
+		return strings.HasPrefix(name, "mpi") || cray && strings.EqualFold(name, "cc")
 	}
-	return words
+	switch {
+	case len(words) > 0 && !slices.ContainsFunc(words, isMpicc):
+		return words
+	case cray:
+		return []string{"gcc"}
+	}
+	return []string{"cc"}
 }
 
 // compile builds the recipe's library in a scratch directory, and renames it to path.

@@ -5,9 +5,11 @@ package handoff
 import (
 	"bytes"
 	"fmt"
+	"io/fs"
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -81,6 +83,24 @@ type Settings struct {
 // A recorder creates a log only beside it.
 func Marker(experiment string, id uint64) string {
 	return filepath.Join(experiment, "logs", "."+strconv.FormatUint(id, 10))
+}
+
+// Ranks that each run collect sign a roster in their experiment: RosterPrefix+LAUNCH/JoinedFolder/RANK.
+const (
+	RosterPrefix = "launch-"
+	JoinedFolder = "joined"
+)
+
+// Joined returns, in order, the ranks that have signed an experiment's roster, if it has one.
+func Joined(experiment string) (ranks []int) {
+	names, _ := fs.Glob(os.DirFS(experiment), RosterPrefix+"*/"+JoinedFolder+"/*") // the pattern is valid
+	for _, name := range names {
+		if rank, err := strconv.Atoi(filepath.Base(name)); err == nil {
+			ranks = append(ranks, rank)
+		}
+	}
+	slices.Sort(ranks)
+	return ranks
 }
 
 // Toggle is a signal that pauses and resumes recording. The zero value is none.

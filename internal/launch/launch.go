@@ -6,11 +6,9 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"go.uber.org/zap"
 
-	"github.com/waitall/waitall/experiment"
 	"github.com/waitall/waitall/internal/handoff"
 	"github.com/waitall/waitall/internal/words"
 )
@@ -29,7 +27,7 @@ type Options struct {
 }
 
 // Run records one run of the target, and returns the status to exit with. After an error the target
-// has not run and no experiment is left; StatusOf gives the status.
+// has not run; StatusOf gives the status.
 func Run(options Options, log *zap.SugaredLogger) (int, error) {
 	destination, err := chooseDestination(options.Output, options.Directory)
 	if err != nil {
@@ -58,11 +56,9 @@ func Run(options Options, log *zap.SugaredLogger) (int, error) {
 	var variables []string
 	if !p.simulated {
 		if variables, err = collectorFor(p, options.MPI, log); err != nil {
-			return 0, err
+			return 0, withFileLimit(err)
 		}
-		if p.launches {
-			p.command = keepCollector(p.command, variables)
-		}
+		p.command = keepCollector(p.command, ourPreload(variables))
 	}
 
 	signals, release := catchSignals(p.toggle)
@@ -71,31 +67,37 @@ func Run(options Options, log *zap.SugaredLogger) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	var end ending
-	settings := options.Settings
-	manifest, err := experiment.ReadManifest(path)
-	if settings.ID = manifest.ID; err == nil {
-		settings.Experiment, err = absolute(path)
-	}
-	if err == nil {
-		variables = append(variables, settings.Environment()...)
-		for _, variable := range variables {
-			log.Debug("setting ", words.Shell(variable))
-		}
-		log.Debug("running ", words.Shell(p.command...))
-		end, err = executeOnHosts(p, variables, signals, log)
-	}
-	if p.rank != nil {
-		if err != nil {
-			log.Error(err)
-			end.status = StatusOf(err)
-		}
-		return p.rank.leave(path, end, func(end ending) int { return conclude(path, p, end, log) }, log), nil
-	}
+	own, err := hold(path)
 	if err != nil {
-		return 0, errors.Join(err, os.RemoveAll(path))
+		return 0, err
 	}
-	return conclude(path, p, end, log), nil
+	defer own.release()
+	settings := options.Settings
+	settings.Experiment, settings.ID = own.absolute, own.id
+	variables = append(variables, settings.Environment()...)
+	for _, variable := range variables {
+		log.Debug("setting ", words.Shell(variable))
+	}
+	log.Debug("running ", words.Shell(p.command...))
+	end, err := executeOnHosts(p, variables, signals, log)
+	if err != nil && p.rank == nil {
+		return 0, errors.Join(err, os.RemoveAll(path))
+	} else if err != nil {
+		end.status = StatusOf(err)
+	}
+	if end.signal != 0 {
+		log.Warnf("the target was killed by signal %d (%v)", end.signal, end.signal)
+	}
+	path, found := own.find()
+	switch {
+	case !found:
+		log.Warnf("this run's experiment is gone: %s was removed or replaced during the run, and nothing of that name was touched", path)
+	case p.rank != nil:
+		p.rank.leave(path, end, func(end ending) { conclude(path, p, end, log) }, log)
+	default:
+		conclude(path, p, end, log)
+	}
+	return end.status, err
 }
 
 // describe says what a run would do.
@@ -107,45 +109,5 @@ func describe(settings handoff.Settings, p plan, d destination, log *zap.Sugared
 	}
 	for _, variable := range settings.Environment() {
 		log.Info("with ", words.Shell(variable))
-	}
-}
-
-// conclude seals the experiment, tells the user of it, and returns the status to exit with.
-func conclude(path string, p plan, end ending, log *zap.SugaredLogger) int {
-	if end.signal != 0 {
-		log.Warnf("the target was killed by signal %d (%v)", end.signal, end.signal)
-	}
-	warnings, err := seal(path, end)
-	for _, warning := range warnings {
-		log.Warn(warning)
-	}
-	if err != nil {
-		// The logs still read, and a job script must not fail for our sake.
-		log.Warnf("%s is left unsealed, until erprint -index seals it: %v", path, err)
-		return end.status
-	}
-	explainMissingRanks(path, p, log)
-	if strings.HasPrefix(path, "-") {
-		path = "./" + path
-	}
-	log.Infof("recorded %s; read it with: erprint %s", path, words.Shell(path))
-	return end.status
-}
-
-// explainMissingRanks says what was kept of a run in which no rank was recorded.
-func explainMissingRanks(path string, p plan, log *zap.SugaredLogger) {
-	e, err := experiment.Open(path)
-	if err != nil || e.UsedMPI || p.simulated {
-		return
-	}
-	kept := "the experiment holds a clock profile only"
-	if len(e.Processes) == 0 || e.Manifest.Settings.Interval == 0 {
-		kept = "the experiment holds no calls and no clock samples"
-	}
-	if p.launches || p.rank != nil {
-		log.Warnf("no MPI rank was recorded: either none called MPI_Init, or the collector did not reach them "+
-			"(a statically linked program, a replaced LD_PRELOAD, a host that cannot see %s); %s", path, kept)
-	} else {
-		log.Infof("no process was seen to initialise MPI; %s", kept)
 	}
 }

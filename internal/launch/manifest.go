@@ -4,8 +4,6 @@ import (
 	"os"
 	"time"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/waitall/waitall/experiment"
 	"github.com/waitall/waitall/internal/version"
 )
@@ -35,13 +33,4 @@ func newManifest(options Options, p plan) experiment.Manifest {
 		Settings:  settings,
 		Notes:     options.Notes,
 	}
-}
-
-// seal records how the run ended, and seals its experiment.
-func seal(path string, end ending) (warnings []string, err error) {
-	err = experiment.Finish(path, experiment.End{Time: time.Now(), ExitStatus: end.status, Signal: unix.SignalName(end.signal)})
-	if err != nil {
-		return nil, err
-	}
-	return experiment.Seal(path)
 }

@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -19,12 +20,17 @@ func (p program) isLauncher() bool {
 	return p.isMpirun() || slices.Contains([]string{"srun", "aprun", "jsrun"}, filepath.Base(p.name))
 }
 
+// launcherIndex returns the place of the first launcher in a command, or -1.
+func launcherIndex(command []string) int {
+	return slices.IndexFunc(command, func(word string) bool { return program{name: word}.isLauncher() })
+}
+
 // launchedLibraries returns the MPI libraries that a launch will load, as far as its command shows.
 // It fails if the launch is sure to run nothing that can be recorded.
 func launchedLibraries(launcher program, arguments []string) ([]*mpilib.Library, error) {
 	var libraries []*mpilib.Library
 	for _, segment := range splitPrograms(arguments) {
-		library := firstLibrary(segment)
+		library := soleLibrary(segment)
 		if library == nil && launcher.isMpirun() {
 			if err := checkRankProgram(segment); err != nil {
 				return nil, err
@@ -51,18 +57,23 @@ func splitPrograms(arguments []string) [][]string {
 	return append([][]string{arguments[:colon]}, splitPrograms(arguments[colon+1:])...)
 }
 
-// firstLibrary returns the library of the first argument that is an MPI program. Trying each argument
-// needs no knowledge of the launcher's options, and sees through the likes of numactl and env.
-func firstLibrary(arguments []string) *mpilib.Library {
+// soleLibrary returns the library of the arguments that are MPI programs. Trying each argument needs no
+// knowledge of the launcher's options, and sees through the likes of numactl and env. If they disagree, as
+// when an option's value happens to name a program, it is left to the ranks to show which library they load.
+func soleLibrary(arguments []string) (sole *mpilib.Library) {
 	for _, argument := range arguments {
-		if candidate, err := findRankProgram(argument); err == nil && candidate.kind == dynamic {
-			// The launcher may yet change the search path, so a library that is missing now is no fault.
-			if library, _ := mpilib.LoadedBy(candidate.path); library != nil {
-				return library
-			}
+		candidate, err := findRankProgram(argument)
+		if err != nil || candidate.kind != dynamic {
+			continue
 		}
+		// The launcher may yet change the search path, so a library that is missing now is no fault.
+		library, _ := mpilib.LoadedBy(candidate.path)
+		if library != nil && sole != nil && library.Path != sole.Path {
+			return nil
+		}
+		sole = cmp.Or(sole, library)
 	}
-	return nil
+	return sole
 }
 
 // findRankProgram is findProgram as launchers do it: they try the current directory too.

@@ -115,6 +115,9 @@ func (d destination) open(r *rank, manifest experiment.Manifest, log *zap.Sugare
 }
 
 func (d destination) unusable(err error) error {
+	if errors.Is(err, syscall.EFBIG) {
+		return withFileLimit(fmt.Errorf("cannot create an experiment: %w", syscall.EFBIG))
+	}
 	return fmt.Errorf("cannot create an experiment in directory %q: %w; choose another with -d or -o", d.directory, cause(err))
 }
 

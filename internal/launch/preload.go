@@ -104,8 +104,7 @@ func buildCollector(libraries []*mpilib.Library) ([]string, error) {
 		}
 	}
 	return []string{
-		"LD_PRELOAD=" + preloadList(preload, os.Getenv("LD_PRELOAD")),
-		"ASAN_OPTIONS=" + sanitizerOptions(os.Getenv("ASAN_OPTIONS")),
+		"LD_PRELOAD=" + preloadList(sanitizerAlias(preload), os.Getenv("LD_PRELOAD")),
 		handoff.WrappersVariable + "=" + strings.Join(pairs, ":"),
 		handoff.BuilderVariable + "=" + self,
 		buildcache.Variable + "=" + cache.Directory,
@@ -124,34 +123,46 @@ func preloadList(ours, inherited string) string {
 	return strings.Join(append(list, ours), ":")
 }
 
-// sanitizerOptions lets AddressSanitizer start though a preloaded library comes before it.
-func sanitizerOptions(inherited string) string {
-	return strings.TrimPrefix(inherited+":verify_asan_link_order=0", ":")
+// sanitizerAlias returns a name for the preload under which AddressSanitizer lets it come first. The shared
+// runtimes of gcc and clang refuse to start unless the first library's name has one of theirs in it. The
+// option that lifts the check is lost when a script sets ASAN_OPTIONS, and a default for it when the program has
+// its own. The alias is a link, since the static runtimes refuse a mapped file of such a name.
+func sanitizerAlias(preload string) string {
+	alias := strings.TrimSuffix(preload, ".so") + "-before-libclang_rt.asan.so"
+	_ = os.Symlink(filepath.Base(preload), alias) // mostly it is there already
+	if target, _ := os.Readlink(alias); target != filepath.Base(preload) {
+		return preload
+	}
+	return alias
 }
 
-// keepCollector returns a launcher's command with the collector added wherever the user sets a variable
-// that loads it, as in -x LD_PRELOAD=tool.so and -genv LD_PRELOAD tool.so.
-func keepCollector(command, variables []string) []string {
-	ours := ""
+// ourPreload returns the collector's own entry in the LD_PRELOAD among the variables.
+func ourPreload(variables []string) string {
 	for _, variable := range variables {
 		if list, ok := strings.CutPrefix(variable, "LD_PRELOAD="); ok {
-			ours = list[strings.LastIndex(list, ":")+1:]
+			return list[strings.LastIndex(list, ":")+1:]
 		}
 	}
-	amend := map[string]func(string) string{
-		"LD_PRELOAD":   func(list string) string { return preloadList(ours, list) },
-		"ASAN_OPTIONS": sanitizerOptions,
+	return ""
+}
+
+// keepCollector returns a command with the collector added wherever the user has a launcher in it set
+// LD_PRELOAD, as in -x LD_PRELOAD=tool.so and -genv LD_PRELOAD tool.so.
+func keepCollector(command []string, ours string) []string {
+	at := launcherIndex(command)
+	if at < 0 {
+		return command
 	}
 	command = slices.Clone(command)
-	for i := 2; i < len(command); i++ {
+	for i := at + 2; i < len(command); i++ {
 		name, value, joined := strings.Cut(command[i], "=")
 		option := strings.TrimLeft(filepath.Base(command[i-1]), "-")
 		switch {
-		case amend[name] == nil || !slices.Contains([]string{"x", "env", "genv"}, option):
+		case name != "LD_PRELOAD" || !slices.Contains([]string{"x", "env", "genv"}, option):
 		case joined:
-			command[i] = name + "=" + amend[name](value)
+			command[i] = name + "=" + preloadList(ours, value)
 		case option != "x" && i+1 < len(command):
-			command[i+1] = amend[name](command[i+1])
+			command[i+1] = preloadList(ours, command[i+1])
 		}
 	}
 	return command

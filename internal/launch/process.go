@@ -36,6 +36,8 @@ func catchSignals(toggle syscall.Signal) (signals <-chan os.Signal, release func
 type ending struct {
 	status int            // as a shell reports it
 	signal syscall.Signal // that killed it, or 0
+	// open is set if further ranks may yet join the experiment.
+	open bool
 }
 
 // execute runs the plan to its end, passing signals on. It fails only if the target did not start.

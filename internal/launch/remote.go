@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
 	"go.uber.org/zap"
 
@@ -33,6 +34,10 @@ func executeOnHosts(p plan, variables []string, signals <-chan os.Signal, log *z
 	for _, variable := range variables[given:] {
 		log.Debug("setting ", words.Shell(variable))
 	}
+	if f.listsPreload && os.Getenv("LD_PRELOAD") == "" {
+		// srun would let our variable prevail over its list, which has both the user's library and ours.
+		variables = slices.DeleteFunc(variables, func(v string) bool { return strings.HasPrefix(v, "LD_PRELOAD=") })
+	}
 	return execute(p, variables, signals)
 }
 
@@ -48,7 +53,7 @@ var (
 
 // mayReachOtherHosts is false for a command that plainly runs on this host alone.
 func mayReachOtherHosts(command []string, script bool) bool {
-	at := slices.IndexFunc(command, func(word string) bool { return program{name: word}.isLauncher() })
+	at := launcherIndex(command)
 	if at != 0 && (script || slices.Contains(shells, filepath.Base(command[0]))) {
 		return true
 	}

@@ -3,7 +3,6 @@ package launch
 import (
 	"cmp"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -14,12 +13,15 @@ import (
 // environment, which also reach a launcher that a script calls. MPICH's hands over all unasked.
 type forwarding struct {
 	names    []string // of the variables to hand over
+	preload  string   // the collector's entry in LD_PRELOAD
 	command  []string
 	settings []string
+	// listsPreload is set if the command is srun, and each of its export lists sets LD_PRELOAD.
+	listsPreload bool
 }
 
 func newForwarding(command, variables []string) *forwarding {
-	f := &forwarding{command: slices.Clone(command)}
+	f := &forwarding{command: slices.Clone(command), preload: ourPreload(variables)}
 	for _, variable := range variables {
 		name, _, _ := strings.Cut(variable, "=")
 		f.names = append(f.names, name)
@@ -28,40 +30,6 @@ func newForwarding(command, variables []string) *forwarding {
 }
 
 func (f *forwarding) set(name, value string) { f.settings = append(f.settings, name+"="+value) }
-
-// throughSlurm widens an export list that would leave our variables out. By default srun exports all.
-func (f *forwarding) throughSlurm() {
-	for _, name := range []string{"SLURM_EXPORT_ENV", "SRUN_EXPORT_ENV"} {
-		if list := os.Getenv(name); list != "" {
-			f.set(name, f.slurmExports(list))
-		}
-	}
-	if filepath.Base(f.command[0]) != "srun" {
-		return
-	}
-	for i, word := range f.command {
-		if list, joined := strings.CutPrefix(word, "--export="); joined {
-			f.command[i] = "--export=" + f.slurmExports(list)
-			return
-		} else if word == "--export" && i+1 < len(f.command) {
-			f.command[i+1] = f.slurmExports(f.command[i+1])
-			return
-		} else if _, err := findRankProgram(word); i > 0 && err == nil {
-			return // the rest is the program's
-		}
-	}
-}
-
-func (f *forwarding) slurmExports(list string) string {
-	ours := strings.Join(f.names, ",")
-	switch {
-	case slices.Contains(strings.Split(strings.ToUpper(list), ","), "ALL"):
-		return list
-	case strings.EqualFold(list, "NONE"):
-		return ours
-	}
-	return list + "," + ours
-}
 
 func (f *forwarding) throughOpenMPI5() {
 	const harvested = "PMIX_MCA_pmdl_ompi_include_envars"

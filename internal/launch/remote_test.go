@@ -28,10 +28,15 @@ func TestSlurmExportListsAreWidened(t *testing.T) {
 	t.Setenv("SLURM_EXPORT_ENV", "NONE")
 	t.Setenv("SRUN_EXPORT_ENV", "")
 	for line, want := range map[string]string{
-		"srun --export=NONE sh":       "srun --export=A,B sh",
-		"srun -n 2 --export X=1 sh":   "srun -n 2 --export X=1,A,B sh",
-		"srun --export=all,X=1 sh":    "srun --export=all,X=1 sh",
-		"srun sh --export=the-ranks'": "srun sh --export=the-ranks'",
+		"srun --export=NONE sh":                               "srun --export=A,B sh",
+		"srun -n 2 --export X=1 sh":                           "srun -n 2 --export X=1,A,B sh",
+		"srun --export=all,X=1 sh":                            "srun --export=all,X=1 sh",
+		"srun -J test -lvJ sh --comment env --export=NONE sh": "srun -J test -lvJ sh --comment env --export=A,B sh",
+		"srun --label -K --exp NIL sh":                        "srun --label -K --exp A,B sh",
+		"srun -J --export=NONE sh":                            "srun -J --export=NONE sh",
+		"srun --overlap sh --export=NONE":                     "srun --overlap sh --export=NONE",
+		"nice srun -n1 sh : --export=X sh":                    "nice srun -n1 sh : --export=X,A,B sh",
+		"srun sh --export=the-ranks'":                         "srun sh --export=the-ranks'",
 	} {
 		f := newForwarding(strings.Fields(line), []string{"A=1", "B=2"})
 		f.throughSlurm()

@@ -7,28 +7,31 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
-	"syscall"
 	"time"
 
 	"go.uber.org/zap"
+
+	"github.com/waitall/waitall/experiment"
+	"github.com/waitall/waitall/internal/handoff"
 )
 
 // Ranks that each run collect share an experiment through its roster: a folder in it, named after the launch,
 // where each signs in and out. It needs only renames and exclusive creation, which shared file systems have,
-// and no rank waits for another.
+// and no rank waits for another's target.
 const (
-	joinedFolder = "joined"
+	joinedFolder = handoff.JoinedFolder
 	endedFolder  = "ended"
 	failureFile  = "failure" // how the first rank to fail ended
 	sealerFile   = "sealer"
 )
 
-// patience is how long a rank leaves rank 0 to explain a failure. Launchers end a job when any rank fails.
+// patience is how long the ranks of one launch are taken to be apart at most.
 const patience = 2 * time.Second
 
 func (r *rank) roster(path string, names ...string) string {
-	return filepath.Join(path, "launch-"+r.Job, filepath.Join(names...))
+	return filepath.Join(path, handoff.RosterPrefix+r.Job, filepath.Join(names...))
 }
 
 // join returns the launch's experiment, and whether this rank created it. A rank signs a roster once only,
@@ -49,7 +52,7 @@ func (r *rank) join(d destination, create func(path string) error) (path string,
 			}
 		}
 		if taken && d.name != "" {
-			return "", false, r.failTogether(nameTaken(path))
+			return "", false, nameTaken(path)
 		}
 		if !taken {
 			if err = r.found(path, create); err == nil {
@@ -83,46 +86,53 @@ func (r *rank) found(path string, create func(path string) error) error {
 	return os.Rename(draft, path)
 }
 
-// ErrSaid is a failure that another rank explains.
-var ErrSaid = errors.New("rank 0 gives the reason")
-
-// failTogether keeps an error that every rank meets from being printed by each.
-func (r *rank) failTogether(err error) error {
-	if r.Number == 0 {
-		return err
-	}
-	time.Sleep(patience)
-	return ErrSaid
-}
-
-// leave signs out. The last rank to do so concludes the run. Each exits with its own target's status.
-func (r *rank) leave(path string, end ending, conclude func(ending) int, log *zap.SugaredLogger) int {
+// leave signs out. The last rank to do so concludes the run.
+func (r *rank) leave(path string, end ending, conclude func(ending), log *zap.SugaredLogger) {
 	if end.status != 0 && createOnce(r.roster(path, failureFile), fmt.Sprint(end.status, int(end.signal))) == nil {
 		// The launcher may now kill the ranks before the last one can speak.
 		log.Warnf("rank %d ended with status %d; what was recorded is in %s", r.Number, end.status, path)
 	}
 	if err := createOnce(r.roster(path, endedFolder, strconv.Itoa(r.Number)), ""); err != nil {
 		log.Warnf("%s is left unsealed: %v", path, err)
-		return end.status
+		return
 	}
-	// The roster is gone if another rank has found itself the last.
-	if ended, _ := os.ReadDir(r.roster(path, endedFolder)); len(ended) < r.Size || createOnce(r.roster(path, sealerFile), "") != nil {
-		return end.status
+	joined, last := r.allEnded(path)
+	end = ending{open: last && len(joined) < r.Size && !finalized(path)}
+	// Without MPI, nothing tells a rank that is slow to start from one that runs without collect.
+	for deadline := time.Now().Add(patience); end.open && last && time.Now().Before(deadline); {
+		time.Sleep(patience / 100)
+		joined, last = r.allEnded(path)
+		end.open = len(joined) < r.Size
 	}
-	var status, signal int
+	if !last || createOnce(r.roster(path, fmt.Sprint(sealerFile, len(joined))), "") != nil {
+		return
+	}
 	if text, err := os.ReadFile(r.roster(path, failureFile)); err == nil {
-		_, _ = fmt.Sscan(string(text), &status, &signal) // written whole before its rank signed out
+		_, _ = fmt.Sscan(string(text), &end.status, &end.signal) // written whole before its rank signed out
 	}
-	concluded := conclude(ending{status: status, signal: syscall.Signal(signal)})
+	conclude(end)
+	if end.open {
+		return // a latecomer concludes it again
+	}
 	// It goes all at once: in a half-empty roster, a rank could sign in again or take itself for the last.
 	closed := r.roster(path) + ".closed"
 	if err := errors.Join(os.Rename(r.roster(path), closed), os.RemoveAll(closed)); err != nil {
 		log.Debug(err)
 	}
-	if status == 0 {
-		return concluded
-	}
-	return end.status
+}
+
+// allEnded returns the ranks that have signed in, and whether all have signed out. The roster is gone
+// if another rank has found itself the last.
+func (r *rank) allEnded(path string) (joined []int, all bool) {
+	ended, _ := os.ReadDir(r.roster(path, endedFolder))
+	joined = handoff.Joined(path)
+	return joined, len(ended) > 0 && len(ended) == len(joined)
+}
+
+// finalized reports whether a rank has left MPI_Finalize, by when every rank of its job has started.
+func finalized(path string) bool {
+	e, err := experiment.Open(path)
+	return err == nil && slices.ContainsFunc(e.Processes, func(p *experiment.Process) bool { return p.Finalized })
 }
 
 // createOnce writes a file that must not exist yet.

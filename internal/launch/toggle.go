@@ -2,7 +2,6 @@ package launch
 
 import (
 	"os"
-	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
@@ -14,10 +13,10 @@ import (
 // passToggle delivers the signal of -y once to each recording process. All launchers pass on USR1, to other
 // hosts too. Some die of other signals, and a script passes on none, so those go to the processes directly.
 func passToggle(p plan, target *os.Process, signal syscall.Signal) {
-	if p.rank != nil && p.rank.Signalled {
+	if p.rank != nil && p.rank.Slurm {
 		return
 	}
-	if p.launches && signal == syscall.SIGUSR1 {
+	if p.launches && signal == syscall.SIGUSR1 && !isScript(p.path) { // Intel's mpirun is a script
 		_ = target.Signal(signal) // fails only if the target has just ended
 		return
 	}
@@ -41,9 +40,7 @@ func takesToggle(pid int, signal syscall.Signal) bool {
 // family returns a process and its descendants.
 func family(pid int) []int {
 	children := map[int][]int{}
-	folders, _ := filepath.Glob("/proc/[0-9]*") // the pattern is valid
-	for _, folder := range folders {
-		child, _ := strconv.Atoi(filepath.Base(folder))
+	for _, child := range procinfo.All() {
 		parent := procinfo.Parent(child)
 		children[parent] = append(children[parent], child)
 	}

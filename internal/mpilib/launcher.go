@@ -37,10 +37,10 @@ func OfLauncher(launcher string) *Library {
 
 	var found *Library
 	for _, dir := range directories {
-		// The sonames of Open MPI since 3.0, and of MPICH's family since 3.1.
+		// The sonames of Open MPI since 3.0, of MPICH's family since 3.1, and of MVAPICH 4.
 		names := []string{"libmpi.so.40"}
 		if isHydra(launcher) {
-			names = []string{"libmpi.so.12", "libmpich.so.12"}
+			names = []string{"libmpi.so.12", "libmpich.so.12", "libmpi.so.0"}
 		}
 		for _, name := range names {
 			library, err := Open(filepath.Join(dir, name))

@@ -7,13 +7,15 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/kballard/go-shellquote"
 )
 
 // MpiccVariable names the mpicc to use instead of searching for one.
 const MpiccVariable = "WAITALL_MPICC"
 
-// IncludeFlags returns the compiler flags that find this library's mpi.h. They come from an mpicc that links
-// this very library. The rest of its command is left, since the compiler that it names may not be installed.
+// IncludeFlags returns the compiler flags that find and configure this library's mpi.h. They come from an
+// mpicc that links this very library. The rest of its command is left, since its compiler may not be installed.
 func (l *Library) IncludeFlags() ([]string, error) {
 	if mpicc := os.Getenv(MpiccVariable); mpicc != "" {
 		flags, err := l.includeFlagsOf(mpicc)
@@ -25,7 +27,7 @@ func (l *Library) IncludeFlags() ([]string, error) {
 	var tried []string
 	reasons := ""
 	for _, dir := range append([]string{l.programDirectory()}, filepath.SplitList(os.Getenv("PATH"))...) {
-		for _, name := range []string{l.debianName("mpicc"), "mpicc"} {
+		for _, name := range l.mpiccNames() {
 			mpicc, err := exec.LookPath(filepath.Join(dir, name))
 			if err != nil || slices.Contains(tried, mpicc) {
 				continue
@@ -43,34 +45,65 @@ func (l *Library) IncludeFlags() ([]string, error) {
 		l.Path, reasons, MpiccVariable)
 }
 
+// mpiccNames returns what the library's compiler wrapper may be called, the likeliest first.
+func (l *Library) mpiccNames() []string {
+	names := []string{l.debianName("mpicc"), "mpicc"}
+	if strings.HasPrefix(filepath.Base(l.Path), "libmpi_abi.") {
+		names = slices.Insert(names, 0, "mpicc_abi")
+	}
+	if os.Getenv("CRAYPE_VERSION") != "" {
+		names = append(names, crayWrapper)
+	}
+	return names
+}
+
+// crayWrapper is the mpicc of Cray's programming environment.
+const crayWrapper = "cc"
+
 func (l *Library) includeFlagsOf(mpicc string) ([]string, error) {
-	shown, err := ask(mpicc, "-show")
+	query, cray := "-show", strings.EqualFold(filepath.Base(mpicc), crayWrapper)
+	if cray {
+		query = "--cray-print-opts=all"
+	}
+	shown, err := ask(mpicc, query)
 	if err != nil {
 		return nil, err
 	}
-	command := parseCompileCommand(shown)
+	words, err := shellquote.Split(shown)
+	if err != nil {
+		return nil, fmt.Errorf("reading what %s %s prints: %w", filepath.Base(mpicc), query, err)
+	}
+	command := parseCompileCommand(words)
 	linked := command.linkedFiles(filepath.Dir(l.Path))
 	if len(linked) == 0 {
-		return nil, fmt.Errorf("%s -show names no installed MPI library", filepath.Base(mpicc))
+		return nil, fmt.Errorf("%s %s names no installed MPI library", filepath.Base(mpicc), query)
 	}
-	if !slices.Contains(linked, l.Path) {
-		return nil, fmt.Errorf("it links %s", linked[0])
+	// A Cray links the loaded module's release of a library, and runs the system's default release.
+	if !slices.ContainsFunc(linked, func(path string) bool { return path == l.Path || cray && filepath.Base(path) == filepath.Base(l.Path) }) {
+		return nil, fmt.Errorf("it links %s", linked[len(linked)-1])
 	}
 	return command.includeFlags, nil
 }
 
 // compileCommand is what matters of the command that mpicc -show prints.
 type compileCommand struct {
-	includeFlags []string
+	includeFlags []string // with the macros, since one such as MPI_ABI changes every handle's type
 	directories  []string // from -L
 	libraries    []string // file names, from -l
 }
 
-func parseCompileCommand(text string) compileCommand {
+func parseCompileCommand(shown []string) compileCommand {
+	var words []string
+	for _, word := range shown {
+		if list, forLinker := strings.CutPrefix(word, "-Wl,"); forLinker {
+			words = append(words, strings.Split(list, ",")...)
+		} else {
+			words = append(words, word)
+		}
+	}
 	var command compileCommand
-	words := splitWords(text)
 	for i := 0; i < len(words); i++ {
-		for _, option := range []string{"-I", "-isystem", "-L", "-l"} {
+		for _, option := range []string{"-I", "-isystem", "-D", "-U", "-L", "-l"} {
 			value, ok := strings.CutPrefix(words[i], option)
 			if !ok {
 				continue
@@ -91,19 +124,6 @@ func parseCompileCommand(text string) compileCommand {
 		}
 	}
 	return command
-}
-
-// splitWords splits at white space outside double quotes, which is as much quoting as mpicc uses.
-func splitWords(text string) []string {
-	quoted := false
-	var words []string
-	for word := range strings.FieldsFuncSeq(text, func(r rune) bool {
-		quoted = quoted != (r == '"')
-		return !quoted && (r == ' ' || r == '\t' || r == '\n')
-	}) {
-		words = append(words, strings.ReplaceAll(word, `"`, ""))
-	}
-	return words
 }
 
 // linkedFiles returns the real paths of the MPI libraries that the command links. A command with no -L

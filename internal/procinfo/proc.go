@@ -9,6 +9,17 @@ import (
 	"strings"
 )
 
+// All returns the number of every process on this host.
+func All() (pids []int) {
+	entries, _ := os.ReadDir("/proc")
+	for _, entry := range entries {
+		if pid, err := strconv.Atoi(entry.Name()); err == nil {
+			pids = append(pids, pid)
+		}
+	}
+	return pids
+}
+
 // Parent returns 0 for a process that has no parent, or has ended.
 func Parent(pid int) int {
 	parent, _ := strconv.Atoi(Status(pid, "PPid"))

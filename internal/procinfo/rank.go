@@ -5,9 +5,11 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"os"
+	"os/exec"
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 )
 
 // Rank is a process's place among the copies that one launcher started.
@@ -15,8 +17,8 @@ type Rank struct {
 	Number, Size int
 	// Job is the same on all ranks of one launch, and on no other's. It is fit for a file name.
 	Job string
-	// Signalled is set if the launcher's signals reach the rank's children, whatever their process group.
-	Signalled bool
+	// Slurm is set if srun is the launcher. Its signals reach the rank's children, whatever their process group.
+	Slurm bool
 }
 
 // OwnRank returns nil unless a launcher started this process as one of several. Slurm also sets a
@@ -31,22 +33,22 @@ func OwnRank() *Rank {
 	case os.Getenv("OMPI_COMM_WORLD_RANK") != "":
 		return newRank("OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE",
 			valuesOf("PMIX_NAMESPACE", "OMPI_MCA_ess_base_jobid", "OMPI_MCA_orte_precondition_transports"), false)
-	case os.Getenv("PMI_RANK") != "" && hydraAddress() != "":
-		return newRank("PMI_RANK", "PMI_SIZE", hydraAddress(), false)
+	case hydraJob() != "":
+		return newRank("PMI_RANK", "PMI_SIZE", hydraJob(), false)
 	case step != "":
 		return newRank("SLURM_PROCID", "SLURM_STEP_NUM_TASKS", step, true)
 	}
 	return nil
 }
 
-func newRank(numberVariable, sizeVariable, job string, signalled bool) *Rank {
+func newRank(numberVariable, sizeVariable, job string, slurm bool) *Rank {
 	number, numberErr := strconv.Atoi(os.Getenv(numberVariable))
 	size, sizeErr := strconv.Atoi(os.Getenv(sizeVariable))
 	if cmp.Or(numberErr, sizeErr) != nil || size < 2 || number < 0 || number >= size {
 		return nil
 	}
 	digest := sha256.Sum256(fmt.Append(nil, job, size))
-	return &Rank{Number: number, Size: size, Job: fmt.Sprintf("%x", digest[:8]), Signalled: signalled}
+	return &Rank{Number: number, Size: size, Job: fmt.Sprintf("%x", digest[:8]), Slurm: slurm}
 }
 
 // valuesOf returns the values of some environment variables as one text.
@@ -58,14 +60,31 @@ func valuesOf(names ...string) string {
 	return strings.Join(values, " ")
 }
 
-// hydraAddress returns the host and port on which MPICH's launcher listens, or "" under another launcher.
-// It stands for the job's name, which the environment lacks. The proxy on each host has it as an argument.
-func hydraAddress() string {
+// hydraJob returns what stands for the job's name under a launcher of MPICH's family, or else "".
+// Intel's sets a variable. For the others it is the address on which the launcher listens, which the
+// proxy on each host has as an argument.
+func hydraJob() string {
+	if os.Getenv("PMI_RANK") == "" {
+		return ""
+	}
 	for pid := os.Getppid(); pid > 0; pid = Parent(pid) {
 		arguments := strings.Split(File(pid, "cmdline"), "\x00")
 		if i := slices.Index(arguments, "--control-port"); i >= 0 && i+1 < len(arguments) {
 			return arguments[i+1]
 		}
 	}
-	return ""
+	return os.Getenv("I_MPI_HYDRA_UUID")
+}
+
+// Abort has the launcher end the job, whose other ranks would wait in MPI_Init for ever for one that
+// never starts. Open MPI's launcher sees that for itself. What cannot be asked is left undone.
+func (r *Rank) Abort(status int) {
+	switch {
+	case r.Slurm:
+		_ = exec.Command("scancel", "--signal=TERM", os.Getenv("SLURM_JOB_ID")+"."+os.Getenv("SLURM_STEP_ID")).Run()
+	case hydraJob() != "":
+		if socket, err := strconv.Atoi(os.Getenv("PMI_FD")); err == nil {
+			_ = syscall.Sendto(socket, fmt.Appendf(nil, "cmd=abort exitcode=%d\n", status), 0, nil)
+		}
+	}
 }

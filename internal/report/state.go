@@ -12,13 +12,14 @@ import (
 
 // The states of a thread.
 const (
-	stateFinished = "finished"
-	stateInCall   = "in a call"
-	statePolling  = "polling"
-	stateOutside  = "outside MPI"
-	statePaused   = "recording paused"
-	stateStopped  = "recording stopped"
-	stateMissing  = "missing"
+	stateFinished   = "finished"
+	stateInCall     = "in a call"
+	statePolling    = "polling"
+	stateOutside    = "outside MPI"
+	statePaused     = "recording paused"
+	stateStopped    = "recording stopped"
+	stateMissing    = "missing"
+	stateUnmeasured = "not measured"
 )
 
 // pollPatience is how long after its last poll a thread still counts as polling.
@@ -135,7 +136,9 @@ func threadStates(e *experiment.Experiment, now time.Time) []threadState {
 	}
 	for job := range e.Jobs {
 		for rank := range e.Jobs[job].Size {
-			if !present[[2]int{job, rank}] {
+			if _, unmeasured := slices.BinarySearch(e.Jobs[job].Unmeasured, experiment.Rank(rank)); unmeasured {
+				states = append(states, threadState{job: job, rank: experiment.Rank(rank), state: stateUnmeasured})
+			} else if !present[[2]int{job, rank}] {
 				states = append(states, threadState{job: job, rank: experiment.Rank(rank), state: stateMissing})
 			}
 		}

@@ -72,7 +72,7 @@ func (g stateGroup) headline(e *experiment.Experiment) string {
 	s := g[0]
 	text, call := s.state, callName(e, s.stack)
 	switch s.state {
-	case stateFinished:
+	case stateFinished, stateUnmeasured:
 		return text
 	case stateMissing:
 		return "missing: no log can be read"

@@ -11,6 +11,7 @@ type looseCause uint8
 const (
 	causeProgram looseCause = iota
 	causeUnseen
+	causeUnmeasured
 	causePaused
 	causeRunning
 	causeKilled
@@ -19,13 +20,14 @@ const (
 )
 
 var looseCauseTexts = [...]struct{ name, meaning string }{
-	causeProgram: {"program", "the recording of these ranks is whole, so this is a fault of the program."},
-	causeUnseen:  {"unseen", "the other half is outside the job, or was a call that was not recorded."},
-	causePaused:  {"paused", "recording was off for a time, and the other half may have passed then."},
-	causeRunning: {"running", "a rank has not recorded its end, and the other half may yet come."},
-	causeKilled:  {"killed", "a rank was killed, crashed or aborted before it could finish; see -status."},
-	causeCut:     {"cut", "recording stopped before the program did."},
-	causeDamaged: {"damaged", "records are lost, and the other half may be among them."},
+	causeProgram:    {"program", "the recording of these ranks is whole, so this is a fault of the program."},
+	causeUnseen:     {"unseen", "the other half is outside the job, or was a call that was not recorded."},
+	causeUnmeasured: {"unmeasured", "the other half would be in a rank that was not measured."},
+	causePaused:     {"paused", "recording was off for a time, and the other half may have passed then."},
+	causeRunning:    {"running", "a rank has not recorded its end, and the other half may yet come."},
+	causeKilled:     {"killed", "a rank was killed, crashed or aborted before it could finish; see -status."},
+	causeCut:        {"cut", "recording stopped before the program did."},
+	causeDamaged:    {"damaged", "records are lost, and the other half may be among them."},
 }
 
 // looseCauses knows how far each rank's recording can be trusted.
@@ -43,6 +45,12 @@ func newLooseCauses(e *experiment.Experiment) looseCauses {
 		cause, anyRank := recordingLack(e, p), [2]int{p.Job, int(experiment.NoRank)}
 		c.byProcess[p], c.byRank[[2]int{p.Job, int(p.Rank)}] = cause, cause
 		c.byRank[anyRank] = max(c.byRank[anyRank], cause)
+	}
+	for job := range e.Jobs {
+		for _, rank := range e.Jobs[job].Unmeasured {
+			anyRank := [2]int{job, int(experiment.NoRank)}
+			c.byRank[[2]int{job, int(rank)}], c.byRank[anyRank] = causeUnmeasured, max(c.byRank[anyRank], causeUnmeasured)
+		}
 	}
 	return c
 }

@@ -40,6 +40,9 @@ func Start(settings handoff.Settings, declared bool) (*Recorder, error) {
 	if err != nil {
 		return nil, err
 	}
+	if _, err := os.Lstat(handoff.Marker(settings.Experiment, settings.ID)); err != nil && settings.ID != 0 {
+		return nil, fmt.Errorf("this run's experiment is no longer at %s", settings.Experiment)
+	}
 	unique := rand.Text()[:8]
 	name := fmt.Sprintf("%s.%d.%s.log", host, os.Getpid(), unique)
 	log, err := wire.Create(filepath.Join(settings.Experiment, "logs", name), wire.Options{Limit: settings.Limit})
