@@ -46,6 +46,7 @@ func openWith(path string, search *Search) (*Experiment, error) {
 	if e.salvaged {
 		e.salvageManifest(logs)
 	}
+	e.loseDamageOf(logs) // It decides whether a rank without a log is lost.
 	e.addProcesses(logs)
 	SpellAlike(e)
 	if e.salvaged {
@@ -55,16 +56,20 @@ func openWith(path string, search *Search) (*Experiment, error) {
 	if slices.ContainsFunc(logs, func(l *logFile) bool { return !l.sealed }) {
 		e.Warnings = append(e.Warnings, uncheckedWarning)
 	}
-	for _, l := range logs {
-		for _, err := range l.damage {
-			e.lose(err)
-		}
-	}
+	e.loseDamageOf(logs)
 	for _, err := range e.Damage() {
 		e.Warnings = append(e.Warnings, err.Error())
 	}
 	e.Warnings = distinct(e.Warnings)
 	return e, nil
+}
+
+func (e *Experiment) loseDamageOf(logs []*logFile) {
+	for _, l := range logs {
+		for _, err := range l.damage {
+			e.lose(err)
+		}
+	}
 }
 
 const uncheckedWarning = "the logs are not sealed, so they are unchecked: a changed byte could go unnoticed"
@@ -75,6 +80,7 @@ func (e *Experiment) readable(paths map[string]string) (logs []*logFile) {
 		if !l.sealed && errors.Is(l.unreadable, fs.ErrNotExist) {
 			l = readLog(sealedPath(l.path)) // It has been sealed since the listing.
 		}
+		l = cmp.Or(l.outgrown(), l)
 		e.Sealed = e.Sealed && l.sealed
 		switch {
 		case l.unreadable != nil:

@@ -73,7 +73,8 @@ func (c *chunk) loadFrom(path string, sealed bool, place chunkPlace) error {
 // still reads as it stood then; opening it again gives all that was recorded.
 func (e *Experiment) Outdated() bool {
 	return !e.Sealed && slices.ContainsFunc(e.Processes, func(p *Process) bool {
+		_, rawErr := os.Lstat(p.Log) // One that outgrew its sealed form is still there.
 		_, err := os.Lstat(sealedPath(p.Log))
-		return isRaw(p.Log) && err == nil
+		return isRaw(p.Log) && rawErr != nil && err == nil
 	})
 }

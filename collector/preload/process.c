@@ -80,8 +80,8 @@ void waitall_out_of_memory(void) {
 
 /* Launchers and their daemons inherit the preload, and are none of our business. */
 static bool is_launcher(void) {
-  static const char *const launchers[] = {"mpirun", "mpiexec", "orterun",    "orted", "prterun", "prted",
-                                          "prte",   "srun",    "slurmstepd", "ssh",   "hydra_pmi_proxy"};
+  static const char *const launchers[] = {"mpirun", "mpiexec", "orterun",    "orted", "prterun",         "prted",
+                                          "prte",   "srun",    "slurmstepd", "ssh",   "hydra_pmi_proxy", "hydra_bstrap_proxy"};
   const char *name = program_invocation_short_name;
   size_t length = strcspn(name, ".");
   for (size_t i = 0; i < COUNT_OF(launchers); i++)
