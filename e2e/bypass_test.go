@@ -103,3 +103,18 @@ func TestLaunchesHaveDifferentNames(t *testing.T) {
 		}
 	})
 }
+
+func TestInsideWhereTheLibraryCannotBeChanged(t *testing.T) {
+	skipIfSanitizing(t)
+	eachMPI(t, func(t *testing.T, mpi *library) {
+		args := append([]string{"--inside", "--"}, mpi.launch(t, 3, mpi.compile(t, "ucx.c"))...)
+		run := recordIn(t, append([]string{"UCX_TLS=self,sm", "MPIR_CVAR_NOLOCAL=1", mpi.refusing(t)}, mpi.env...), args)
+		run.expect(t, table{"MPI_Bcast": silent().calls(3 * 5)})
+		// The other libraries keep the words to be changed in writable memory.
+		want := map[string]int{`view=missing`: 0}
+		if mpi.name == "mpich5" {
+			want = map[string]int{`view=missing.*refused`: 3, `inner-`: 0}
+		}
+		expectUCXEvents(t, run.report(t, "-events"), want)
+	})
+}

@@ -34,6 +34,7 @@ func TestCallsInCallbacks(t *testing.T) {
 			"generalized":    exchanges(10, 56).calls(23),
 			"on_error":       exchanges(1, 2).calls(1),
 			"failing":        exchanges(1, 2).calls(2),
+			"filing":         silent().calls(5),
 			"at_the_end":     exchanges(1, 16).calls(3),
 			"ending":         exchanges(1, 16).calls(4),
 		}.times(2))

@@ -48,6 +48,7 @@ static bool redirect_imports(void *object, void *library) {
 /* Threads may do this together. A lock could meet the loader's in either order. */
 static void redirect(void *unused) {
   (void)unused;
+  if (!dynamic_find("PMPI_Initialized")) return; /* which, unlike PMPI_Init, we do not export */
   struct link_map *map;
   void *init = find_hidden("PMPI_Init"), *library = library_of(init);
   if (!library || dlinfo(library, RTLD_DI_LINKMAP, &map) != 0) return;
@@ -55,20 +56,6 @@ static void redirect(void *unused) {
     if (slot->name[0] == 'P') redirect_function(map, slot);
   if (has_deep_binding) visit_objects(redirect_imports, base_of(init));
   is_redirected = true;
-}
-
-static int count_loads(struct dl_phdr_info *object, size_t size, void *count) {
-  (void)size;
-  *(unsigned long long *)count = object->dlpi_adds;
-  return 1;
-}
-
-static void redirect_if_newly_loaded(void *unused) {
-  static _Atomic unsigned long long searched_at;
-  unsigned long long loads = 0;
-  dl_iterate_phdr(count_loads, &loads);
-  if (loads != searched_at) redirect(unused);
-  searched_at = loads;
 }
 
 /* Nothing of ours is loaded in another namespace. */
@@ -93,14 +80,14 @@ OUT_OF_LINE static void as_own_work(void (*work)(void *handle), void *handle) {
 
 EARLY static void before_opening(int mode) {
   if (mode & RTLD_DEEPBIND) has_deep_binding = true;
-  if (has_deep_binding && !is_redirected) as_own_work(redirect_if_newly_loaded, NULL);
+  if (has_deep_binding && !is_redirected) as_own_work(redirect, NULL);
 }
 
 EARLY static void before_lookup(void *handle, const char *name) {
   if (handle == RTLD_DEFAULT) return;
   if (has_namespaces && handle != RTLD_NEXT) as_own_work(check_namespace, handle);
   if (is_redirected) return;
-  if ((has_deep_binding && handle != RTLD_NEXT) || profiling_slot(name)) as_own_work(redirect_if_newly_loaded, NULL);
+  if ((has_deep_binding && handle != RTLD_NEXT) || profiling_slot(name)) as_own_work(redirect, NULL);
 }
 
 /* What dlsym(RTLD_NEXT) would find, were it not one of the functions sought. */

@@ -77,6 +77,19 @@ struct link_map dynamic_map(const struct dl_phdr_info *object) {
   return map;
 }
 
+static int replace_name_with_address(struct dl_phdr_info *object, size_t size, void *data) {
+  (void)size;
+  struct link_map map = dynamic_map(object);
+  void **name = data, *address = dynamic_address(&map, *name);
+  if (address) *name = address;
+  return address != NULL;
+}
+
+void *dynamic_find(const char *name) {
+  void *found = (void *)name;
+  return dl_iterate_phdr(replace_name_with_address, &found) ? found : NULL;
+}
+
 struct page {
   uintptr_t address, size;
   int protection;

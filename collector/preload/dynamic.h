@@ -12,6 +12,8 @@
 const ElfW(Sym) *dynamic_definition(const struct link_map *map, const char *name);
 /* Returns the address of that definition, or NULL. */
 void *dynamic_address(const struct link_map *map, const char *name);
+/* The same for the first loaded object that has one. Unlike dlopen, this never runs a constructor. */
+void *dynamic_find(const char *name);
 
 /* A word that the loader fills with the address of another object's symbol. */
 struct import {

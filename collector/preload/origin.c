@@ -56,5 +56,5 @@ enum origin waitall_origin_of(struct thread *thread, struct caller caller) {
     }
   }
   if (program) return calls_by_name(last) && is_in_tool(program, caller.function) ? FROM_LIBRARY : FROM_CALLBACK;
-  return calls_by_name(last) || role_at(last) == ROLE_WRAPPERS ? FROM_LIBRARY : FROM_CALLBACK;
+  return calls_by_name(last) || role_at(last) == ROLE_WRAPPERS ? FROM_LIBRARY : FROM_POINTER;
 }

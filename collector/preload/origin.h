@@ -6,6 +6,7 @@
 enum origin {
   FROM_LIBRARY,    /* the library calls itself; also any call that is not safe to record, as from a signal handler */
   FROM_CALLBACK,   /* the library has called the program back */
+  FROM_POINTER,    /* it has called through a pointer a function that left no frame, so may be either's */
   FROM_AFTER_JUMP, /* the other call is over, though we did not see it end */
 };
 

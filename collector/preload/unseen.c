@@ -47,29 +47,21 @@ static bool has_static_mpi(void) {
   return found;
 }
 
-/* Opens nothing: at exit, dlopen may run an object's constructors again. */
-static int find_query(struct dl_phdr_info *object, size_t size, void *query) {
-  (void)size;
-  struct link_map map = dynamic_map(object);
-  return (*(void **)query = dynamic_address(&map, "PMPI_Initialized")) != NULL;
-}
-
 static bool is_static;
 
 __attribute__((constructor)) static void check_at_start(void) {
   int saved = errno;
-  void *query = NULL;
   process_start();
   if (!waitall_process.active || !waitall_process.trace_mpi) return;
-  bool has_library = dl_iterate_phdr(find_query, &query) && !dynamic_definition(_r_debug.r_map, "PMPI_Initialized");
+  bool has_library = dynamic_find("PMPI_Initialized") && !dynamic_definition(_r_debug.r_map, "PMPI_Initialized");
   is_static = !has_library && has_static_mpi();
   if (is_static) waitall_note("MPI calls are not recorded: MPI is linked statically into ", program_invocation_short_name);
   errno = saved;
 }
 
 __attribute__((destructor)) static void check_at_exit(void) {
-  int (*query)(int *) = NULL, is_initialized = 0;
   if (!waitall_process.active || !waitall_process.trace_mpi || has_seen_mpi || is_static) return;
-  if (dl_iterate_phdr(find_query, &query)) query(&is_initialized);
+  int (*query)(int *) = (int (*)(int *))dynamic_find("PMPI_Initialized"), is_initialized = 0;
+  if (query) query(&is_initialized);
   if (is_initialized) waitall_note("MPI calls are not recorded: all of them bypassed the collector in ", program_invocation_short_name);
 }

@@ -40,16 +40,23 @@ void call_leave(struct thread *thread, uintptr_t sp) {
   }
 }
 
+static __thread uint64_t file_call_start;
+
+void call_enters_file(const struct thread *thread) { file_call_start = thread->call_start; }
+
 /* Prepares for a call that begins within another, and tells whether it is the program's. */
 static bool begin_within(struct thread *thread, struct caller caller) {
   static atomic_flag noted = ATOMIC_FLAG_INIT;
-  enum origin origin;
+  enum origin origin = FROM_LIBRARY;
   while (thread->busy && (origin = waitall_origin_of(thread, caller)) == FROM_AFTER_JUMP) {
     if (!atomic_flag_test_and_set(&noted))
       waitall_note("MPI time is too high: ", "a call was left by a jump that was not seen, and counts until the next call");
     call_leave(thread, thread->call_sp);
   }
-  return !thread->busy || (origin == FROM_CALLBACK && nesting_suspend(thread));
+  if (!thread->busy) return true;
+  /* Of the libraries' own functions, only those of their file drivers end in a jump to MPI and are called so. */
+  bool is_callback = origin == FROM_CALLBACK || (origin == FROM_POINTER && thread->call_start != file_call_start);
+  return is_callback && nesting_suspend(thread);
 }
 
 OUT_OF_LINE void call_locate(struct thread *thread, struct caller caller) {

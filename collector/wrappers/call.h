@@ -14,6 +14,8 @@ struct thread *call_begin(struct caller caller);
 void call_locate(struct thread *thread, struct caller caller);
 /* Shows the call as in progress. The peer and tag are MPI's, or negative for none. */
 void call_enter(struct thread *thread, MPI_Comm comm, int peer, int tag);
+/* Follows call_enter in a function on files. */
+void call_enters_file(const struct thread *thread);
 /* Written as a cleanup function, so that an exception thrown by an error handler also ends the call. */
 void call_end(struct thread **thread);
 

@@ -152,7 +152,7 @@ static const char *start_watching(void) {
   if (!has_known_tags()) return "the layout of this MPI library's messages is not known";
   if (!redirect_import("ucp_tag_send_nbx", (void *)watch_send, (void **)&real_send) ||
       !redirect_import("ucp_tag_recv_nbx", (void *)watch_receive, (void **)&real_receive))
-    return "this MPICH does not call UCX in a way that can be watched";
+    return "this MPICH does not call UCX in a way that can be watched, or the system refused the change";
   ucx_is_watched = true;
   return "no blocking collective sent through UCX, the only traffic seen on MPICH; most builds bypass it within a host";
 }

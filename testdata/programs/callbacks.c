@@ -123,6 +123,16 @@ FRAME void failing(void) {
   MPI_Send(&rank, 1, MPI_INT, size, 0, WORLD);
 }
 
+/* The library's file drivers call MPI too, some as their last act. */
+FRAME void filing(void) {
+  MPI_File file;
+  MPI_File_open(WORLD, "scratch", MPI_MODE_CREATE | MPI_MODE_RDWR, MPI_INFO_NULL, &file);
+  MPI_File_write_ordered(file, &rank, 1, MPI_INT, MPI_STATUS_IGNORE);
+  MPI_File_sync(file);
+  MPI_File_set_size(file, 0);
+  MPI_File_close(&file);
+}
+
 DELETER(at_the_end) {
   MPI_Comm all;
   MPI_Comm_split(WORLD, 0, -rank, &all);
@@ -146,5 +156,6 @@ int main(void) {
   slowly(with_attribute(MPI_COMM_SELF, MPI_COMM_NULL_COPY_FN, sleeping));
   generalized();
   failing();
+  filing();
   return ending();
 }
