@@ -18,6 +18,9 @@ func (l *library) compileHost(t *testing.T, hasMPI bool, pluginFlags ...string) 
 	if hasMPI {
 		flags[len(flags)-1] = "-Wl,--no-as-needed"
 	}
+	if l.prefix != "" {
+		flags = append(flags, "-Wl,-rpath,"+l.prefix+"../lib") // a run path of our own displaces LD_RUN_PATH
+	}
 	host := l.compile(t, "bypass_host.c", flags...)
 	plugin := l.compile(t, "bypass_plugin.c", append(pluginFlags, "-shared", "-fPIC")...)
 	if err := os.Symlink(filepath.Dir(plugin), filepath.Join(filepath.Dir(host), "plugins")); err != nil {
@@ -66,7 +69,7 @@ func TestCallsThatCannotBeRecordedAreNoted(t *testing.T) {
 	})
 }
 
-// refusing returns a variable under which no library's read-only pages can be changed.
+// refusing returns a variable under which the collector cannot change a library's read-only pages.
 func (l *library) refusing(t *testing.T) string {
 	return "LD_PRELOAD=" + l.compile(t, "refusing.c", "-shared", "-fPIC", "-ldl", "-Wl,--as-needed")
 }
