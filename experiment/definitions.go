@@ -13,6 +13,7 @@ import (
 // definitions is what a log's definitions lane says, in the log's own identifiers.
 type definitions struct {
 	pid, parent          int
+	ancestors            string // a list of process numbers, nearest first
 	host, clock, program string
 	readings             []clockReading
 	rank                 *rankRecord
@@ -174,7 +175,14 @@ func (d *definitions) parseRecord(kind wire.Kind, r *fieldReader) (keep func()) 
 	switch kind {
 	case wire.KindProcess:
 		pid, parent, host, clock, program := r.number(), r.number(), r.string(), r.string(), r.string()
-		return func() { d.pid, d.parent, d.host, d.clock, d.program = int(pid), int(parent), host, clock, program }
+		ancestors := ""
+		if len(r.data) > 0 {
+			ancestors = r.list()
+		}
+		return func() {
+			d.pid, d.parent, d.ancestors = int(pid), int(parent), ancestors
+			d.host, d.clock, d.program = host, clock, program
+		}
 	case wire.KindClock:
 		reading := clockReading{r.number(), r.number(), r.number()}
 		return func() { d.readings = append(d.readings, reading) }

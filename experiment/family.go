@@ -29,7 +29,7 @@ func findOwners(logs []*logFile) map[*logFile]*logFile {
 		f.logs[key] = append(f.logs[key], l)
 	}
 	for _, l := range logs {
-		if parent := f.parent(l); l.rank != nil && parent != nil && parent.rank == nil && parent.program == l.program {
+		if parent := f.earlier(l, l.parent); l.rank != nil && parent != nil && parent.rank == nil && parent.program == l.program {
 			f.forked[parent] = append(f.forked[parent], l)
 		}
 	}
@@ -39,7 +39,7 @@ func findOwners(logs []*logFile) map[*logFile]*logFile {
 			continue
 		}
 		// The bound is for a damaged experiment, in which parents may form a circle.
-		for at, steps := l, 0; at != nil && owners[l] == nil && steps < len(logs); at, steps = f.parent(at), steps+1 {
+		for at, steps := l, 0; at != nil && owners[l] == nil && steps < len(logs); at, steps = f.ancestor(at), steps+1 {
 			if owner := f.rankOf(at); owner != nil {
 				owners[l] = owner
 			}
@@ -56,11 +56,20 @@ func (l *logFile) began() uint64 {
 	return l.readings[0].monotonic
 }
 
-// parent returns a log of the process that started l. Numbers are reused, so that is the last
+// ancestor returns a log of the nearest process from which l descends. Shells and the like leave none.
+func (f *family) ancestor(l *logFile) *logFile {
+	found := f.earlier(l, l.parent)
+	for r := (fieldReader{data: []byte(l.ancestors)}); found == nil && len(r.data) > 0; {
+		found = f.earlier(l, int(r.number()))
+	}
+	return found
+}
+
+// earlier returns a log of a process that came before l. Numbers are reused, so that is the last
 // to have begun before l, or else the first after it: a parent's log may begin only after an exec.
-func (f *family) parent(l *logFile) *logFile {
-	candidates := f.logs[processKey{l.host, l.parent}]
-	if len(candidates) == 0 || l.parent == l.pid {
+func (f *family) earlier(l *logFile, pid int) *logFile {
+	candidates := f.logs[processKey{l.host, pid}]
+	if len(candidates) == 0 || pid == l.pid {
 		return nil
 	}
 	later, _ := slices.BinarySearchFunc(candidates, l.began()+1, func(c *logFile, at uint64) int { return cmp.Compare(c.began(), at) })

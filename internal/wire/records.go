@@ -93,7 +93,7 @@ var Records = [KindCall + 1]Record{
 	KindReading:         {"Reading", LaneCalls, []string{"variable", "comm", "low", "high"}},
 	KindInactive:        {"Inactive", LaneCalls, []string{"variable"}},
 	KindPart:            {"Part", LaneCalls, []string{"site", "gap", "duration"}},
-	KindProcess:         {"Process", LaneDefinitions, []string{"pid", "parent", "host", "clock", "program"}},
+	KindProcess:         {"Process", LaneDefinitions, []string{"pid", "parent", "host", "clock", "program", "ancestors"}},
 	KindClock:           {"Clock", LaneDefinitions, []string{"ticks", "monotonic_ns", "real_ns"}},
 	KindRank:            {"Rank", LaneDefinitions, []string{"rank", "size", "job", "library"}},
 	KindThread:          {"Thread", LaneDefinitions, []string{"thread", "tid"}},
