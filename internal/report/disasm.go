@@ -60,11 +60,15 @@ func Disassembly(ctx context.Context, subject Subject, a Annotation) (*table.Tab
 			if i == 0 || line != lineIn(symbols[i-1], function.File) {
 				text = strings.TrimSpace(sourceLine(source, line))
 			}
+			outer := levels[len(levels)-1].Function
+			if outer == function.PlainName() {
+				outer = function.Function
+			}
 			var number any
 			if line != 0 {
 				number = int64(line)
 			}
-			cells = append(cells, []any{levels[len(levels)-1].Function, number, fmt.Sprintf("%#x", instruction.Address), instruction.Text, text})
+			cells = append(cells, []any{outer, number, fmt.Sprintf("%#x", instruction.Address), instruction.Text, text})
 		}
 	}
 	t := annotate(attribution.Fold(stacks, func(f experiment.Frame) int { return keyAt[place{f.Object, f.Address}] }), keys, a)

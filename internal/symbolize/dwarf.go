@@ -14,8 +14,8 @@ type debugInfo struct {
 	byAddress spanIndex[*unit]
 	names     map[*node]Frame
 	split     *splitFiles
-	// incomplete is set once a file that holds part of the data has been missed.
-	incomplete bool
+	// These are set once a file that holds part of the data has been missed.
+	lacksSupplement, lacksSplitUnit bool
 }
 
 // readDebugInfo returns nil if the files have no usable DWARF.
@@ -25,7 +25,7 @@ func readDebugInfo(found *files, symbols *symbolTable, search *Search) *debugInf
 	if wanted, ok := supplementOf(found.debug); ok {
 		other := search.find(wanted, true)
 		defer other.close()
-		if d.incomplete = other.symbols == nil; !d.incomplete {
+		if d.lacksSupplement = other.symbols == nil; !d.lacksSupplement {
 			supplement = readDWARF(other.symbols.debugData, nil)
 		}
 	}
@@ -47,7 +47,7 @@ func readDebugInfo(found *files, symbols *symbolTable, search *Search) *debugInf
 func (d *debugInfo) described(u *unit) *unit {
 	if u.isSkeleton() && u.whole == nil {
 		if !survives(func() { u.whole = d.split.unit(u) }) || u.whole == nil {
-			u.whole, d.incomplete = u, true
+			u.whole, d.lacksSplitUnit = u, true
 		}
 	}
 	u = cmp.Or(u.whole, u)

@@ -38,6 +38,8 @@ func (d *debugInfo) spell(function *node) Frame {
 	linkage := d.linkageName(function)
 	lang := declaration.unit.language
 	switch {
+	case d.lacksSupplement && lang != languageC && !isMangled(linkage):
+		return Frame{} // The names of its scopes may be there.
 	case lang == languageFortran && name != "":
 		return newFrame(d.fortranName(declaration, name), linkage)
 	case isMangled(linkage):

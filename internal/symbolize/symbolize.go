@@ -100,7 +100,7 @@ func (m *Image) Offered() (detail Detail) {
 // Detail returns what reading the image gave, and false if nothing has needed that.
 func (m *Image) Detail() (Detail, bool) {
 	detail := m.detail
-	if m.debug != nil && m.debug.incomplete {
+	if m.debug != nil && (m.debug.lacksSupplement || m.debug.lacksSplitUnit) {
 		detail.Debug = PartDebug
 	}
 	return detail, m.read

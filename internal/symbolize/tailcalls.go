@@ -3,6 +3,7 @@ package symbolize
 import (
 	"cmp"
 	"debug/dwarf"
+	"maps"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -125,12 +126,38 @@ func (g *tailGraph) target(m *Image, u *unit, reference any) *vertex {
 	if d.inherited(function, dwarf.AttrExternal) == nil {
 		return g.vertex(m, d.wholeCopy(u, function))
 	}
+	if !unifiedSymbol.MatchString(raw) || g.definer(m, raw) != nil {
+		return g.named(m, raw)
+	}
+	// GCC has one name for all forms of a constructor or destructor. Usually they share their code.
+	forms := map[*vertex]bool{}
+	for _, digit := range "012" {
+		if form := unifiedSymbol.ReplaceAllString(raw, "${1}"+string(digit)+"${2}"); g.definer(m, form) != nil {
+			forms[g.named(m, form)] = true
+		}
+	}
+	if len(forms) != 1 {
+		return &g.end
+	}
+	return slices.Collect(maps.Keys(forms))[0]
+}
+
+var unifiedSymbol = regexp.MustCompile(`^(_Z.*[CD])4([BEI])`)
+
+// definer returns the object that has the function which code in m means by a raw symbol, or nil.
+func (g *tailGraph) definer(m *Image, raw string) *Image {
+	if m.table.shared(raw) != nil {
+		return m
+	}
+	return g.process.exporter(raw)
+}
+
+// named returns the vertex of the function that code in m means by a raw symbol.
+func (g *tailGraph) named(m *Image, raw string) *vertex {
 	if raw == g.callee.Name || isMPI(raw) && mpiName(raw) == mpiName(g.callee.Name) {
 		return &g.end
 	}
-	if m.table.shared(raw) == nil {
-		m = g.process.exporter(raw)
-	}
+	m = g.definer(m, raw)
 	switch {
 	case isMPI(raw) && (m == nil || strings.HasPrefix(filepath.Base(m.object.Path), "libmpi")):
 		return nil // What runs within one MPI function is not taken for another.
