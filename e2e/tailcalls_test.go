@@ -70,6 +70,15 @@ func TestTailCallsAreRestored(t *testing.T) {
 	}
 }
 
+func TestTailCallsAreRestoredUnderAnUnoptimisedCaller(t *testing.T) {
+	mpi := libraries()[0]
+	_, shared := compileRoutes(t, mpi, withTailCalls)
+	stacks := mpi.record(t, 1, mpi.compile(t, "tail/main.c", "-O0", source("tail/other.c"), shared)).callStacks(t, "MPI_Bcast")
+	if want := routes[6]; !slices.Contains(stacks, want) {
+		t.Errorf("%s is not among %q", want, stacks)
+	}
+}
+
 func TestTailCallsInOtherLanguagesGiveTheStacksOfPlainCalls(t *testing.T) {
 	eachMPI(t, func(t *testing.T, mpi *library) {
 		for name, flag := range map[string]string{"tail/methods.cpp": "-O2", "tail/procedures.f90": "-fno-inline"} {

@@ -70,7 +70,7 @@ func (s *Search) find(object Object, wantDebug bool) *files {
 	try := func(paths []string, check func(*elfFile) error) {
 		for _, path := range paths {
 			if !done() {
-				f.try(path, check)
+				_ = f.try(path, check) // Only the recorded path is expected to serve.
 			}
 		}
 	}

@@ -75,11 +75,12 @@ type Image struct {
 	table   *symbolTable // nil without a file
 	debug   *debugInfo   // nil without usable DWARF
 	exports *exportTable
+	calls   map[uint64]callTarget // at the addresses that were resolved
 }
 
 // NewImage reads nothing yet. Without a search, only the recorded path and the system's debug files count.
 func NewImage(object Object, search *Search) *Image {
-	return &Image{object: object, search: cmp.Or(search, &Search{})}
+	return &Image{object: object, search: cmp.Or(search, &Search{}), calls: map[uint64]callTarget{}}
 }
 
 // Resolve is Image.Resolve for an object that is where it was recorded.
@@ -160,6 +161,9 @@ func (m *Image) resolve(addresses []uint64, symbols []Symbol) error {
 		var isStub bool
 		if symbols[i], isStub = stubs.find(address); !isStub {
 			symbols[i] = m.describe(address, unwind)
+		}
+		if m.debug != nil && found.code != nil {
+			m.noteCall(stubs, address)
 		}
 	}
 	return nil

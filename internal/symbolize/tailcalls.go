@@ -3,7 +3,6 @@ package symbolize
 import (
 	"cmp"
 	"debug/dwarf"
-	"maps"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -50,7 +49,7 @@ type TailCall struct {
 func (p *Process) TailCalls(call Place, callee Callee) (calls []TailCall) {
 	survives(func() {
 		caller := call.Image.functionAt(call.Address)
-		if caller == nil || caller.unit.targets[call.Address] == nil || callee.isOnTheWay() {
+		if caller == nil || callee.isOnTheWay() {
 			return
 		}
 		g := &tailGraph{process: p, callee: callee, vertices: map[*node]*vertex{}}
@@ -58,7 +57,14 @@ func (p *Process) TailCalls(call Place, callee Callee) (calls []TailCall) {
 		if callee.Image != nil {
 			g.calleeNode = callee.Image.functionAt(callee.Address)
 		}
-		calls = g.certain(g.target(call.Image, caller.unit, caller.unit.targets[call.Address]))
+		switch m, direct := call.Image, call.Image.calls[call.Address]; {
+		case direct.entry != 0:
+			calls = g.certain(g.vertex(m, m.functionAt(direct.entry)))
+		case direct.imported != "":
+			calls = g.certain(g.named(m, direct.imported))
+		default:
+			calls = g.certain(g.target(m, caller.unit, caller.unit.targets[call.Address]))
+		}
 	})
 	return calls
 }
@@ -122,34 +128,10 @@ func (g *tailGraph) target(m *Image, u *unit, reference any) *vertex {
 		return g.vertex(m, function)
 	}
 	d := m.debug
-	raw := cmp.Or(d.linkageName(function), d.text(function, dwarf.AttrName))
 	if d.inherited(function, dwarf.AttrExternal) == nil {
 		return g.vertex(m, d.wholeCopy(u, function))
 	}
-	if !unifiedSymbol.MatchString(raw) || g.definer(m, raw) != nil {
-		return g.named(m, raw)
-	}
-	// GCC has one name for all forms of a constructor or destructor. Usually they share their code.
-	forms := map[*vertex]bool{}
-	for _, digit := range "012" {
-		if form := unifiedSymbol.ReplaceAllString(raw, "${1}"+string(digit)+"${2}"); g.definer(m, form) != nil {
-			forms[g.named(m, form)] = true
-		}
-	}
-	if len(forms) != 1 {
-		return &g.end
-	}
-	return slices.Collect(maps.Keys(forms))[0]
-}
-
-var unifiedSymbol = regexp.MustCompile(`^(_Z.*[CD])4([BEI])`)
-
-// definer returns the object that has the function which code in m means by a raw symbol, or nil.
-func (g *tailGraph) definer(m *Image, raw string) *Image {
-	if m.table.shared(raw) != nil {
-		return m
-	}
-	return g.process.exporter(raw)
+	return g.named(m, cmp.Or(d.linkageName(function), d.text(function, dwarf.AttrName)))
 }
 
 // named returns the vertex of the function that code in m means by a raw symbol.
@@ -157,7 +139,9 @@ func (g *tailGraph) named(m *Image, raw string) *vertex {
 	if raw == g.callee.Name || isMPI(raw) && mpiName(raw) == mpiName(g.callee.Name) {
 		return &g.end
 	}
-	m = g.definer(m, raw)
+	if m.table.shared(raw) == nil {
+		m = g.process.exporter(raw)
+	}
 	switch {
 	case isMPI(raw) && (m == nil || strings.HasPrefix(filepath.Base(m.object.Path), "libmpi")):
 		return nil // What runs within one MPI function is not taken for another.
