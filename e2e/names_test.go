@@ -107,6 +107,9 @@ func TestNamesAreAddedAfterSealing(t *testing.T) {
 	}
 	expectRoutes(t, run, "-addpath", kept)
 	expectRoutes(t, run, "-pathmap", "/usr/lib/debug", debug)
+	if got := run.report(t, "-addpath", debug, "-disasm", "chain"); !strings.Contains(got, "return second(v + 1)") {
+		t.Errorf("the instructions lack their source:\n%s", got)
+	}
 	runTool(t, "rm", program, shared)
 	expectRoutes(t, run, "-setpath", debug)
 	if late := erprint(t, "-functions", "-addpath", kept, run.path).run(t); late.stderr != "" || !strings.Contains(late.stdout, "to_library") {
@@ -125,6 +128,7 @@ func TestNamesAreAddedAfterSealing(t *testing.T) {
 	run.report(t, "-index", "-addpath", kept)
 	runTool(t, "rm", "-r", kept)
 	expectRoutes(t, run)
+	run.expect(t, table{"direct": callsOf(4), "in_library": callsOf(2), "MPI_Bcast": callsOf(float64(len(routes)))})
 	if got := run.report(t, "-functions"); got != want {
 		t.Errorf("the stored names gave\n%s\nwant\n%s", got, want)
 	}

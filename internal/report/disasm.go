@@ -118,7 +118,8 @@ func (a Annotation) decode(subject Subject, function experiment.Frame, starts ma
 		return nil, nil, errors.New("the data do not all come from one build of it")
 	}
 	var first error
-	for _, path := range a.candidates(subject, function.Object) {
+	search := &symbolize.Search{Places: func(recorded string) []string { return a.candidates(subject, recorded) }, Files: a.Search.Files()}
+	for _, path := range slices.Concat(search.Places(function.Object), search.Files) {
 		object := symbolize.Object{Path: path, BuildID: []byte(builds[0].BuildID), Size: builds[0].Size, ModTime: builds[0].ModTime}
 		code, machine, err := symbolize.Code(object, function.Entry, function.Size)
 		if err != nil {
@@ -133,7 +134,7 @@ func (a Annotation) decode(subject Subject, function experiment.Frame, starts ma
 		for i, instruction := range instructions {
 			addresses[i] = instruction.Address
 		}
-		symbols, err := symbolize.Resolve(object, addresses)
+		symbols, err := symbolize.NewImage(object, search).Resolve(addresses)
 		return instructions, symbols, err
 	}
 	return nil, nil, fmt.Errorf("%w; say where the recorded binary is with pathmap or addpath", first)

@@ -21,7 +21,7 @@ func BenchmarkSystemLibraries(b *testing.B) {
 				addresses[i] = code[len(code)/len(addresses)*i]
 			}
 			for b.Loop() {
-				_, problem := Resolve(object, addresses)
+				_, problem := resolve(object, addresses)
 				check(b, problem)
 			}
 		})

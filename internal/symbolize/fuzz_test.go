@@ -22,7 +22,7 @@ func readFile(t testing.TB, path string) []byte {
 func expectNames(t *testing.T, path string, data []byte, addresses []uint64) error {
 	t.Helper()
 	check(t, os.WriteFile(path, data, 0o600))
-	symbols, problem := Resolve(recorded(t, path), addresses)
+	symbols, problem := resolve(recorded(t, path), addresses)
 	for i, symbol := range symbols {
 		if len(symbol.Frames) == 0 {
 			t.Errorf("%#x has no frame", addresses[i])
@@ -87,7 +87,7 @@ func TestUnfitFilesAreRefused(t *testing.T) {
 	check(t, os.WriteFile(dir+"/huge", []byte(elf.ELFMAG), 0o600))
 	check(t, os.Truncate(dir+"/huge", maxFileSize+1))
 	for _, path := range []string{dir, dir + "/pipe", dir + "/loop", dir + "/huge", os.DevNull} {
-		if _, problem := Resolve(Object{Path: path}, []uint64{1}); problem == nil {
+		if _, problem := resolve(Object{Path: path}, []uint64{1}); problem == nil {
 			t.Errorf("%s was read", path)
 		}
 	}

@@ -128,7 +128,7 @@ func FuzzSplitDWARF(f *testing.F) {
 		data := slices.Clone(whole)
 		copy(data[int(at)%len(data):], patch)
 		check(t, os.WriteFile(path+".dwp", data, 0o600))
-		if _, problem := Resolve(recorded(t, path), addresses); problem != nil {
+		if _, problem := resolve(recorded(t, path), addresses); problem != nil {
 			t.Errorf("a damaged package cost the symbols too: %v", problem)
 		}
 	})

@@ -83,11 +83,6 @@ func NewImage(object Object, search *Search) *Image {
 	return &Image{object: object, search: cmp.Or(search, &Search{}), calls: map[uint64]callTarget{}}
 }
 
-// Resolve is Image.Resolve for an object that is where it was recorded.
-func Resolve(object Object, addresses []uint64) ([]Symbol, error) {
-	return NewImage(object, nil).Resolve(addresses)
-}
-
 // Offered returns the most that reading the image could give, at the cost of finding its files.
 func (m *Image) Offered() (detail Detail) {
 	survives(func() {

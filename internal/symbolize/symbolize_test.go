@@ -44,6 +44,10 @@ func recorded(t testing.TB, path string) Object {
 	return Object{Path: path, Size: info.Size(), ModTime: info.ModTime().UnixNano()}
 }
 
+func resolve(object Object, addresses []uint64) ([]Symbol, error) {
+	return NewImage(object, nil).Resolve(addresses)
+}
+
 func codeAddresses(t testing.TB, path string) (addresses []uint64) {
 	t.Helper()
 	file, err := openELF(path)
@@ -60,7 +64,7 @@ func codeAddresses(t testing.TB, path string) (addresses []uint64) {
 // expectStacks checks that some byte of code resolves to each of the stacks.
 func expectStacks(t *testing.T, path string, stacks ...string) {
 	t.Helper()
-	symbols, problem := Resolve(recorded(t, path), codeAddresses(t, path))
+	symbols, problem := resolve(recorded(t, path), codeAddresses(t, path))
 	check(t, problem)
 	seen := map[string]bool{}
 	for _, symbol := range symbols {
@@ -118,7 +122,7 @@ func TestFortran(t *testing.T) {
 func TestStrippedAndSeparateDebugFile(t *testing.T) {
 	path := compile(t, "gcc", "calls.c", "-O2 -g -rdynamic -Wl,--build-id=none")
 	addresses := codeAddresses(t, path)
-	full, _ := Resolve(recorded(t, path), addresses)
+	full, _ := resolve(recorded(t, path), addresses)
 	run(t, "objcopy", "--only-keep-debug", path, path+".debug")
 	run(t, "objcopy", "--strip-all", "--add-gnu-debuglink="+path+".debug", path)
 	expectStacks(t, path, inlinedC)
@@ -127,7 +131,7 @@ func TestStrippedAndSeparateDebugFile(t *testing.T) {
 	check(t, err)
 	check(t, os.WriteFile(path+".debug", append(debug, 0), 0o600)) // fails the checksum
 	expectStacks(t, path, "mark:0")
-	stripped, _ := Resolve(recorded(t, path), addresses)
+	stripped, _ := resolve(recorded(t, path), addresses)
 	for i, symbol := range full {
 		want := fmt.Sprintf("<static>@%#x (<app>)", symbol.Entry)
 		if got := stripped[i].Frames[0].Function; symbol.Frames[len(symbol.Frames)-1].Function == "solve_" && got != want {
@@ -145,13 +149,13 @@ func TestUnusableFiles(t *testing.T) {
 		"build ID differs":   {Path: path, BuildID: []byte{1, 2}},
 		"modification time":  {Path: path, Size: recorded(t, path).Size},
 	} {
-		symbols, problem := Resolve(object, []uint64{0x1150})
+		symbols, problem := resolve(object, []uint64{0x1150})
 		want := "<static>@0x1150 (<" + filepath.Base(object.Path) + ">)"
 		if problem == nil || !strings.Contains(problem.Error(), reason) || symbols[0].Frames[0].Function != want {
 			t.Errorf("%s: got %v, %v", reason, symbols, problem)
 		}
 	}
-	if symbols, problem := Resolve(Object{Path: "[vdso]"}, []uint64{1}); problem != nil || symbols[0].Frames[0].Function != "<vdso>" {
+	if symbols, problem := resolve(Object{Path: "[vdso]"}, []uint64{1}); problem != nil || symbols[0].Frames[0].Function != "<vdso>" {
 		t.Errorf("vdso: got %v, %v", symbols, problem)
 	}
 }
@@ -159,7 +163,7 @@ func TestUnusableFiles(t *testing.T) {
 func TestSplitFunctionIsNotItsOwnCaller(t *testing.T) {
 	path := compile(t, "gcc", "split.c", "-O2 -g")
 	expectStacks(t, path, "report:5", "puts@plt:0")
-	symbols, _ := Resolve(recorded(t, path), codeAddresses(t, path))
+	symbols, _ := resolve(recorded(t, path), codeAddresses(t, path))
 	for _, symbol := range symbols {
 		if f := symbol.Frames; len(f) > 1 && f[0].Function == f[1].Function {
 			t.Fatalf("doubled frame: %v", f)
@@ -177,7 +181,7 @@ func FuzzResolve(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		path := filepath.Join(t.TempDir(), "app")
 		check(t, os.WriteFile(path, data, 0o600))
-		symbols, _ := Resolve(recorded(t, path), addresses)
+		symbols, _ := resolve(recorded(t, path), addresses)
 		for i := range addresses {
 			if len(symbols[i].Frames) == 0 || symbols[i].Frames[0].Function == "" {
 				t.Fatalf("%#x has no name", addresses[i])
