@@ -1,6 +1,8 @@
 /* Every way in which a program starts a thread, so that each is sampled from its start function on. */
+#include <pthread.h>
 #include <stdlib.h>
 
+#include "hidden.h"
 #include "next.h"
 #include "thread.h"
 
@@ -14,8 +16,16 @@ static bool is_sampling(void) {
   return waitall_process.active && waitall_process.interval_ns;
 }
 
+/* A sanitizer that is linked into the program wraps our pthread_create, so we would run in the new thread before it
+ * has readied that. ThreadSanitizer and MemorySanitizer crash there. Threads are then adopted at an MPI call. */
+static bool is_under_sanitizer(void) {
+  extern void __msan_init(void) __attribute__((weak));
+  /* gcc's static ThreadSanitizer exports no name of its own, but no other sanitizer wraps barriers. */
+  return !is_in_preload(pthread_create) && (__msan_init || base_of(pthread_create) == base_of(pthread_barrier_wait));
+}
+
 static struct start *new_start(void *function, void *argument) {
-  struct start *start = is_sampling() ? malloc(sizeof *start) : NULL;
+  struct start *start = is_sampling() && !is_under_sanitizer() ? malloc(sizeof *start) : NULL;
   if (start) *start = (struct start){function, argument, waitall_self && waitall_self->blocks_signal};
   return start;
 }
