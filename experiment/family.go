@@ -83,8 +83,10 @@ func (f *family) rankOf(l *logFile) *logFile {
 			return same
 		}
 	}
-	if ranks := f.forked[l]; len(ranks) == 1 {
-		return ranks[0]
+	for _, same := range f.logs[processKey{l.host, l.pid}] {
+		if ranks := f.forked[same]; len(ranks) == 1 && same.parent == l.parent {
+			return ranks[0]
+		}
 	}
 	return nil
 }
