@@ -12,7 +12,8 @@ int main(int argc, char **argv) {
   MPI_Ibcast(early, 3, MPI_INT, 0, copy, &pending);
   if (rank == 1 % size) data[9] = 7;
   for (int i = 0; i < 5; i++) MPI_Bcast(data, 10, MPI_INT, 1 % size, copy);
-  MPI_Sendrecv(&out, 1, MPI_INT, (rank + 1) % size, 2, &in, 1, MPI_INT, MPI_ANY_SOURCE, 2, copy, MPI_STATUS_IGNORE);
+  /* Under MPIR_CVAR_NOLOCAL, MPICH 5 hangs on MPI_ANY_SOURCE if the message has arrived already. */
+  MPI_Sendrecv(&out, 1, MPI_INT, (rank + 1) % size, 2, &in, 1, MPI_INT, (rank + size - 1) % size, 2, copy, MPI_STATUS_IGNORE);
   MPI_Wait(&pending, MPI_STATUS_IGNORE);
   MPI_Finalize();
   return data[9] != 7;
