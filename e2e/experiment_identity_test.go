@@ -65,26 +65,25 @@ func TestWhatOutlivesTheTargetIsKept(t *testing.T) {
 }
 
 func TestALimitOnFileSizeIsNamed(t *testing.T) {
-	eachMPI(t, func(t *testing.T, mpi *library) {
-		// The launchers and libraries need larger files themselves, so the target is no MPI program.
-		site := newLaunchSite(t, mpi)
-		const target = `$COLLECT sh -c 'i=0; while [ $i -lt 50000 ]; do i=$((i+1)); done; echo ran'`
-		site.shell(target).run(t) // builds the collector
-		for _, c := range []struct {
-			line, stdout string
-			status       int
-		}{
-			{"ulimit -f 0; " + target, "", 125},
-			{"ulimit -f 2; " + target, "ran\n", 0},
-			{"ulimit -f 2; WAITALL_CACHE=$PWD/cache " + target, "", 125},
-		} {
-			got := site.shell(c.line).try(t)
-			if got.status != c.status || got.stdout != c.stdout || !strings.Contains(got.stderr, "ulimit -f limits") ||
-				strings.Contains(got.stderr, "initialise MPI") {
-				t.Errorf("%s: %+v", c.line, got)
-			}
+	// The launchers and libraries need larger files themselves, so the target is no MPI program.
+	testenv.Program(t, "cc")
+	site := launchSite{dir: t.TempDir(), env: []string{"COLLECT=" + product(t, "collect")}}
+	const target = `$COLLECT sh -c 'i=0; while [ $i -lt 50000 ]; do i=$((i+1)); done; echo ran'`
+	site.shell(target).run(t) // builds the collector
+	for _, c := range []struct {
+		line, stdout string
+		status       int
+	}{
+		{"ulimit -f 0; " + target, "", 125},
+		{"ulimit -f 2; " + target, "ran\n", 0},
+		{"ulimit -f 2; WAITALL_CACHE=$PWD/cache " + target, "", 125},
+	} {
+		got := site.shell(c.line).try(t)
+		if got.status != c.status || got.stdout != c.stdout || !strings.Contains(got.stderr, "ulimit -f limits") ||
+			strings.Contains(got.stderr, "initialise MPI") {
+			t.Errorf("%s: %+v", c.line, got)
 		}
-	})
+	}
 }
 
 func TestASealingErrorIsSaidOnce(t *testing.T) {

@@ -168,7 +168,7 @@ func checkToggles(t *testing.T, site launchSite) {
 		{`exec $COLLECT -y USR1 $MPIRUN -np 2 $APP count`, syscall.SIGUSR1},
 		{`exec $COLLECT -y USR2 $MPIRUN -np 2 $APP count`, syscall.SIGUSR2},
 		{`exec $COLLECT -y USR1 sh -c '$MPIRUN -np 2 $APP count; exit $?'`, syscall.SIGUSR1},
-		{`exec $MPIRUN -np 2 $COLLECT -y USR1 $APP count`, syscall.SIGUSR1},
+		{`exec ${MPIEXEC:-$MPIRUN} -np 2 $COLLECT -y USR1 $APP count`, syscall.SIGUSR1},
 	} {
 		cmd := site.shell(c.line).prepare(t.Context())
 		pipe, err := cmd.StdoutPipe()

@@ -44,6 +44,7 @@ func TestOtherLaunchers(t *testing.T) {
 					t.Fatal(err)
 				}
 				path = site.dir + ":" + path
+				site.env = append(site.env, "MPIEXEC=mpiexec") // Its mpirun is a script, which dies of a signal.
 				site.env = append(site.env, "I_MPI_ROOT="+prefix, "I_MPI_FABRICS=shm", "LD_LIBRARY_PATH="+prefix+"/lib")
 			}
 			site.env = append(site.env, "PATH="+path)

@@ -22,7 +22,8 @@ func TestSanitizedProgramsStartWhateverAScriptSets(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, build := range []string{
-		"gcc -fsanitize=address", "gcc -fsanitize=address -static-libasan", "gcc -fsanitize=thread", "gcc -fsanitize=leak,undefined",
+		"gcc -fsanitize=address", "gcc -fsanitize=address -static-libasan", "gcc -fsanitize=thread -static-libtsan", "gcc -fsanitize=thread",
+		"gcc -fsanitize=leak,undefined",
 		"clang -fsanitize=address", "clang -fsanitize=address -shared-libasan", "clang -fsanitize=thread",
 	} {
 		t.Run(build, func(t *testing.T) {
