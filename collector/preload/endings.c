@@ -18,16 +18,13 @@ EXPORTED int daemon(int keeps_directory, int keeps_files) {
   return NEXT(daemon)(keeps_directory, keeps_files);
 }
 
-/* The new program inherits the signal mask. Returns whether that had to be changed. */
 static bool before_exec(void) {
   process_end();
-  bool blocks_signal = waitall_self && waitall_self->blocks_signal && process_is_own();
-  if (blocks_signal) signal_mask_stop(waitall_self);
-  return blocks_signal;
+  return signal_mask_restore();
 }
 
 static int exec_failed(bool blocks_signal) {
-  if (blocks_signal) signal_mask_start(waitall_self, true);
+  if (blocks_signal) signal_mask_take_over();
   return -1;
 }
 

@@ -109,7 +109,7 @@ static void start_child(void) {
   process_changed();
   threads_restart();
   own_work_end(work);
-  if (waitall_self) signal_mask_start(waitall_self, waitall_self->blocks_signal);
+  if (waitall_self) signal_mask_take_over();
   else waitall_adopt_thread();
 }
 

@@ -154,6 +154,9 @@ void sampler_suspend(struct thread *thread) { set_timer(thread, 0); }
 void sampler_yield(void) {
   sampler_has_signal = false;
   threads_visit(sampler_suspend);
+  /* At once, since a runtime may end the process by a system call of its own. */
+  if (waitall_process.active && !atomic_exchange(&has_noted_silence, true))
+    waitall_note(WIRE_SAMPLING_NOTE, "the program handles SIGURG, so sampling stopped");
 }
 
 /* Counts the CPU time since the last sample as unsampled, and returns it. Needs the thread's lock. */
@@ -208,7 +211,7 @@ static void settle(struct thread *thread, uint64_t least_ns) {
 
 static void note_silence(void) {
   if (has_silence && !atomic_exchange(&has_noted_silence, true))
-    waitall_note(WIRE_SAMPLING_NOTE, "the clock timer did not fire, as when a program handles SIGURG; see <Unsampled>");
+    waitall_note(WIRE_SAMPLING_NOTE, "the clock timer did not fire, as when SIGURG stays blocked; see <Unsampled>");
 }
 
 bool sampler_needs_log(void) { return waitall_process.interval_ns && recorded_cpu_ns() >= WORTH_A_LOG_NS; }

@@ -50,7 +50,7 @@ static int install(int signal, const struct sigaction *action, struct sigaction 
 /* A program that handles the sampling signal gets it for itself. Its CPU time is then unsampled. */
 static void yield_signal(void) {
   sampler_yield();
-  if (waitall_self) signal_mask_stop(waitall_self);
+  signal_mask_restore();
   for (int signal = 1; signal < NSIG; signal++) {
     struct sigaction action;
     if (handlers[signal].blocks_sampling && install(signal, NULL, &action) == 0) install(signal, &action, NULL);

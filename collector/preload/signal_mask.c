@@ -19,15 +19,19 @@ static atomic_int passes_left;
 
 static struct thread *sampled_thread(void) { return waitall_self && waitall_self->has_timer ? waitall_self : NULL; }
 
-void signal_mask_start(struct thread *thread, bool is_blocked) {
-  if (!thread->has_timer) return;
-  thread->blocks_signal = is_blocked || system_change_signals(SIG_BLOCK, 0) & SIGNAL_BIT(SAMPLE_SIGNAL);
-  system_change_signals(SIG_UNBLOCK, SIGNAL_BIT(SAMPLE_SIGNAL));
+bool signal_mask_restore(void) {
+  struct thread *thread = waitall_self;
+  if (!thread || !thread->blocks_signal || !process_is_own()) return false;
+  system_change_signals(SIG_BLOCK, SIGNAL_BIT(SAMPLE_SIGNAL));
+  thread->blocks_signal = false;
+  return true;
 }
 
-void signal_mask_stop(struct thread *thread) {
-  if (thread->blocks_signal) system_change_signals(SIG_BLOCK, SIGNAL_BIT(SAMPLE_SIGNAL));
-  thread->blocks_signal = false;
+void signal_mask_take_over(void) {
+  struct thread *thread = sampled_thread();
+  if (!thread || !sampler_has_signal) return;
+  if (system_change_signals(SIG_BLOCK, 0) & SIGNAL_BIT(SAMPLE_SIGNAL)) thread->blocks_signal = true;
+  system_change_signals(SIG_UNBLOCK, SIGNAL_BIT(SAMPLE_SIGNAL));
 }
 
 bool signal_mask_hold(siginfo_t *info, ucontext_t *context) {
@@ -64,7 +68,7 @@ static void end_hold(void) {
 
 static int change_mask(__typeof__(sigprocmask) *next, int how, const sigset_t *set, sigset_t *old) {
   struct thread *thread = sampled_thread();
-  if (thread && !sampler_has_signal) signal_mask_stop(thread);
+  if (!sampler_has_signal) signal_mask_restore();
   if (!thread || !sampler_has_signal) return next(how, set, old);
   bool was_blocked = thread->blocks_signal;
   sigset_t real;
@@ -93,15 +97,14 @@ EXPORTED int sigpending(sigset_t *set) {
   struct thread *thread = sampled_thread();
   end_hold();
   /* A tick can be pending under a mask that bypassed us, as setcontext's does. */
-  if (thread && sampler_has_signal && !thread->holds_signal && system_is_pending(SAMPLE_SIGNAL))
-    signal_mask_start(thread, thread->blocks_signal);
+  if (thread && !thread->holds_signal && system_is_pending(SAMPLE_SIGNAL)) signal_mask_take_over();
   return NEXT(sigpending)(set);
 }
 
 EXPORTED int sigsuspend(const sigset_t *set) {
   sigset_t real = *set;
   if (sampler_has_signal) sigaddset(&real, SAMPLE_SIGNAL); /* the program has no handler that it could wait for */
-  else if (sampled_thread()) signal_mask_stop(waitall_self);
+  else signal_mask_restore();
   return NEXT(sigsuspend)(&real);
 }
 

@@ -5,10 +5,11 @@
 
 /* These act on the calling thread. */
 
-/* Unblocks the signal, and notes whether the program believes it blocked. */
-void signal_mask_start(struct thread *thread, bool is_blocked);
-/* Makes the kernel's mask what the program believes it to be. */
-void signal_mask_stop(struct thread *thread);
+/* Makes the kernel's mask what the program believes it to be, as a new thread or program must inherit it.
+ * Returns whether that blocked the signal. */
+bool signal_mask_restore(void);
+/* Unblocks the signal in a sampled thread, and notes whether it was blocked. */
+void signal_mask_take_over(void);
 
 /* For the handler of a signal that is not the sampler's. If the program has blocked it, makes it pending again and
  * returns true. */

@@ -67,7 +67,7 @@ static void note_start(struct thread *thread, const void *function) {
     thread->start.frames[thread->start.depth++] = walk->frames[i];
 }
 
-static struct thread *adopt(const void *start_function, bool blocks_signal) {
+static struct thread *adopt(const void *start_function) {
   if (!waitall_process.active) return NULL;
   struct thread *thread = system_allocate(sizeof *thread);
   if (!thread) {
@@ -82,21 +82,21 @@ static struct thread *adopt(const void *start_function, bool blocks_signal) {
   waitall_self = thread;
   start_recording(thread);
   own_work_end(work);
-  signal_mask_start(thread, blocks_signal);
+  signal_mask_take_over();
   return thread;
 }
 
 struct thread *waitall_adopt_thread(void) {
-  return adopt(syscall(SYS_gettid) == getpid() ? (const void *)getauxval(AT_ENTRY) : NULL, false);
+  return adopt(syscall(SYS_gettid) == getpid() ? (const void *)getauxval(AT_ENTRY) : NULL);
 }
 
-void thread_begin(const void *function, bool blocks_signal) {
-  if (!waitall_self) adopt(function, blocks_signal);
+void thread_begin(const void *function) {
+  if (!waitall_self) adopt(function);
 }
 
 static void retire(void *value) {
   struct thread *thread = value;
-  signal_mask_stop(thread);
+  signal_mask_restore();
   struct own_work work = own_work_begin();
   sampler_stop(thread);
   waitall_self = NULL;

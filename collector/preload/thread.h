@@ -73,7 +73,7 @@ EXPORTED struct thread *waitall_adopt_thread(void);
 /* Calls a function for every thread, holding the log's lock. */
 void threads_visit(void (*visit)(struct thread *));
 /* Adopts a new thread that is about to call its start function. */
-void thread_begin(const void *function, bool blocks_signal);
+void thread_begin(const void *function);
 /* In a forked child, gives the surviving thread new streams and a new timer. Needs signals blocked. */
 void threads_restart(void);
 bool thread_is_main(const struct thread *thread);

@@ -4,11 +4,10 @@
 
 #include "hidden.h"
 #include "next.h"
-#include "thread.h"
+#include "signal_mask.h"
 
 struct start {
   void *function, *argument;
-  bool blocks_signal; /* as the thread would inherit it; see signal_mask.h */
 };
 
 static bool is_sampling(void) {
@@ -26,14 +25,14 @@ static bool is_under_sanitizer(void) {
 
 static struct start *new_start(void *function, void *argument) {
   struct start *start = is_sampling() && !is_under_sanitizer() ? malloc(sizeof *start) : NULL;
-  if (start) *start = (struct start){function, argument, waitall_self && waitall_self->blocks_signal};
+  if (start) *start = (struct start){function, argument};
   return start;
 }
 
 static struct start begin(struct start *allocated) {
   struct start start = *allocated;
   free(allocated);
-  thread_begin(start.function, start.blocks_signal);
+  thread_begin(start.function);
   return start;
 }
 
@@ -45,8 +44,9 @@ static void *run_posix(void *value) {
 EXPORTED int pthread_create(pthread_t *id, const pthread_attr_t *attributes, void *(*function)(void *),
                             void *argument) {
   struct start *start = new_start(function, argument);
-  if (!start) return NEXT(pthread_create)(id, attributes, function, argument);
-  int error = NEXT(pthread_create)(id, attributes, run_posix, start);
+  bool blocks_signal = signal_mask_restore();
+  int error = NEXT(pthread_create)(id, attributes, start ? run_posix : function, start ? start : argument);
+  if (blocks_signal) signal_mask_take_over();
   if (error) free(start);
   return error;
 }
@@ -58,8 +58,9 @@ static int run_c11(void *value) {
 
 EXPORTED int thrd_create(pthread_t *id, int (*function)(void *), void *argument) {
   struct start *start = new_start(function, argument);
-  if (!start) return NEXT(thrd_create)(id, function, argument);
-  int error = NEXT(thrd_create)(id, run_c11, start);
+  bool blocks_signal = signal_mask_restore();
+  int error = NEXT(thrd_create)(id, start ? run_c11 : function, start ? start : argument);
+  if (blocks_signal) signal_mask_take_over();
   if (error) free(start);
   return error;
 }
@@ -84,7 +85,7 @@ static notify_function *_Atomic replaced[COUNT_OF(replacements)];
 
 static void notify(size_t slot, union sigval value) {
   notify_function *function = replaced[slot];
-  thread_begin(function, false);
+  thread_begin(function);
   function(value);
 }
 
