@@ -13,6 +13,7 @@
 
 #include "clock.h"
 #include "definitions.h"
+#include "environment.h"
 #include "log.h"
 #include "process.h"
 
@@ -38,7 +39,7 @@ struct offset {
 };
 
 static bool find_server(struct server *server) {
-  const char *setting = getenv("WAITALL_CLOCK");
+  const char *setting = waitall_getenv("WAITALL_CLOCK");
   char list[257], *rest = list;
   unsigned short port;
   if (!setting || sscanf(setting, "%16s %hu %256s %127[^\n]", server->token, &port, list, server->clock) != 4) return false;
