@@ -32,7 +32,7 @@ func Seal(path string) (warnings []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if warnings, err = sealLogs(manifest.ID, slices.Sorted(maps.Values(paths))); err != nil {
+	if warnings, err = sealLogs(manifest, slices.Sorted(maps.Values(paths))); err != nil {
 		return warnings, fmt.Errorf("sealing %s: %w", path, err)
 	}
 	removeLeftovers(filepath.Join(path, logsFolder))
@@ -59,8 +59,8 @@ func listInManifest(path string, owner uint64, names []string) error {
 // sealingStep is called between the steps of sealing, so that tests can see what a kill would leave.
 var sealingStep = func() {}
 
-// sealLogs seals any subset of the logs of the experiment with that ID, and touches nothing else.
-func sealLogs(owner uint64, paths []string) (warnings []string, err error) {
+// sealLogs seals any subset of the logs of the experiment with that manifest, and touches nothing else.
+func sealLogs(manifest Manifest, paths []string) (warnings []string, err error) {
 	if len(paths) == 0 {
 		return nil, nil
 	}
@@ -75,7 +75,7 @@ func sealLogs(owner uint64, paths []string) (warnings []string, err error) {
 			raw = append(raw, path)
 		} else if _, err := os.Lstat(stem + rawSuffix); err != nil {
 			continue
-		} else if isWhole(path, owner) {
+		} else if isWhole(path, manifest.ID) {
 			redundant = append(redundant, stem+rawSuffix)
 		} else {
 			raw = append(raw, stem+rawSuffix)
@@ -98,10 +98,10 @@ func sealLogs(owner uint64, paths []string) (warnings []string, err error) {
 		}
 		logs = append(logs, l)
 	}
-	records := resolveSymbols(logs)
+	records := addNames(logs, manifest, nil)
 	for batch := range slices.Chunk(logs, maxOpenFiles) {
 		var grown []string
-		grown, err = sealBatch(folder, owner, batch, records)
+		grown, err = sealBatch(folder, manifest.ID, batch, records)
 		for _, path := range grown {
 			warnings = append(warnings, leftUnsealed(path, errGrown))
 		}

@@ -30,7 +30,7 @@ func SealShare(path string, share Share) (warnings []string, err error) {
 		return nil, err
 	}
 	final, left := splitByGrowth(own, manifest.End)
-	if warnings, err = sealUnsealed(manifest.ID, final); err != nil {
+	if warnings, err = sealUnsealed(manifest, final); err != nil {
 		return warnings, fmt.Errorf("sealing %s: %w", path, err)
 	}
 	removeLeftovers(filepath.Join(path, logsFolder))
@@ -43,7 +43,7 @@ func SealShare(path string, share Share) (warnings []string, err error) {
 }
 
 // sealUnsealed seals the logs that still have a raw form, and allows for a rival who seals them too.
-func sealUnsealed(owner uint64, paths []string) (warnings []string, err error) {
+func sealUnsealed(manifest Manifest, paths []string) (warnings []string, err error) {
 	for before := -1; ; {
 		paths = slices.DeleteFunc(paths, func(path string) bool {
 			_, err := os.Lstat(rawPath(path))
@@ -53,7 +53,7 @@ func sealUnsealed(owner uint64, paths []string) (warnings []string, err error) {
 			return warnings, err
 		}
 		var more []string
-		more, err = sealLogs(owner, slices.Clone(paths))
+		more, err = sealLogs(manifest, slices.Clone(paths))
 		if warnings = append(warnings, more...); !errors.Is(err, fs.ErrNotExist) {
 			return distinct(warnings), err
 		}

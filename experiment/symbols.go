@@ -129,17 +129,9 @@ func (s symbol) worth() int {
 	return nameless
 }
 
-// resolveSymbols reads from the binaries the symbols that raw logs lack, each object once. It
-// adds them, and notes of any problems, to the logs in memory, and returns them as records.
-func resolveSymbols(logs []*logFile) map[*logFile][][]byte {
-	if len(logs) == 0 {
-		return nil
-	}
-	manifest, _ := readManifest(filepath.Dir(filepath.Dir(logs[0].path))) // It only suggests files.
-	return addNames(logs, manifest, nil)
-}
-
-// addNames is resolveSymbols that also, given a search, adds to any log what better files tell.
+// addNames reads from the binaries the symbols that raw logs lack, each object once, and given a
+// search, what better files tell of any log. It adds them, and notes of any problems, to the logs
+// in memory, and returns them as records.
 func addNames(logs []*logFile, manifest Manifest, later *Search) map[*logFile][][]byte {
 	if later == nil {
 		logs = slices.DeleteFunc(slices.Clone(logs), func(l *logFile) bool { return l.sealed })
