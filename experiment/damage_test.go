@@ -76,6 +76,22 @@ func TestLostChunkCostsOnlyItsCalls(t *testing.T) {
 	}
 }
 
+func TestASendToAPeerOutOfRangeCostsNoOtherCall(t *testing.T) {
+	const world, absentPeer = 1, 7
+	path := create(t)
+	log, stream := sends(t, path, wire.Options{}, 1)
+	site := log.Site(0, "MPI_Send")
+	for i, peer := range []int32{absentPeer, 0} {
+		stream.Send(world, peer, 0, 8)
+		stream.Call(site, uint64(1000+2*i), uint64(1001+2*i))
+	}
+	must(t, log.Close())
+	e := open(t, path)
+	if calls, ops := count(e); calls != 3 || ops != 3 || len(e.Damage()) > 0 {
+		t.Errorf("%d calls, %d operations, damage %v", calls, ops, e.Damage())
+	}
+}
+
 func TestEveryCutOfARawLogIsNoticed(t *testing.T) {
 	const calls = 3000
 	path := create(t)

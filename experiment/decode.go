@@ -218,6 +218,10 @@ func (c *Cursor) addOperation(kind wire.Kind, f *recordFields) bool {
 			return false
 		}
 		local := &c.source.comms[comm]
+		// Some libraries accept a peer that the communicator lacks.
+		if peer > uint64(len(local.peers)) && (op.Kind == OpSend || op.Kind == OpPost) {
+			peer = 0
+		}
 		if local.id == 0 || peer > uint64(len(local.peers)) {
 			return false
 		}
