@@ -96,3 +96,17 @@ func TestASealingErrorIsSaidOnce(t *testing.T) {
 		t.Errorf("the logs are %v, %v", left, err)
 	}
 }
+
+// MPI_Init makes a file of shared memory, which is mostly larger than this limit.
+func TestRanksThatDieInMPIInitAreNotSaidToHaveSkippedIt(t *testing.T) {
+	eachMPI(t, func(t *testing.T, mpi *library) {
+		site := newLaunchSite(t, mpi)
+		got := site.shell(`$COLLECT $MPIRUN -np 2 sh -c 'ulimit -f 400; exec "$0"' $APP`).try(t)
+		if !strings.Contains(got.stderr, "no MPI rank was recorded") {
+			t.Skipf("this library starts under the limit: %+v", got)
+		}
+		if !strings.Contains(got.stderr, "none returned from MPI_Init") {
+			t.Errorf("%+v", got)
+		}
+	})
+}

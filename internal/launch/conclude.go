@@ -69,6 +69,8 @@ func explainMissingRanks(e *experiment.Experiment, p plan, log *zap.SugaredLogge
 		log.Warn(withFileLimit(fmt.Errorf("no MPI rank was recorded before recording stopped (%s)", e.Processes[stopped].Stopped)))
 	case len(e.Damage()) > 0 || limited && limit < uint64(2*os.Getpagesize()): // a log's header and its first chunk
 		log.Warn(withFileLimit(errUnwritten))
+	case slices.ContainsFunc(e.Processes, func(p *experiment.Process) bool { return endsInInit(e, p) }):
+		log.Warn(withFileLimit(errInInit))
 	case p.launches || p.rank != nil:
 		log.Warnf("no MPI rank was recorded: either none called MPI_Init, or the collector did not reach them "+
 			"(a statically linked program, a replaced LD_PRELOAD, a host that cannot see %s); %s", e.Path, kept)
@@ -77,7 +79,16 @@ func explainMissingRanks(e *experiment.Experiment, p plan, log *zap.SugaredLogge
 	}
 }
 
-var errUnwritten = errors.New("no MPI rank was recorded, since logs could not be written")
+var (
+	errUnwritten = errors.New("no MPI rank was recorded, since logs could not be written")
+	errInInit    = errors.New("no MPI rank was recorded, since none returned from MPI_Init; erprint -status shows who was in it")
+)
+
+func endsInInit(e *experiment.Experiment, p *experiment.Process) bool {
+	return slices.ContainsFunc(p.Streams, func(s *experiment.Stream) bool {
+		return s.Unfinished != nil && slices.Contains([]string{"MPI_Init", "MPI_Init_thread"}, e.Leaf(s.Unfinished.Stack)[0].Function)
+	})
+}
 
 func fileLimit() (bytes uint64, limited bool) {
 	var limit unix.Rlimit
