@@ -34,9 +34,12 @@ func TestRanksThatWereNotMeasuredAreNoDamage(t *testing.T) {
 					t.Errorf("%s %s says:\n%s%s", name, report, got.stdout, got.stderr)
 				}
 			}
+			if got, chosen := erprint(t, "-verify", run.path).try(t), name == "chosen.er"; (got.status == 0) != chosen || strings.Contains(got.stderr, "incomplete") == chosen {
+				t.Errorf("-verify %s: %+v", name, got)
+			}
 			run.expectStatus(t, 0, map[string]string{"state": "not measured"})
 			for _, row := range parseCSV(t, erprint(t, "-printmode", "csv", "-verify", run.path).try(t).stdout) {
-				if row["cause"] != "unmeasured" {
+				if row["cause"] != "unmeasured" || row["problem"] == "collective lacks a member" && row["count"] != "1" {
 					t.Errorf("%s: -verify says %v", name, row)
 				}
 			}

@@ -159,6 +159,11 @@ func (e *Experiment) Incomplete() []string {
 	return reasons
 }
 
+// PartialByChoice reports whether all that Incomplete has to say is that some ranks were run without collect.
+func (e *Experiment) PartialByChoice() bool {
+	return slices.Equal(e.Incomplete(), []string{e.passedOver})
+}
+
 func (e *Experiment) nameRanks(job int, ranks map[int]bool) string {
 	if e.Manifest.Settings.Simulated != nil {
 		return "the simulated job"

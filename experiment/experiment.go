@@ -38,6 +38,7 @@ type Experiment struct {
 	salvaged bool
 	// unmeasured words each Job.Unmeasured.
 	unmeasured []string
+	passedOver string // the one of them that the user chose
 
 	mu         sync.Mutex
 	damage     map[string]error

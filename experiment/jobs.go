@@ -93,7 +93,8 @@ func (e *Experiment) explainAbsent(index int, present map[int]bool, finalized bo
 		job.Unmeasured, accounted[rank] = append(job.Unmeasured, Rank(rank)), true
 	}
 	if len(passedOver) > 0 {
-		e.unmeasured = append(e.unmeasured, e.nameRanks(index, passedOver)+": not measured, having run without collect")
+		e.passedOver = e.nameRanks(index, passedOver) + ": not measured, having run without collect"
+		e.unmeasured = append(e.unmeasured, e.passedOver)
 	}
 	if len(unreached) > 0 {
 		e.unmeasured = append(e.unmeasured, e.nameRanks(index, unreached)+": not measured, having run without the collector or unable to write a log")

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/waitall/waitall/experiment"
 )
@@ -49,6 +50,19 @@ func (s Subject) doubtfulRanks() map[experiment.Rank]bool {
 func (s Subject) seenRanks(shows func(experiment.Rank) bool) []experiment.Rank {
 	doubtful := s.doubtfulRanks()
 	return slices.DeleteFunc(s.selectedRanks(), func(rank experiment.Rank) bool { return doubtful[rank] && !shows(rank) })
+}
+
+// IncompleteWarning says why the experiment is not the record of a whole run, or is empty.
+// status is how the reader would ask for that report.
+func (r *Run) IncompleteWarning(status string) string {
+	switch reasons := strings.Join(r.Incomplete(), "; "); {
+	case reasons == "":
+		return ""
+	case r.PartialByChoice():
+		return "the figures cover some ranks only (" + reasons + ")"
+	default:
+		return "the run is incomplete (" + reasons + "); " + status + " shows where each rank got to"
+	}
 }
 
 // DamageWarnings words the damage found so far. What many logs have in common is said once, with a count.

@@ -18,7 +18,7 @@ import (
 type Verdict struct {
 	// Table lists what does not pair.
 	Table *table.Table
-	// Failed is set if anything does not pair, or is missing from a recording.
+	// Failed is set if anything does not pair, or is missing from a recording, unless the user chose not to measure it.
 	Failed bool
 	// Summary is the verdict in a line.
 	Summary string
@@ -45,7 +45,7 @@ func Verify(ctx context.Context, subject Subject, limit int) (Verdict, error) {
 	}
 	var (
 		groups                []*looseGroup
-		missing               []string
+		missing, unmeasured   []string
 		messages, collectives int
 	)
 	for _, run := range subject {
@@ -55,15 +55,20 @@ func Verify(ctx context.Context, subject Subject, limit int) (Verdict, error) {
 		}
 		groups = append(groups, groupLoose(matched)...)
 		messages, collectives = messages+len(matched.Messages), collectives+len(matched.Collectives)
-		if reasons := run.Incomplete(); reasons != nil {
+		if reasons := run.Incomplete(); run.PartialByChoice() {
+			unmeasured = append(unmeasured, run.Path+": "+reasons[0])
+		} else if reasons != nil {
 			missing = append(missing, fmt.Sprintf("%s is incomplete (%s)", run.Path, strings.Join(reasons, "; ")))
 		}
 		if len(run.Damage()) > 0 {
 			missing = append(missing, run.Path+" is damaged")
 		}
 	}
-	verdict := Verdict{Table: looseTable(groups, limit), Failed: len(groups)+len(missing) > 0}
+	faulty := slices.ContainsFunc(groups, func(g *looseGroup) bool { return g.cause != causeUnmeasured })
+	verdict := Verdict{Table: looseTable(groups, limit), Failed: faulty || len(missing) > 0}
 	switch {
+	case !verdict.Failed && len(unmeasured) > 0:
+		verdict.Summary = fmt.Sprintf("Everything between the measured ranks pairs up (%s). Messages: %d.", strings.Join(unmeasured, "; "), messages)
 	case len(groups) > 0:
 		verdict.Summary = strings.Join(append([]string{looseSummary(groups)}, missing...), "; ")
 	case verdict.Failed:
@@ -82,7 +87,9 @@ type looseGroup struct {
 	count        int64
 	ranks, peers []experiment.Rank
 	// tag is nil if the operations have none, or differ.
-	tag any
+	tag  any
+	// last is the latest that was counted.
+	last trace.Loose
 }
 
 func groupLoose(matched *trace.Trace) (groups []*looseGroup) {
@@ -107,10 +114,17 @@ func groupLoose(matched *trace.Trace) (groups []*looseGroup) {
 		if g.tag != tag {
 			g.tag = nil
 		}
-		g.count++
+		if g.count == 0 || !isFurtherMember(g.last, loose) {
+			g.count, g.last = g.count+1, loose
+		}
 		g.ranks, g.peers = withRank(g.ranks, thread.Rank), withRank(g.peers, loose.Peer)
 	}
 	return groups
+}
+
+// isFurtherMember reports whether next is the collective first again, listed for another member that it lacks.
+func isFurtherMember(first, next trace.Loose) bool {
+	return next.Problem == trace.MissingMember && next.Call == first.Call && next.Comm == first.Comm && next.Peer != first.Peer
 }
 
 // withRank adds a rank to a sorted set.

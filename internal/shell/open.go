@@ -7,7 +7,6 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/waitall/waitall/experiment"
 	"github.com/waitall/waitall/internal/report"
@@ -44,8 +43,8 @@ func (s *session) open(paths []string) error {
 }
 
 func (s *session) warnOnOpening(run *report.Run) {
-	if reasons := run.Incomplete(); reasons != nil {
-		s.warn(fmt.Sprintf("%s: the run is incomplete (%s); -status shows where each rank got to", run.Path, strings.Join(reasons, "; ")))
+	if warning := run.IncompleteWarning("-status"); warning != "" {
+		s.warn(run.Path + ": " + warning)
 	}
 	unnamed := run.Unnamed()
 	for _, warning := range run.AllWarnings() {
@@ -55,9 +54,21 @@ func (s *session) warnOnOpening(run *report.Run) {
 	}
 }
 
+// isGone tells an experiment that has left its path from one that is damaged there.
+func isGone(run *report.Run) bool {
+	if manifest, err := experiment.ReadManifest(run.Path); err == nil {
+		return manifest.ID != run.Manifest.ID && run.Manifest.ID != 0 // Zero is that of a manifest that was not believed.
+	}
+	_, err := os.Stat(run.Path)
+	return errors.Is(err, os.ErrNotExist)
+}
+
 // followSealing opens again the experiments whose jobs have ended since, so that reports cover all of them.
 func (s *session) followSealing() error {
 	for _, run := range s.subject {
+		if isGone(run) {
+			return fmt.Errorf("%s was removed, renamed or replaced after it was opened", run.Path)
+		}
 		if !run.Outdated() {
 			continue
 		}

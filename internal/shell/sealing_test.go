@@ -44,6 +44,25 @@ func TestAJobThatEndsAfterOpeningIsReportedWhole(t *testing.T) {
 	}
 }
 
+func TestAnExperimentThatLeavesAfterOpeningIsNotCalledDamaged(t *testing.T) {
+	for _, replaced := range []bool{false, true} {
+		path := experimenttest.Build(t, ring(2))
+		leave := readerFunc(func([]byte) (int, error) {
+			noError(t, os.Rename(path, path+".old"))
+			if replaced {
+				noError(t, experiment.Create(path, experiment.Manifest{}))
+			}
+			return 0, io.EOF
+		})
+		var out bytes.Buffer
+		script := io.MultiReader(leave, strings.NewReader("functions\n"))
+		err := Run(t.Context(), Console{In: script, Out: &out, Err: io.Discard, Log: zap.NewNop()}, []string{path})
+		if err == nil || !strings.Contains(err.Error(), "removed, renamed or replaced") || out.Len() > 0 {
+			t.Errorf("replaced %t: %v, and it printed\n%s", replaced, err, &out)
+		}
+	}
+}
+
 func TestDamageOfManyLogsIsOneWarning(t *testing.T) {
 	path := experimenttest.Build(t, ring(8))
 	for name, data := range filesUnder(t, filepath.Join(path, "logs")) {

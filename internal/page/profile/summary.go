@@ -85,8 +85,8 @@ func warnings(side report.Side) (all []string) {
 				all = append(all, run.Path+": "+warning)
 			}
 		}
-		if reasons := run.Incomplete(); reasons != nil {
-			add("the run is incomplete (" + strings.Join(reasons, "; ") + "); erprint -status shows where each rank got to")
+		if warning := run.IncompleteWarning("erprint -status"); warning != "" {
+			add(warning)
 		}
 		if run.WaitWarning != "" {
 			add(run.WaitWarning)
