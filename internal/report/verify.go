@@ -87,7 +87,7 @@ type looseGroup struct {
 	count        int64
 	ranks, peers []experiment.Rank
 	// tag is nil if the operations have none, or differ.
-	tag  any
+	tag any
 	// last is the latest that was counted.
 	last trace.Loose
 }
