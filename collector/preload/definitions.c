@@ -113,13 +113,13 @@ void define_end(void) {
   log_save(&stream.chunk);
 }
 
-void definitions_exit(void) {
+void definitions_exit(bool is_withdrawn) {
   struct log_lock lock;
   log_lock(&lock);
   define_clock();
   define_begin(WIRE_EXIT);
   define_number(clock_ticks());
-  define_number(log_chunks_claimed());
+  define_number(is_withdrawn ? 0 : log_chunks_claimed());
   define_end();
   log_unlock(&lock);
 }

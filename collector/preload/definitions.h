@@ -26,7 +26,7 @@ void define_mark(uint32_t what, uint64_t time);
 
 /* These take the lock themselves. */
 EXPORTED void waitall_mark_finalized(void);
-void definitions_exit(void);
+void definitions_exit(bool is_withdrawn);
 EXPORTED void waitall_define_rank(int rank, int size, const char *job, const char *library);
 /* Leaves a warning for whoever reads the experiment. */
 EXPORTED void waitall_note(const char *what, const char *detail);

@@ -2,11 +2,17 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
+#include "files.h"
 #include "next.h"
 #include "signal_mask.h"
 
 EXPORTED void _exit(int status) {
-  process_end();
+  /* An MPI library ends a rank so when its job is killed, or on a fatal error. */
+  struct object caller;
+  bool is_by_mpi = waitall_process.has_rank && object_at((uintptr_t)__builtin_return_address(0) - 1, &caller) &&
+                   role_of(&caller) == ROLE_LIBRARY;
+  if (is_by_mpi) process_note_ending(END_FORCED);
+  else process_end();
   NEXT(_exit)(status);
   __builtin_unreachable();
 }
@@ -15,7 +21,9 @@ EXPORTED void _Exit(int status) { _exit(status); }
 
 EXPORTED int daemon(int keeps_directory, int keeps_files) {
   process_end();
-  return NEXT(daemon)(keeps_directory, keeps_files);
+  int result = NEXT(daemon)(keeps_directory, keeps_files);
+  process_note_ending(END_FAILED); /* or this is the child, which has no log yet */
+  return result;
 }
 
 static bool before_exec(void) {
@@ -24,6 +32,7 @@ static bool before_exec(void) {
 }
 
 static int exec_failed(bool blocks_signal) {
+  process_note_ending(END_FAILED);
   if (blocks_signal) signal_mask_take_over();
   return -1;
 }

@@ -41,7 +41,7 @@ enum role role_of(const struct object *object) {
   } known[] = {{"libmpi.", ROLE_LIBRARY},    {"libmpich.", ROLE_LIBRARY},   {"mca_", ROLE_LIBRARY},
                {"libmca_", ROLE_LIBRARY},    {"libopen-pal", ROLE_LIBRARY}, {"libmpi_", ROLE_BINDING},
                {"libmpich", ROLE_BINDING},   {"libmpifort", ROLE_BINDING},  {"libmpicxx", ROLE_BINDING},
-               {"libfmpich", ROLE_BINDING}};
+               {"libfmpich", ROLE_BINDING},  {"libopen-rte", ROLE_LIBRARY}};
   if (object->start == library_start) return ROLE_LIBRARY;
   if (object->start == wrappers_start) return ROLE_WRAPPERS;
   if (object->start == start_of((const void *)role_of)) return ROLE_PRELOAD;

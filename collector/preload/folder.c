@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/resource.h>
 
 #include "process.h"
 #include "system.h"
@@ -62,6 +63,18 @@ RARE static int open_beside(const char *name, int flags) {
   if (folder >= 0) system_close(folder);
   errno = ENOENT;
   return file;
+}
+
+bool folder_tally(size_t count, size_t goal) {
+  static char zeros[1024];
+  struct rlimit limit;
+  if (count > sizeof zeros || (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < 1u << 20)) return false;
+  int file = count ? folder_open(marker, O_WRONLY | O_APPEND) : -1;
+  if (file < 0) return false;
+  bool has_added = (size_t)lseek(file, 0, SEEK_END) < goal && syscall(SYS_write, file, zeros, count) > 0;
+  bool has_reached = has_added && (size_t)lseek(file, 0, SEEK_CUR) >= goal;
+  system_close(file);
+  return has_reached;
 }
 
 int folder_open(const char *name, int flags) {

@@ -144,18 +144,22 @@ __attribute__((constructor)) void process_start(void) {
   errno = saved;
 }
 
-static void complete_log(void *unused) {
-  (void)unused;
-  if (!log_is_open() && !sampler_needs_log()) return;
-  if (waitall_process.active) sampler_end();
-  if (waitall_process.active) definitions_exit();
+static void complete_log(void *value) {
+  enum ending ending = *(enum ending *)value;
+  bool has_log = log_is_open() || (ending != END_FAILED && sampler_needs_log());
+  if (!has_log && waitall_process.active) sampler_tally();
+  if (!has_log && !log_is_open()) return;
+  if (waitall_process.active && ending != END_FAILED) sampler_end();
+  if (waitall_process.active && ending != END_FORCED) definitions_exit(ending == END_FAILED);
   waitall_flush();
 }
 
-/* Other libraries' destructors may still call MPI after this. */
-__attribute__((destructor)) void process_end(void) {
+void process_note_ending(enum ending ending) {
   if (own_pid != getpid()) return;
   struct own_work work = own_work_begin();
-  signal_stack_call(complete_log, NULL);
+  signal_stack_call(complete_log, &ending);
   own_work_end(work);
 }
+
+/* Other libraries' destructors may still call MPI after this. */
+__attribute__((destructor)) void process_end(void) { process_note_ending(END_IN_ORDER); }

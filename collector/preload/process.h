@@ -47,6 +47,9 @@ void process_start(void);
 
 /* Completes the log, before the process ends or calls exec. Recording goes on, and this may come again. */
 void process_end(void);
+/* The same for an end that is not in order, and for one that was announced and did not come. */
+enum ending { END_IN_ORDER, END_FORCED, END_FAILED };
+void process_note_ending(enum ending ending);
 
 /* False in a child of vfork or clone, which must leave our state alone: it is the parent's. */
 bool process_is_own(void);

@@ -10,6 +10,7 @@
 
 #include "clock.h"
 #include "definitions.h"
+#include "folder.h"
 #include "frames.h"
 #include "next.h"
 #include "pause.h"
@@ -22,6 +23,8 @@
 /* The most CPU time that a sample which cannot be recorded leaves to the next, whose stack may be another. */
 #define MOST_CARRIED_NS 50000000u
 #define WORTH_A_LOG_NS 10000000u
+#define WORTH_A_NOTE_NS 250000000u
+#define TALLY_UNIT_NS 100000u
 /* At a process's end, idle threads are not worth a sample each. */
 #define WORTH_A_SAMPLE_NS 1000000u
 
@@ -29,6 +32,7 @@ volatile bool sampler_has_signal;
 struct sigaction sampler_hidden_action;
 
 static _Atomic uint64_t total_sampled_ns;
+static uint64_t tallied_units;
 static atomic_bool has_silence, has_noted_silence;
 /* The unsampled time of threads that recorded nothing else, which so need no chunk each. Under the log's lock. */
 static struct stream short_threads;
@@ -119,7 +123,8 @@ void sampler_install(void) {
   sighandler_t present = sampler_hidden_action.sa_handler;
   if (!waitall_process.interval_ns || (present != SIG_DFL && present != SIG_IGN)) return;
   struct sigaction action = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
-  sigfillset(&action.sa_mask);
+  /* sigfillset would leave out the signal that cancels a thread, which would then end with our locks held. */
+  memset(&action.sa_mask, 0xff, sizeof action.sa_mask);
   sampler_has_signal = NEXT(sigaction)(SAMPLE_SIGNAL, &action, NULL) == 0;
 }
 
@@ -214,6 +219,13 @@ static void note_silence(void) {
     waitall_note(WIRE_SAMPLING_NOTE, "the clock timer did not fire, as when SIGURG stays blocked; see <Unsampled>");
 }
 
+void sampler_tally(void) {
+  uint64_t units = waitall_process.interval_ns ? recorded_cpu_ns() / TALLY_UNIT_NS : 0;
+  if (folder_tally(units - tallied_units, WORTH_A_NOTE_NS / TALLY_UNIT_NS))
+    waitall_note("CPU time is missing: ", "0.25 s or more was spent in processes that took under 10 ms each, which are not recorded");
+  tallied_units = units;
+}
+
 bool sampler_needs_log(void) { return waitall_process.interval_ns && recorded_cpu_ns() >= WORTH_A_LOG_NS; }
 
 void sampler_stop(struct thread *thread) {
@@ -231,7 +243,7 @@ void sampler_stop(struct thread *thread) {
 }
 
 void sampler_prepare(void) {
-  total_sampled_ns = 0;
+  total_sampled_ns = tallied_units = 0;
   has_silence = has_noted_silence = false;
   stream_init(&short_threads, WIRE_LANE_SAMPLES);
 }

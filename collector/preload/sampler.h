@@ -29,5 +29,7 @@ EXPORTED void waitall_place_held_samples(struct thread *thread);
 void sampler_prepare(void);
 /* Whether the process has used enough CPU time to need a log for that alone. */
 bool sampler_needs_log(void);
+/* For a process that ends with no log: adds its CPU time to that of the others, and notes when that comes to much. */
+void sampler_tally(void);
 /* Records what every thread has left unsampled, and the process's Usage. Needs signals blocked. */
 void sampler_end(void);

@@ -7,6 +7,8 @@
 #include "signal_mask.h"
 
 #include <errno.h>
+#include <string.h>
+#include <sys/signalfd.h>
 
 #include "next.h"
 #include "sampler.h"
@@ -75,8 +77,12 @@ static int change_mask(__typeof__(sigprocmask) *next, int how, const sigset_t *s
   if (set) {
     real = *set;
     bool is_named = sigismember(set, SAMPLE_SIGNAL);
-    if (how == SIG_SETMASK || (is_named && (how == SIG_BLOCK || how == SIG_UNBLOCK)))
-      thread->blocks_signal = is_named && how != SIG_UNBLOCK;
+    bool decides = how == SIG_SETMASK || (is_named && (how == SIG_BLOCK || how == SIG_UNBLOCK));
+    bool blocks = is_named && how != SIG_UNBLOCK;
+    if (decides && blocks != was_blocked) {
+      if (!process_is_own()) return next(how, set, old);
+      thread->blocks_signal = blocks;
+    }
     if (how != SIG_UNBLOCK) sigdelset(&real, SAMPLE_SIGNAL);
   }
   int result = next(how, set ? &real : NULL, old);
@@ -134,9 +140,32 @@ EXPORTED int sigwait(const sigset_t *set, int *signal) {
   return 0;
 }
 
+static bool is_signals_size(ssize_t size) {
+  const ssize_t one = sizeof(struct signalfd_siginfo);
+  return size > 0 && size <= NSIG * one && size % one == 0;
+}
+
+/* Returns the size that is left of what a signalfd gave. A tick gets there under a mask that bypassed us, or from an
+ * older kernel, which may raise it during the read. No other file holds the address that marks a tick. */
+static size_t drop_tick(char *data, size_t size) {
+  struct signalfd_siginfo taken;
+  for (char *at = data, *end = data + size; at < end; at += sizeof taken) {
+    memcpy(&taken, at, sizeof taken);
+    if (taken.ssi_signo == 0 || taken.ssi_signo >= NSIG) break;
+    siginfo_t info = {.si_code = taken.ssi_code, .si_value.sival_ptr = (void *)taken.ssi_ptr};
+    if (taken.ssi_signo != SAMPLE_SIGNAL || !sampler_is_tick(&info)) continue;
+    memmove(at, at + sizeof taken, (size_t)(end - at) - sizeof taken);
+    signal_mask_take_over();
+    return size - sizeof taken;
+  }
+  return size;
+}
+
 /* The file may be a signalfd. */
 EXPORTED ssize_t read(int file, void *data, size_t size) {
-  ssize_t result = NEXT(read)(file, data, size);
+  ssize_t result;
+  do result = NEXT(read)(file, data, size);
+  while (is_signals_size(result) && !(result = (ssize_t)drop_tick(data, (size_t)result)));
   end_hold();
   return result;
 }
