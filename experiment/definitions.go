@@ -232,7 +232,7 @@ func (d *definitions) parseRecord(kind wire.Kind, r *fieldReader) (keep func()) 
 		return func() { d.notes = append(d.notes, note) }
 	case wire.KindExit:
 		time, chunks := r.number(), r.number()
-		return func() { d.exited, d.exitTime, d.chunksAtExit = true, time, chunks }
+		return func() { d.exited, d.exitTime, d.chunksAtExit = chunks > 0, time, chunks }
 	case wire.KindMark:
 		turn := mark{wire.Mark(r.number()), r.number()}
 		return func() { d.marks = append(d.marks, turn) }

@@ -79,7 +79,7 @@ type Settings struct {
 	PvarInterval time.Duration // the least time between samples; 0 for every call
 }
 
-// Marker returns the path of the empty file that tells an experiment from another that has taken its name.
+// Marker returns the path of the file that tells an experiment from another that has taken its name.
 // A recorder creates a log only beside it.
 func Marker(experiment string, id uint64) string {
 	return filepath.Join(experiment, "logs", "."+strconv.FormatUint(id, 10))
