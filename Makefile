@@ -1,6 +1,6 @@
 GO      ?= go
-VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || sed -n 's/^const unstamped = "\(.*\)"/\1/p' internal/version/version.go)
-BUILD   := CGO_ENABLED=0 $(GO) build -trimpath -ldflags '-X github.com/waitall/waitall/internal/version.version=$(VERSION)'
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || sed -n 's/^const unstamped = "\(.*\)"/\1/p' internal/base/version/version.go)
+BUILD   := CGO_ENABLED=0 $(GO) build -trimpath -ldflags '-X github.com/waitall/waitall/internal/base/version.version=$(VERSION)'
 
 # make install PREFIX=/usr DESTDIR=/tmp/package
 PREFIX ?= /usr/local
@@ -107,7 +107,7 @@ picture: build
 
 # -count=1: Go's test cache cannot see the commands, compilers and MPI libraries that tests run.
 test:
-	@$(GO) run ./internal/tools/testreport $(GO) test -json -count=1 -timeout 40m $(TESTFLAGS) $(PACKAGES)
+	@$(GO) run ./internal/testing/testreport $(GO) test -json -count=1 -timeout 40m $(TESTFLAGS) $(PACKAGES)
 
 test-conda: $(OPENMPI5)/bin/mpicc $(MPICH5)/bin/mpicc $(INTEL)/bin/mpirun $(MVAPICH)/bin/mpicc
 	@WAITALL_TEST_INTEL=$(abspath $(INTEL)) WAITALL_TEST_MVAPICH=$(abspath $(MVAPICH)) \

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/waitall/waitall/experiment"
-	"github.com/waitall/waitall/internal/inside"
-	"github.com/waitall/waitall/internal/wire"
+	"github.com/waitall/waitall/internal/analysis/inside"
+	"github.com/waitall/waitall/internal/format/wire"
 	"github.com/waitall/waitall/metrics"
 )
 

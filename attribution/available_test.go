@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/waitall/waitall/attribution"
-	"github.com/waitall/waitall/internal/wire"
+	"github.com/waitall/waitall/internal/format/wire"
 	"github.com/waitall/waitall/metrics"
 )
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/waitall/waitall/experiment"
-	"github.com/waitall/waitall/internal/index"
+	"github.com/waitall/waitall/internal/analysis/index"
 	"github.com/waitall/waitall/metrics"
 )
 

@@ -8,7 +8,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/waitall/waitall/experiment"
-	"github.com/waitall/waitall/internal/index"
+	"github.com/waitall/waitall/internal/analysis/index"
 )
 
 // rules names the counting rules in stored totals. Raise its number with any change, here or in

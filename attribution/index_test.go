@@ -13,9 +13,9 @@ import (
 
 	"github.com/waitall/waitall/attribution"
 	"github.com/waitall/waitall/experiment"
-	"github.com/waitall/waitall/internal/experimenttest"
-	"github.com/waitall/waitall/internal/index"
-	"github.com/waitall/waitall/internal/wire"
+	"github.com/waitall/waitall/internal/analysis/index"
+	"github.com/waitall/waitall/internal/format/wire"
+	"github.com/waitall/waitall/internal/testing/experimenttest"
 	"github.com/waitall/waitall/metrics"
 )
 

@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"github.com/waitall/waitall/experiment"
-	"github.com/waitall/waitall/internal/index"
-	"github.com/waitall/waitall/internal/inside"
+	"github.com/waitall/waitall/internal/analysis/index"
+	"github.com/waitall/waitall/internal/analysis/inside"
 	"github.com/waitall/waitall/metrics"
 )
 

@@ -19,7 +19,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/waitall/waitall/experiment"
-	"github.com/waitall/waitall/internal/index"
+	"github.com/waitall/waitall/internal/analysis/index"
 	"github.com/waitall/waitall/metrics"
 )
 

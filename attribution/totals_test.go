@@ -7,7 +7,7 @@ import (
 
 	"github.com/waitall/waitall/attribution"
 	"github.com/waitall/waitall/experiment"
-	"github.com/waitall/waitall/internal/experimenttest"
+	"github.com/waitall/waitall/internal/testing/experimenttest"
 	"github.com/waitall/waitall/metrics"
 )
 

@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"github.com/waitall/waitall/experiment"
-	"github.com/waitall/waitall/internal/trace"
-	"github.com/waitall/waitall/internal/waiting"
+	"github.com/waitall/waitall/internal/analysis/trace"
+	"github.com/waitall/waitall/internal/analysis/waiting"
 	"github.com/waitall/waitall/metrics"
 )
 

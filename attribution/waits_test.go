@@ -7,7 +7,7 @@ import (
 
 	"github.com/waitall/waitall/attribution"
 	"github.com/waitall/waitall/experiment"
-	"github.com/waitall/waitall/internal/wire"
+	"github.com/waitall/waitall/internal/format/wire"
 	"github.com/waitall/waitall/metrics"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/waitall/waitall/internal/testenv"
+	"github.com/waitall/waitall/internal/testing/testenv"
 )
 
 func TestCrossCompilesForArm64(t *testing.T) {

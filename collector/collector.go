@@ -16,8 +16,8 @@ import (
 	"slices"
 	"text/template"
 
-	"github.com/waitall/waitall/internal/mpispec"
-	"github.com/waitall/waitall/internal/wire"
+	"github.com/waitall/waitall/internal/format/mpispec"
+	"github.com/waitall/waitall/internal/format/wire"
 )
 
 //go:embed preload wrappers templates

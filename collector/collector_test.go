@@ -8,7 +8,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/waitall/waitall/internal/testenv"
+	"github.com/waitall/waitall/internal/testing/testenv"
 )
 
 var strict = []string{"-Wall", "-Wextra", "-Werror", "-DWAITALL_CHECK_PROTOTYPES"}

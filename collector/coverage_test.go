@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/waitall/waitall/internal/mpispec"
+	"github.com/waitall/waitall/internal/format/mpispec"
 )
 
 // leftOut has patterns for the functions that are deliberately not recorded, by reason.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/waitall/waitall/internal/testenv"
+	"github.com/waitall/waitall/internal/testing/testenv"
 )
 
 // compileHost builds bypass_host.c, linked to MPI or not, beside its plugin.

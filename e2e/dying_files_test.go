@@ -8,7 +8,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/waitall/waitall/internal/testenv"
+	"github.com/waitall/waitall/internal/testing/testenv"
 )
 
 func (r *recording) expectUnharmed(t *testing.T) {

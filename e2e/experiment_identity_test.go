@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/waitall/waitall/internal/testenv"
+	"github.com/waitall/waitall/internal/testing/testenv"
 )
 
 func simulatedSite(t *testing.T) launchSite {

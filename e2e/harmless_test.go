@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/waitall/waitall/internal/testenv"
+	"github.com/waitall/waitall/internal/testing/testenv"
 )
 
 func (r *recording) expectOutputOf(t *testing.T, plain command) {

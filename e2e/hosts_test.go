@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/waitall/waitall/experiment"
-	"github.com/waitall/waitall/internal/testenv"
+	"github.com/waitall/waitall/internal/testing/testenv"
 )
 
 // The two hosts are network namespaces, joined to each other and to nothing else.

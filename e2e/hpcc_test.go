@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"testing"
 
-	"github.com/waitall/waitall/internal/testenv"
+	"github.com/waitall/waitall/internal/testing/testenv"
 )
 
 func TestHPCChallengePassesItsOwnChecks(t *testing.T) {

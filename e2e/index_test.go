@@ -10,9 +10,9 @@ import (
 	"testing"
 
 	"github.com/waitall/waitall/experiment"
-	"github.com/waitall/waitall/internal/experimenttest"
-	"github.com/waitall/waitall/internal/handoff"
-	"github.com/waitall/waitall/internal/wire"
+	"github.com/waitall/waitall/internal/format/wire"
+	"github.com/waitall/waitall/internal/record/handoff"
+	"github.com/waitall/waitall/internal/testing/experimenttest"
 )
 
 // unsealedRing writes an unsealed experiment in which each rank sends 8 bytes to the next.

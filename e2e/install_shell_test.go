@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/waitall/waitall/internal/testenv"
+	"github.com/waitall/waitall/internal/testing/testenv"
 )
 
 // checkManualPages looks in each page, as man finds and shows it, for every option in the command's help.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/waitall/waitall/internal/testenv"
+	"github.com/waitall/waitall/internal/testing/testenv"
 )
 
 const meltInput = "/usr/share/lammps/examples/melt/in.melt"

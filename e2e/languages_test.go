@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/waitall/waitall/experiment"
-	"github.com/waitall/waitall/internal/testenv"
+	"github.com/waitall/waitall/internal/testing/testenv"
 )
 
 func TestCPlusPlusNames(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/waitall/waitall/experiment"
-	"github.com/waitall/waitall/internal/testenv"
+	"github.com/waitall/waitall/internal/testing/testenv"
 )
 
 // launchSite is a folder with ./app in it, where shell lines find the launcher and collect in variables.

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/waitall/waitall/internal/testenv"
+	"github.com/waitall/waitall/internal/testing/testenv"
 )
 
 func runTool(t *testing.T, name string, args ...string) {

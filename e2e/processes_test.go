@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/waitall/waitall/experiment"
-	"github.com/waitall/waitall/internal/testenv"
+	"github.com/waitall/waitall/internal/testing/testenv"
 )
 
 // compileSerial binds at start-up, since the loader needs more stack than some programs have.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/waitall/waitall/internal/testenv"
+	"github.com/waitall/waitall/internal/testing/testenv"
 )
 
 // ownDefaults hides any default options that a library could give.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
-	"github.com/waitall/waitall/internal/wire"
+	"github.com/waitall/waitall/internal/format/wire"
 )
 
 var compressor = sync.OnceValues(func() (*zstd.Encoder, error) {

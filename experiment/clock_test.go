@@ -4,7 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/waitall/waitall/internal/wire"
+	"github.com/waitall/waitall/internal/format/wire"
 )
 
 // Two ranks start together and end 100 s later. The far clock is ahead, and gains 50 parts in a million.

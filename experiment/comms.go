@@ -3,7 +3,7 @@ package experiment
 import (
 	"slices"
 
-	"github.com/waitall/waitall/internal/wire"
+	"github.com/waitall/waitall/internal/format/wire"
 )
 
 // Comm is a communicator. The caller must not change its lists.

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/waitall/waitall/internal/handoff"
-	"github.com/waitall/waitall/internal/wire"
+	"github.com/waitall/waitall/internal/format/wire"
+	"github.com/waitall/waitall/internal/record/handoff"
 )
 
 // Fate says what became of a process.

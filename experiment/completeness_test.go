@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/waitall/waitall/experiment"
-	"github.com/waitall/waitall/internal/wire"
+	"github.com/waitall/waitall/internal/format/wire"
 )
 
 func TestAnAbortThatReturnsIsStillAnAbort(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"math"
 	"time"
 
-	"github.com/waitall/waitall/internal/wire"
+	"github.com/waitall/waitall/internal/format/wire"
 )
 
 // maxField is beyond any true time, count or size, and leaves room to add them.
@@ -29,7 +29,7 @@ func (c *Cursor) decode() (found bool, err error) {
 	data, position := c.chunk.records, c.position
 	counts := &fieldCounts[c.stream.key.lane]
 	var fields recordFields
-	for position < len(data) {
+	for position < c.end {
 		kind := wire.Kind(data[position])
 		if kind < 0x80 {
 			position++

@@ -6,8 +6,8 @@ import (
 	"math"
 	"os"
 
-	"github.com/waitall/waitall/internal/symbolize"
-	"github.com/waitall/waitall/internal/wire"
+	"github.com/waitall/waitall/internal/binary/symbolize"
+	"github.com/waitall/waitall/internal/format/wire"
 )
 
 // definitions is what a log's definitions lane says, in the log's own identifiers.

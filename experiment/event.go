@@ -101,6 +101,13 @@ const (
 	OpReading
 	// OpInactive starts a gap in a Variable's series, which lasts until its next reading.
 	OpInactive
+	// OpBuffered says that the send of Request, which this call starts, goes through the program's buffer.
+	OpBuffered
+	// OpPartitioned says that Request, which this call starts, is partitioned. It matches the one with the same
+	// Count, which numbers from 1 the rank's partitioned requests in that direction with that communicator, peer and tag.
+	OpPartitioned
+	// OpReady marks partitions of the send of Request as ready.
+	OpReady
 )
 
 // Pattern says which ranks a member of a collective needs before it can finish.

@@ -61,6 +61,8 @@ type Process struct {
 	Log           string
 	Host, Program string
 	PID, Parent   int
+	// Clock is the same for processes that share a monotonic clock, whose times compare exactly.
+	Clock string
 	// Job indexes Experiment.Jobs. Job and Rank are -1 in Experiment.Others.
 	Job  int
 	Rank Rank

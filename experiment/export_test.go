@@ -5,7 +5,7 @@ import (
 	"bytes"
 	"testing"
 
-	"github.com/waitall/waitall/internal/wire"
+	"github.com/waitall/waitall/internal/format/wire"
 )
 
 // AtSealingSteps calls step wherever sealing is between two steps, until the test ends.

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/waitall/waitall/experiment"
-	"github.com/waitall/waitall/internal/wire"
+	"github.com/waitall/waitall/internal/format/wire"
 )
 
 func TestProcessesWithoutMPIFindTheirRank(t *testing.T) {

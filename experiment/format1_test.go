@@ -7,7 +7,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/waitall/waitall/experiment"
-	"github.com/waitall/waitall/internal/trace"
+	"github.com/waitall/waitall/internal/analysis/trace"
 )
 
 var callers = regexp.MustCompile(`(?m)^(\S+ (?:call \S+|sample) \S+ ).*?(MPI_\w+|cpu=)`)

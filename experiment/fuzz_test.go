@@ -9,10 +9,10 @@ import (
 	"testing"
 
 	"github.com/waitall/waitall/experiment"
-	"github.com/waitall/waitall/internal/experimenttest"
-	"github.com/waitall/waitall/internal/trace"
-	"github.com/waitall/waitall/internal/waiting"
-	"github.com/waitall/waitall/internal/wire"
+	"github.com/waitall/waitall/internal/analysis/trace"
+	"github.com/waitall/waitall/internal/analysis/waiting"
+	"github.com/waitall/waitall/internal/format/wire"
+	"github.com/waitall/waitall/internal/testing/experimenttest"
 	"github.com/waitall/waitall/metrics"
 )
 

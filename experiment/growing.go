@@ -15,7 +15,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/waitall/waitall/internal/wire"
+	"github.com/waitall/waitall/internal/base/parallel"
+	"github.com/waitall/waitall/internal/format/wire"
 )
 
 const (
@@ -36,9 +37,8 @@ var (
 // splitByGrowth returns the logs that are final, and a warning for each kind of those that are not.
 func splitByGrowth(paths []string, end *End) (final, warnings []string) {
 	var causes sync.Map
-	_ = inParallel(paths, func(path string) error { // Each keeps its own cause.
+	parallel.All(paths, func(path string) {
 		causes.Store(path, whyNotFinal(path, end))
-		return nil
 	})
 	left := map[any][]string{}
 	for _, path := range paths {

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/waitall/waitall/experiment"
-	"github.com/waitall/waitall/internal/wire"
+	"github.com/waitall/waitall/internal/format/wire"
 )
 
 const lateCalls = 900

@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"github.com/waitall/waitall/experiment"
-	"github.com/waitall/waitall/internal/testenv"
-	"github.com/waitall/waitall/internal/wire"
+	"github.com/waitall/waitall/internal/format/wire"
+	"github.com/waitall/waitall/internal/testing/testenv"
 )
 
 func TestFormat1GainsNamesLater(t *testing.T) {

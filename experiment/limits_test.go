@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"github.com/waitall/waitall/experiment"
-	"github.com/waitall/waitall/internal/experimenttest"
-	"github.com/waitall/waitall/internal/wire"
+	"github.com/waitall/waitall/internal/format/wire"
+	"github.com/waitall/waitall/internal/testing/experimenttest"
 )
 
 // expectRefusal checks that the damage names the cause, and that finding it took little memory.

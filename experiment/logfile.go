@@ -8,13 +8,11 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
-	"github.com/waitall/waitall/internal/wire"
+	"github.com/waitall/waitall/internal/base/parallel"
+	"github.com/waitall/waitall/internal/format/wire"
 )
 
 // A logFile is one log, raw or sealed: where its chunks are, and its definitions.
@@ -70,28 +68,13 @@ func listLogs(path string) (map[string]string, error) {
 	return logs, nil
 }
 
-// inParallel calls do for each item, on every processor, and returns their errors.
-func inParallel[T any](items []T, do func(T) error) error {
-	var group errgroup.Group
-	group.SetLimit(min(runtime.GOMAXPROCS(0), maxOpenFiles))
-	failures := make([]error, len(items))
-	for i, item := range items {
-		group.Go(func() error {
-			failures[i] = do(item)
-			return nil
-		})
-	}
-	return errors.Join(group.Wait(), errors.Join(failures...))
-}
-
 func readLogs(paths []string) []*logFile {
 	logs := make([]*logFile, len(paths))
 	for i, path := range paths {
 		logs[i] = newLogFile(path)
 	}
-	_ = inParallel(logs, func(l *logFile) error { // Each log keeps its own error.
+	parallel.All(logs, func(l *logFile) {
 		*l = *readLog(l.path)
-		return nil
 	})
 	return logs
 }

@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/waitall/waitall/internal/handoff"
-	"github.com/waitall/waitall/internal/wire"
+	"github.com/waitall/waitall/internal/format/wire"
+	"github.com/waitall/waitall/internal/record/handoff"
 )
 
 const (

@@ -11,7 +11,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/waitall/waitall/internal/wire"
+	"github.com/waitall/waitall/internal/format/wire"
 )
 
 // Open reads an experiment's manifest and definitions. It fails only if path is no experiment
@@ -157,7 +157,7 @@ func (p *Process) adopt(child *Process) {
 
 func (l *logFile) process(place placement) *Process {
 	process := &Process{
-		Log: l.path, Host: l.host, Program: l.program, PID: l.pid, Parent: l.parent,
+		Log: l.path, Host: l.host, Clock: l.clock, Program: l.program, PID: l.pid, Parent: l.parent,
 		Job: place.job, Rank: place.rank, Exited: l.exited, Variables: l.variables, Inside: l.inside,
 		failed: slices.ContainsFunc(l.notes, isFailureNote), cpu: time.Duration(l.usage.cpu), sampled: time.Duration(l.usage.sampled),
 	}

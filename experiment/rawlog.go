@@ -9,7 +9,7 @@ import (
 	"os"
 	"slices"
 
-	"github.com/waitall/waitall/internal/wire"
+	"github.com/waitall/waitall/internal/format/wire"
 )
 
 // scanRaw finds the chunks of a log as its recorder left it.

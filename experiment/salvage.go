@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/waitall/waitall/internal/wire"
+	"github.com/waitall/waitall/internal/format/wire"
 )
 
 // ownLogs leaves out logs of other experiments, and copies. If every sealed log is of another

@@ -15,8 +15,9 @@ import (
 
 	"github.com/google/renameio/v2"
 
-	"github.com/waitall/waitall/internal/handoff"
-	"github.com/waitall/waitall/internal/wire"
+	"github.com/waitall/waitall/internal/base/parallel"
+	"github.com/waitall/waitall/internal/format/wire"
+	"github.com/waitall/waitall/internal/record/handoff"
 )
 
 // Seal makes an experiment whose processes have ended independent of their binaries: it stores
@@ -130,7 +131,7 @@ func sealBatch(folder string, owner uint64, logs []*logFile, records map[*logFil
 		done   []string
 		failed []*logFile
 	)
-	_ = inParallel(logs, func(l *logFile) error { // Those that fail get a second try.
+	parallel.All(logs, func(l *logFile) { // Those that fail get a second try.
 		err := l.seal(owner, records[l])
 		mu.Lock()
 		defer mu.Unlock()
@@ -141,7 +142,6 @@ func sealBatch(folder string, owner uint64, logs []*logFile, records map[*logFil
 		} else {
 			failed = append(failed, l)
 		}
-		return nil
 	})
 	failures := []error{removeRaw(folder, done)}
 	// A nearly full disk may have room for one at a time, smallest first, since each frees more than it takes.

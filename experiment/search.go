@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/waitall/waitall/internal/symbolize"
+	"github.com/waitall/waitall/internal/binary/symbolize"
 )
 
 // Search says where to look for the binaries and debug files that sealing lacked. Every field may

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/waitall/waitall/experiment"
-	"github.com/waitall/waitall/internal/experimenttest"
-	"github.com/waitall/waitall/internal/handoff"
+	"github.com/waitall/waitall/internal/record/handoff"
+	"github.com/waitall/waitall/internal/testing/experimenttest"
 )
 
 func TestAShareTouchesOnlyItsOwnLogs(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/waitall/waitall/internal/wire"
+	"github.com/waitall/waitall/internal/format/wire"
 )
 
 // The functions of frames that stand for missing knowledge.

@@ -7,8 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/waitall/waitall/internal/symbolize"
-	"github.com/waitall/waitall/internal/wire"
+	"github.com/waitall/waitall/internal/base/parallel"
+	"github.com/waitall/waitall/internal/binary/symbolize"
+	"github.com/waitall/waitall/internal/format/wire"
 )
 
 // A build is one executable or library, wherever each process found it.
@@ -68,9 +69,8 @@ func (all builds) add(file object) {
 // probe finds out what a search has to offer for the builds that lack something.
 func (all builds) probe(search *symbolize.Search) (better bool) {
 	lacking := slices.DeleteFunc(slices.Collect(maps.Values(all)), func(b *build) bool { return !b.lacking })
-	_ = inParallel(lacking, func(b *build) error { // What is not found offers nothing.
+	parallel.All(lacking, func(b *build) {
 		b.offered = symbolize.NewImage(b.object, search).Offered()
-		return nil
 	})
 	return slices.ContainsFunc(lacking, func(b *build) bool { return b.offered.Exceeds(b.known) })
 }
@@ -146,9 +146,8 @@ func addNames(logs []*logFile, manifest Manifest, later *Search) map[*logFile][]
 			wanted[l] = codes
 		}
 	}
-	_ = inParallel(slices.Collect(maps.Values(all)), func(b *build) error { // Each keeps its own problem.
+	parallel.All(slices.Collect(maps.Values(all)), func(b *build) {
 		b.resolve(search)
-		return nil
 	})
 	records, tails := map[*logFile][][]byte{}, newTailFinder(all)
 	for l, codes := range wanted {

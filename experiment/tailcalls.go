@@ -6,8 +6,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/waitall/waitall/internal/symbolize"
-	"github.com/waitall/waitall/internal/wire"
+	"github.com/waitall/waitall/internal/binary/symbolize"
+	"github.com/waitall/waitall/internal/format/wire"
 )
 
 // A step of a stack leads from a call to the next frame, or else to an MPI function.

@@ -20,7 +20,7 @@ var (
 		OpInnerSend: "inner-send", OpInnerReceive: "inner-receive",
 		OpPut: "put", OpGet: "get", OpWrite: "write", OpRead: "read",
 		OpSkippedSends: "skipped-sends", OpSkippedReceives: "skipped-receives", OpSkippedCollectives: "skipped-collectives",
-		OpReading: "reading", OpInactive: "inactive",
+		OpReading: "reading", OpInactive: "inactive", OpBuffered: "buffered", OpPartitioned: "partitioned", OpReady: "ready",
 	}
 	patternNames = [...]string{
 		AllToAll: "all-to-all", RootToAll: "root-to-all", AllToRoot: "all-to-root",

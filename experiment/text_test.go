@@ -7,7 +7,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/waitall/waitall/experiment"
-	"github.com/waitall/waitall/internal/experimenttest"
+	"github.com/waitall/waitall/internal/testing/experimenttest"
 )
 
 // everything has each kind of event and of operation, as WriteText spells them.

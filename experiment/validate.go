@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"time"
+
+	"github.com/waitall/waitall/internal/base/parallel"
 )
 
 // maxFaults keeps one systematic fault of a recorder from filling memory.
@@ -24,9 +26,8 @@ func (e *Experiment) Validate() []error {
 			check.streams = append(check.streams, stream)
 		}
 	}
-	_ = inParallel(checks, func(c *rankCheck) error { // Each keeps its own faults.
+	parallel.All(checks, func(c *rankCheck) {
 		c.run()
-		return nil
 	})
 	faults := e.Damage()
 	for _, check := range checks {

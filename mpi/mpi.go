@@ -22,9 +22,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/waitall/waitall/internal/handoff"
+	"github.com/waitall/waitall/internal/record/handoff"
 	"github.com/waitall/waitall/internal/sim"
-	"github.com/waitall/waitall/internal/simrecord"
+	"github.com/waitall/waitall/internal/sim/simrecord"
 )
 
 // ErrDeadlock is wrapped by the error of a job in which no rank can go on.

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/waitall/waitall/experiment"
-	"github.com/waitall/waitall/internal/handoff"
+	"github.com/waitall/waitall/internal/record/handoff"
 	"github.com/waitall/waitall/mpi"
 )
 

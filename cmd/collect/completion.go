@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/waitall/waitall/internal/handoff"
+	"github.com/waitall/waitall/internal/record/handoff"
 )
 
 // suggestions are the words offered as each option's value.

@@ -12,7 +12,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/waitall/waitall/internal/handoff"
+	"github.com/waitall/waitall/internal/record/handoff"
 )
 
 // lackedOptions says what each option of Sun's collect does that this one does not.

@@ -10,9 +10,9 @@ import (
 	"github.com/spf13/cobra"
 	"go.uber.org/zap"
 
-	"github.com/waitall/waitall/internal/launch"
-	"github.com/waitall/waitall/internal/stderrlog"
-	"github.com/waitall/waitall/internal/version"
+	"github.com/waitall/waitall/internal/base/stderrlog"
+	"github.com/waitall/waitall/internal/base/version"
+	"github.com/waitall/waitall/internal/record/launch"
 )
 
 func main() {

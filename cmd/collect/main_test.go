@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/waitall/waitall/internal/testenv"
+	"github.com/waitall/waitall/internal/testing/testenv"
 )
 
 // tools holds collect, a stripped stand-in for a simulated program, and the cache.

@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/waitall/waitall/internal/buildcache"
-	"github.com/waitall/waitall/internal/manpage"
-	"github.com/waitall/waitall/internal/mpilib"
+	"github.com/waitall/waitall/internal/cli/manpage"
+	"github.com/waitall/waitall/internal/record/buildcache"
+	"github.com/waitall/waitall/internal/record/mpilib"
 )
 
 const synopsis = "collect [options] [--] target [arguments]"

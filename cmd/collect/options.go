@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/waitall/waitall/internal/handoff"
-	"github.com/waitall/waitall/internal/launch"
+	"github.com/waitall/waitall/internal/record/handoff"
+	"github.com/waitall/waitall/internal/record/launch"
 )
 
 // options is the command line.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/waitall/waitall/internal/handoff"
+	"github.com/waitall/waitall/internal/record/handoff"
 )
 
 func checkParser[T comparable](t *testing.T, parse func(string) (T, error), good map[string]T, bad ...string) {

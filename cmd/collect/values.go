@@ -10,7 +10,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/waitall/waitall/internal/handoff"
+	"github.com/waitall/waitall/internal/record/handoff"
 )
 
 // The limits of what can be asked for.

@@ -11,8 +11,8 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/waitall/waitall/experiment"
-	"github.com/waitall/waitall/internal/testenv"
-	"github.com/waitall/waitall/internal/wire"
+	"github.com/waitall/waitall/internal/format/wire"
+	"github.com/waitall/waitall/internal/testing/testenv"
 )
 
 func TestDisassembly(t *testing.T) {

@@ -12,8 +12,8 @@ import (
 	"go.uber.org/zap"
 	"golang.org/x/term"
 
-	"github.com/waitall/waitall/internal/shell"
-	"github.com/waitall/waitall/internal/stderrlog"
+	"github.com/waitall/waitall/internal/base/stderrlog"
+	"github.com/waitall/waitall/internal/cli/shell"
 )
 
 const (

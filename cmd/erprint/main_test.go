@@ -10,7 +10,7 @@ import (
 	"github.com/google/pprof/profile"
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/waitall/waitall/internal/experimenttest"
+	"github.com/waitall/waitall/internal/testing/experimenttest"
 )
 
 func TestMain(m *testing.M) {

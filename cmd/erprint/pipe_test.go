@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/waitall/waitall/internal/experimenttest"
+	"github.com/waitall/waitall/internal/testing/experimenttest"
 )
 
 func TestAClosedPipeEndsQuietlyButHidesNoFailedCheck(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/waitall/waitall/internal/experimenttest"
+	"github.com/waitall/waitall/internal/testing/experimenttest"
 )
 
 func TestDiffWebSubtractsTheBaseAndEndsOnInterrupt(t *testing.T) {

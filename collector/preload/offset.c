@@ -1,4 +1,4 @@
-/* The protocol is described in internal/clocksync. */
+/* The protocol is described in internal/record/clocksync. */
 #include "offset.h"
 
 #include <arpa/inet.h>

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/waitall/waitall/internal/words"
+	"github.com/waitall/waitall/internal/base/words"
 )
 
 // How much of a deadlock is spelled out.

@@ -1,0 +1,45 @@
+package shell
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/waitall/waitall/internal/output/report"
+	"github.com/waitall/waitall/internal/output/table"
+)
+
+func collectiveCommands() []command {
+	return []command{
+		{name: "collectives", kind: output, prepare: limited(report.Collectives),
+			help: "List the call sites of collectives: calls, sizes, messages, rounds"},
+		{name: "collmatrix", kind: output, prepare: limited(report.CollMatrix),
+			help: "List the messages inside collectives by pair of ranks"},
+		{name: "colldraw", arguments: []string{"SITE[.CALL]"}, kind: output, prepare: prepareDrawing,
+			help: "Draw the tree or rounds of one call at a site of -collectives"},
+	}
+}
+
+func prepareDrawing(args []string) (action, error) {
+	siteText, callText, hasCall := strings.Cut(args[0], ".")
+	if !hasCall {
+		callText = "1"
+	}
+	site, siteErr := strconv.Atoi(siteText)
+	call, callErr := strconv.Atoi(callText)
+	if siteErr != nil || callErr != nil || site < 1 || call < 1 {
+		return nil, fmt.Errorf("%q is no site of -collectives: write 2 for its first call, or 2.5 for its fifth", args[0])
+	}
+	return func(ctx context.Context, s *session) error {
+		if s.mode != table.TextMode {
+			t, err := report.CollectiveHops(ctx, s.subject, site, call)
+			return s.printWarned(t, nil, err)
+		}
+		lines, err := report.DrawCollective(ctx, s.subject, site, call)
+		if err != nil {
+			return err
+		}
+		return s.printText(strings.Join(lines, "\n"))
+	}, nil
+}

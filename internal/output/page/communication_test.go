@@ -1,0 +1,189 @@
+package page_test
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp/kb"
+
+	"github.com/waitall/waitall/internal/testing/browsertest"
+)
+
+// threeTalkers has each kind of waiting: rank 1 waits 3 ms for a sender, rank 2 waits 6 ms for a
+// receiver, and ranks 1 and 2 wait 2 ms and 1 ms in the collective.
+const threeTalkers = `
+inside view=whole
+0 call 0ms 1ms main>MPI_Init
+1 call 0ms 1ms main>MPI_Init
+2 call 0ms 1ms main>MPI_Init
+0 call 5ms 6ms main>early>MPI_Send  send peer=1 bytes=3000
+1 call 2ms 7ms main>MPI_Recv  receive peer=0 bytes=3000
+0 call 6ms 7ms main>late>MPI_Send  send peer=1 bytes=0
+1 call 7ms 8ms main>MPI_Recv  receive peer=0 bytes=0
+2 call 2ms 9ms main>late>MPI_Ssend  send peer=0 bytes=100
+0 call 8ms 9ms main>MPI_Recv  receive peer=2 bytes=100
+0 call 12ms 13ms main>MPI_Allreduce  collective bytes=8  inner-receive peer=1 bytes=8
+1 call 10ms 13ms main>MPI_Allreduce  collective bytes=8  inner-send peer=0 bytes=8  inner-send peer=2 bytes=16
+2 call 11ms 13ms main>MPI_Allreduce  collective bytes=8  inner-receive peer=1 bytes=16
+`
+
+// ringOf has each rank compute for as many microseconds as its number, and send as many bytes to the next.
+func ringOf(ranks int) string {
+	var text strings.Builder
+	for r := range ranks {
+		fmt.Fprintf(&text, "%d call 0us 1us main>MPI_Init\n%[1]d call %dus %dus main>MPI_Send send peer=%d bytes=%[1]d\n", r, r+1, r+2, (r+1)%ranks)
+		fmt.Fprintf(&text, "%d call %dus 5ms main>MPI_Recv receive peer=%d bytes=%[3]d\n", r, r+2, (r+ranks-1)%ranks)
+	}
+	return text.String()
+}
+
+func commCells(rows []map[string]string, keys ...string) [][]string {
+	cells := [][]string{}
+	for _, row := range rows {
+		var picked []string
+		for _, key := range keys {
+			picked = append(picked, row[key])
+		}
+		cells = append(cells, picked)
+	}
+	return cells
+}
+
+func commWantRows(t *testing.T, p *browsertest.Page, card string, want [][]string) {
+	t.Helper()
+	got := p.Rows(card + " tbody tr")
+	slices.SortFunc(got, slices.Compare)
+	slices.SortFunc(want, slices.Compare)
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("%s has\n%q, want\n%q", card, got, want)
+	}
+}
+
+func commWantText(t *testing.T, p *browsertest.Page, selector, want string) {
+	t.Helper()
+	if got := p.Text(selector); !strings.Contains(got, want) {
+		t.Errorf("%s says %q, want %q", selector, got, want)
+	}
+}
+
+// commCell returns the middle of a cell of the first heat map, which has so many along an edge.
+func commCell(p *browsertest.Page, row, column, cells float64) browsertest.Point {
+	const margin = 52
+	box := p.Box(".comm-matrix canvas")
+	size := (box.Width - margin - 2) / cells
+	return browsertest.Point{X: box.X + margin + (column+0.5)*size, Y: box.Y + margin + (row+0.5)*size}
+}
+
+func TestCommunicationEqualsTheTextReports(t *testing.T) {
+	s := recorded(t, threeTalkers)
+	p := s.open("communication")
+	commWantRows(t, p, ".comm-times", [][]string{
+		{"0", "", "8000000", "5000000", "0", "0", "0"},
+		{"1", "", "3000000", "5000000", "3000000", "0", "2000000"},
+		{"2", "", "3000000", "3000000", "0", "6000000", "1000000"},
+	})
+	for _, settings := range [][]string{nil, {"-rank_select", "1-2"}, {"-filters", `FNAME("late") SOME IN STACK`}} {
+		p.Load(s.html(settings...), "communication")
+		report := func(commands ...string) []map[string]string { return s.csv(slices.Concat(settings, commands)...) }
+		commWantRows(t, p, ".comm-pairs", commCells(report("-matrix"), "from", "to", "messages", "bytes"))
+		commWantRows(t, p, ".comm-sizes", commCells(report("-sizes"), "min_size", "messages", "bytes"))
+		p.Choose("select[name=kind]", "inside")
+		commWantRows(t, p, ".comm-pairs", commCells(report("-collmatrix"), "from", "to", "messages", "bytes"))
+
+		parts := []string{"e.mpiwork", "e.mpilatesender", "e.mpilatereceiver", "e.mpicollwait"}
+		ranks, rows := report("-metrics", strings.Join(parts, ":"), "-ranks"), p.Rows(".comm-times tbody tr")
+		if len(rows) != len(ranks) {
+			t.Fatalf("with %q the page has ranks %q, want %q", settings, rows, ranks)
+		}
+		for i, row := range rows {
+			for n, got := range row[len(row)-len(parts):] {
+				if want := nanoseconds(t, ranks[i][parts[n]]); got != want || row[0] != ranks[i]["rank"] {
+					t.Errorf("with %q rank %s has %s = %s, want %s", settings, row[0], parts[n], got, want)
+				}
+			}
+		}
+	}
+	commWantText(t, p, ".comm-times", "Computing is left out")
+	commWantText(t, p, ".comm-remarks", `filter: FNAME("late")`)
+}
+
+func TestHeatMapAnswersMouseAndKeys(t *testing.T) {
+	p := recorded(t, threeTalkers).open("communication")
+	commWantText(t, p, ".comm-readout", "In all: 3 messages, 3,100 B")
+	p.Hover(commCell(p, 0, 1, 3))
+	commWantText(t, p, ".comm-readout", "From 0 to 1: 2 messages, 3,000 B")
+	p.Focus(".comm-matrix canvas")
+	p.Press(kb.ArrowDown + kb.ArrowDown + kb.ArrowDown + kb.ArrowLeft)
+	commWantText(t, p, ".comm-readout", "From 2 to 0: 1 message, 100 B")
+
+	// The middle of the top row, beside its label, has the most bytes.
+	const pixel = `document.querySelector(".comm-matrix canvas").getContext("2d").getImageData(235, 65, 1, 1).data.join()`
+	for dark, want := range map[bool]string{false: "68,57,131,255", true: "253,231,37,255"} {
+		p.Dark(dark)
+		p.Wait(pixel + " === " + browsertest.Quote(want))
+	}
+
+	p.Choose("select[name=scale]", "log")
+	if got, want := p.Rows(".comm-marks")[0], []string{"100", "548", "3000"}; !slices.Equal(got, want) {
+		t.Errorf("the logarithmic legend has %q, want %q", got, want)
+	}
+	p.Choose("select[name=measure]", "messages")
+	if got, want := p.Rows(".comm-marks")[0], []string{"1", "2"}; !slices.Equal(got, want) {
+		t.Errorf("the legend of messages has %q, want %q", got, want)
+	}
+}
+
+func TestManyRanksAreSummedUntilZoomed(t *testing.T) {
+	p := recorded(t, ringOf(256)).open("communication")
+	commWantText(t, p, ".comm-matrix .comm-summed", "sums 2 senders by 2 receivers")
+	p.Focus(".comm-matrix canvas")
+	p.Press(kb.ArrowDown)
+	p.Press(kb.ArrowDown+kb.ArrowRight, browsertest.Shift)
+	commWantText(t, p, ".comm-readout", "From 20–21 to 20–21: 1 message, 20 B")
+	p.Press("+++++" + kb.ArrowRight)
+	commWantText(t, p, ".comm-readout", "From 20 to 21: 1 message, 20 B")
+	p.Hover(commCell(p, 4, 4, 8))
+	var before, after int
+	_, _ = fmt.Sscanf(p.Text(".comm-readout"), "From %d", &before)
+	p.Drag(commCell(p, 4, 4, 8), commCell(p, 1, 4, 8))
+	p.Hover(commCell(p, 4, 4, 8))
+	if _, _ = fmt.Sscanf(p.Text(".comm-readout"), "From %d", &after); after != before+3 {
+		t.Errorf("dragging up by 3 rows went from rank %d to %d", before, after)
+	}
+	p.Press("0")
+	commWantText(t, p, ".comm-matrix .comm-summed", "sums 2 senders")
+
+	commWantText(t, p, ".comm-times tbody tr:nth-child(2) td:nth-child(3)", "11.5 us8.00 us – 15.0 us")
+	p.Click(".comm-times tbody tr:nth-child(2) button")
+	commWantText(t, p, `.comm-times a[href="#timeline?rank=15"]`, "15")
+	if rows := p.Rows(".comm-times tbody tr"); len(rows) != 8 || rows[7][2] != "15000" {
+		t.Errorf("the group of ranks 8 to 15 opens as %q", rows)
+	}
+	p.Press(kb.Enter)
+	commWantText(t, p, ".comm-times .comm-summed", "up to 8 ranks")
+}
+
+func TestComparedCommunicationSharesScales(t *testing.T) {
+	p := compared(t, threeTalkers, ringOf(4)).open("communication")
+	p.Hover(commCell(p, 0, 1, 4))
+	want := []string{"From 0 to 1: 2 messages, 3,000 B (2.93 KiB)", "From 0 to 1: 1 message, 0 B"}
+	if got := p.Texts(".comm-readout"); !slices.Equal(got, want) {
+		t.Errorf("the sides say %q, want %q", got, want)
+	}
+	commWantRows(t, p, `.comm-sizes [data-side="1"]`, [][]string{{"0", "1", "0"}, {"1", "1", "1"}, {"2", "2", "5"}, {"64", "0", "0"}, {"2048", "0", "0"}})
+	// Each rank of the ring takes 5 ms, and each of the others 13 ms.
+	p.Wait(`Math.abs([...document.querySelector('.comm-times [data-side="1"] .comm-stack').children]
+		.reduce((sum, piece) => sum + parseFloat(piece.style.width), 0) - 100 * 5 / 13) < 0.01`)
+	p.Choose("select[name=kind]", "inside")
+	commWantText(t, p, `.comm-matrix [data-side="1"] .comm-missing`, "--inside")
+}
+
+func TestCommunicationSaysWhatWasNotRecorded(t *testing.T) {
+	p := recorded(t, "settings mpi=false\n0 sample 10ms main\n1 sample 10ms main cpu=30ms").open("communication")
+	commWantText(t, p, ".comm-matrix .comm-missing", "collect -m on")
+	commWantText(t, p, ".comm-sizes .comm-missing", "collect -m on")
+	commWantRows(t, p, ".comm-times", [][]string{{"0", "", "10000000"}, {"1", "", "30000000"}})
+}

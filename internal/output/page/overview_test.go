@@ -1,0 +1,179 @@
+package page_test
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp/kb"
+
+	"github.com/waitall/waitall/internal/testing/browsertest"
+)
+
+// profiledRun has recursion, awkward names, and a rank that waits for another.
+const profiledRun = `
+0 call 0 1ms main>MPI_Init
+1 call 0 1ms main>MPI_Init
+0 sample 10ms main>solve>kernel cpu=400ms
+0 sample 20ms main>solve>refine>solve>kernel cpu=200ms
+0 sample 30ms main>solve>refine>solve>solve cpu=70ms
+0 sample 40ms main>solve>refine cpu=30ms
+0 sample 50ms main>"</script><b>" cpu=200ms
+1 sample 10ms main>"ns::Grid<int>::operator<<(int)" cpu=100ms
+0 call 900ms 901ms main>solve>MPI_Send send peer=1 bytes=64
+1 call 101ms 902ms main>gather>MPI_Recv receive peer=0 bytes=64
+0 call 1000ms 1001ms main>MPI_Finalize
+1 call 1000ms 1001ms main>MPI_Finalize
+`
+
+// reprofiledRun is profiledRun with a slower kernel, a function gone, one new, and a third rank.
+var reprofiledRun = strings.NewReplacer("cpu=400ms", "cpu=1400ms", `"</script><b>" cpu=200ms`, "pack cpu=300ms", "cpu=30ms", "cpu=40ms").
+	Replace(profiledRun) + "2 call 0 1ms main>MPI_Init\n"
+
+// toSearch leads to the search box. The driver types the slash even though the page has refused it.
+const toSearch = "/" + kb.Backspace
+
+const functionRows = "#overview-functions tbody tr"
+
+// listedAs returns a CSV report as the rows of the function list. Keys with "time" or "cpu" are times.
+func listedAs(t *testing.T, report []map[string]string, keys ...string) (rows [][]string) {
+	t.Helper()
+	for _, record := range report {
+		row := []string{record["name"]}
+		for _, key := range keys {
+			value := record[key]
+			if strings.Contains(key, "time") || strings.Contains(key, "cpu") {
+				value = nanoseconds(t, value)
+			}
+			row = append(row, value)
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+func expectListed(t *testing.T, p *browsertest.Page, want [][]string) {
+	t.Helper()
+	got := p.Rows(functionRows)
+	for i, name := range p.Texts(functionRows + " a") {
+		got[i][0] = name
+	}
+	if !slices.EqualFunc(got, want, slices.Equal) {
+		t.Errorf("the list is\n%q, want\n%q", got, want)
+	}
+}
+
+func expectSaid(t *testing.T, p *browsertest.Page, selector string, phrases ...string) {
+	t.Helper()
+	said := p.Text(selector)
+	for _, phrase := range phrases {
+		if !strings.Contains(said, phrase) {
+			t.Errorf("%s lacks %q:\n%s", selector, phrase, said)
+		}
+	}
+}
+
+func TestFunctionListEqualsTheTextReport(t *testing.T) {
+	s := recorded(t, profiledRun)
+	p := s.open("overview", "-metrics", "e.totalcpu:i.mpitime", "-sort", "i.mpitime")
+	expect := func(sort string, keys ...string) {
+		t.Helper()
+		expectListed(t, p, listedAs(t, s.csv("-metrics", strings.Join(keys, ":"), "-sort", sort, "-functions"), keys...))
+	}
+	expect("i.mpitime", "e.totalcpu", "i.mpitime")
+	p.Click(`[data-key="e.totalcpu"]`)
+	expect("e.totalcpu", "e.totalcpu", "i.mpitime")
+	p.Press(kb.Enter)
+	expect("-e.totalcpu", "e.totalcpu", "i.mpitime")
+	p.Click(`[data-key="name"]`)
+	p.Click("#overview-metrics")
+	p.Click(`[value="i.totalcpu"]`)
+	p.Click(`[value="e.mpibytessent"]`)
+	expect("name", "e.totalcpu", "i.totalcpu", "i.mpitime", "e.mpibytessent")
+
+	p.Press(toSearch + "SCRIPT")
+	expectListed(t, p, [][]string{{"<Total>", "1000000000", "1000000000", "806000000", "64"}, {"</script><b>", "200000000", "200000000", "0", "0"}})
+	p.Click(functionRows + ":last-child a")
+	p.WaitForView("flame")
+	expectSaid(t, p, "#flame-chosen", "</script><b>")
+}
+
+func TestOverviewGivesFindingsAndEfficiency(t *testing.T) {
+	s := recorded(t, profiledRun)
+	p := s.open("overview", "-rank_select", "1")
+	findings := s.csv("-diagnose")
+	if got := p.Rows(".overview-findings li"); len(got) != len(findings) || len(got) == 0 {
+		t.Fatalf("the findings are %q, want %q", got, findings)
+	}
+	for i, f := range findings {
+		expectSaid(t, p, fmt.Sprintf(".overview-findings li:nth-child(%d)", i+1), f["finding"], f["evidence"], f["command"])
+	}
+	for _, figure := range s.csv("-efficiency") {
+		value, _ := strconv.ParseFloat(figure["value"], 64)
+		expectSaid(t, p, `[data-key="`+figure["name"]+`"]`, fmt.Sprintf("%.3f", value))
+	}
+	expectSaid(t, p, "#overview-warnings", "ranks selected: 1")
+	if got := p.Rows(functionRows)[0][1]; got != "100000000" {
+		t.Errorf("rank 1 has %s ns of CPU time, want 100 ms", got)
+	}
+}
+
+func TestOverviewSaysWhatIsMissing(t *testing.T) {
+	p := recorded(t, "settings mpi=false\n0 sample 1ms main>work").open("overview")
+	expectSaid(t, p, ".overview-top", "None were sought", "Not known", "MPI tracing was off")
+	if offered := p.Texts("#overview-menu span"); !slices.Equal(offered, []string{"CPU Time"}) {
+		t.Errorf("the metrics offered are %q", offered)
+	}
+
+	p.Load(recorded(t, "0 call 0 1ms main>MPI_Init\n0 unfinished 2ms main>MPI_Recv").html(), "overview")
+	expectSaid(t, p, "#overview-warnings", "the run is incomplete")
+
+	p.Load(recorded(t, "settings mpi=false interval=0\njob ranks=1").html(), "overview")
+	expectSaid(t, p, "#view-overview", "clock profiling was off")
+	p.Go("flame")
+	expectSaid(t, p, "#view-flame", "clock profiling was off")
+}
+
+func TestLongFunctionListIsSearchedInFull(t *testing.T) {
+	var text strings.Builder
+	for i := range 700 {
+		fmt.Fprintf(&text, "0 sample %dms main>step%03d cpu=%dms\n", i, i, 1000-i)
+	}
+	p := recorded(t, text.String()).open("overview")
+	expectSaid(t, p, "#overview-list [role=status]", "first 100 of 701")
+	p.Click("#overview-more")
+	if rows := len(p.Rows(functionRows)); rows != 601 {
+		t.Errorf("%d rows are shown, want the total and 600", rows)
+	}
+	p.Press(toSearch + "step699")
+	if got := p.Texts(functionRows + " a"); !slices.Equal(got, []string{"<Total>", "step699"}) {
+		t.Errorf("the search found %q", got)
+	}
+}
+
+func TestChangesEqualTheTextDiff(t *testing.T) {
+	s := compared(t, profiledRun, reprofiledRun)
+	want := listedAs(t, s.csv("-metrics", "e.totalcpu", "-functions"), "e.totalcpu.base", "e.totalcpu.new", "e.totalcpu.delta")
+	p := s.open("overview", "-metrics", "e.totalcpu")
+	expectListed(t, p, want)
+	expectSaid(t, p, "#overview-warnings", "The runs differ in rank count: 2 in")
+	if got := p.Texts(functionRows + " div:has(small)"); !slices.Equal(got, []string{"packnew", "</script><b>gone"}) {
+		t.Errorf("the marked functions are %q", got)
+	}
+	if got := p.Texts(functionRows + " .profile-noise"); !slices.Equal(got, []string{"~ +10.0 ms"}) {
+		t.Errorf("the changes within noise are %q", got)
+	}
+
+	p.Load(recorded(t, profiledRun, reprofiledRun).html("-metrics", "e.totalcpu", "-compare", "on"), "overview")
+	expectListed(t, p, want)
+}
+
+func TestPageComparesNoMoreThanTwo(t *testing.T) {
+	_, err := recorded(t, profiledRun, profiledRun, profiledRun).try("-compare", "on", "-html", filepath.Join(t.TempDir(), "r.html"))
+	if err == nil || !strings.Contains(err.Error(), "compares two") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -1,0 +1,80 @@
+// Package page writes the HTML report: one file that holds its data, scripts and styles.
+package page
+
+import (
+	"context"
+	_ "embed"
+	"html/template"
+	"io"
+	"strings"
+
+	"github.com/waitall/waitall/internal/binary/listing"
+	"github.com/waitall/waitall/internal/output/page/profile"
+	"github.com/waitall/waitall/internal/output/page/timeline"
+	"github.com/waitall/waitall/internal/output/page/traffic"
+	"github.com/waitall/waitall/internal/output/report"
+)
+
+//go:embed page.html
+var pageText string
+
+// Request says what a page shows.
+type Request struct {
+	// Sides holds one run or sum of runs, or the base and the new side of a comparison.
+	Sides []report.Side
+	// Layout gives the columns and order that the function list opens with.
+	Layout report.Layout
+	// Search finds source files.
+	Search listing.Search
+	// HotPercent is the share of a source file's largest value from which a line is hot.
+	HotPercent int
+}
+
+// A section is the data behind some views, built once for each side.
+type section struct {
+	name string
+	// budget is the most bytes of JSON for all sides together. The budgets add up to less than 19 MB.
+	budget int
+	build  func(ctx context.Context, request Request, side report.Side, budget int) (any, error)
+}
+
+var sections = []section{
+	{"profile", 6_000_000, func(ctx context.Context, r Request, side report.Side, budget int) (any, error) {
+		return profile.Build(ctx, side, profile.Options{Base: r.Sides[0], Layout: r.Layout, Search: r.Search, HotPercent: r.HotPercent}, budget)
+	}},
+	{"timeline", 9_500_000, func(ctx context.Context, _ Request, side report.Side, budget int) (any, error) {
+		return timeline.Build(ctx, side.Subject, budget)
+	}},
+	{"communication", 2_500_000, func(ctx context.Context, _ Request, side report.Side, budget int) (any, error) {
+		return traffic.Build(ctx, side, budget)
+	}},
+}
+
+// Write writes the page.
+func Write(ctx context.Context, w io.Writer, request Request) error {
+	var names []string
+	for _, side := range request.Sides {
+		names = append(names, side.Name)
+	}
+	data := map[string]any{"sides": names}
+	for _, s := range sections {
+		var parts []any
+		for _, side := range request.Sides {
+			part, err := s.build(ctx, request, side, s.budget/len(request.Sides))
+			if err != nil {
+				return err
+			}
+			parts = append(parts, part)
+		}
+		data[s.name] = parts
+	}
+	assets, err := loadAssets()
+	if err != nil {
+		return err
+	}
+	page, err := template.New("page").Parse(pageText)
+	if err != nil {
+		return err
+	}
+	return page.Execute(w, map[string]any{"Title": strings.Join(names, " and "), "Assets": assets, "Data": data})
+}

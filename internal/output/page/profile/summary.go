@@ -1,0 +1,109 @@
+package profile
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/waitall/waitall/internal/output/report"
+	"github.com/waitall/waitall/internal/output/table"
+)
+
+const (
+	mostFacts    = 60
+	mostWarnings = 12
+)
+
+// summary is what is said of the runs as a whole.
+type summary struct {
+	// Facts are the names and values of -header.
+	Facts    [][2]string `json:"facts"`
+	Warnings []string    `json:"warnings"`
+	// Narrowing words the selections and filters in force.
+	Narrowing string `json:"narrowing"`
+	// Unlike says how this side was not run like the base.
+	Unlike   []string  `json:"unlike"`
+	Findings []finding `json:"findings"`
+	// NoFindings says why none were sought.
+	NoFindings string             `json:"noFindings"`
+	Efficiency map[string]float64 `json:"efficiency"`
+	// EfficiencyNote explains the figures, or their absence.
+	EfficiencyNote string `json:"efficiencyNote"`
+}
+
+type finding struct {
+	Stake    int64  `json:"stake"`
+	Text     string `json:"text"`
+	Evidence string `json:"evidence"`
+	Command  string `json:"command"`
+}
+
+func summarize(ctx context.Context, side, base report.Side) summary {
+	s := summary{
+		Narrowing: clip(side.Narrowing(), longestText), Unlike: clipAll(report.Unlike(base, side)),
+		Findings: []finding{}, Efficiency: map[string]float64{},
+	}
+	facts := report.Header(side.Subject).Rows
+	for _, row := range facts[:min(len(facts), mostFacts)] {
+		s.Facts = append(s.Facts, [2]string{text(row[0]), text(row[1])})
+	}
+	if len(facts) > mostFacts {
+		s.Facts = append(s.Facts, [2]string{"More", "erprint -header gives the rest"})
+	}
+	if t, err := report.Diagnose(ctx, side.Subject, false); err != nil {
+		s.NoFindings = text(err)
+	} else {
+		for _, row := range t.Rows {
+			stake, _ := cell(t, row, "seconds").(int64)
+			s.Findings = append(s.Findings, finding{stake, text(cell(t, row, "finding")), text(cell(t, row, "evidence")), text(cell(t, row, "command"))})
+		}
+	}
+	if t, err := report.Efficiency(ctx, side.Subject); err != nil {
+		s.EfficiencyNote = text(err)
+	} else {
+		s.EfficiencyNote = strings.Join(t.Notes, " ")
+		for _, row := range t.Rows {
+			s.Efficiency[text(cell(t, row, "name"))], _ = cell(t, row, "value").(float64)
+		}
+	}
+	s.Warnings = clipAll(append(warnings(side), side.ScopeWarnings(ctx)...))
+	return s
+}
+
+func cell(t *table.Table, row []any, key string) any {
+	return row[slices.IndexFunc(t.Columns, func(c table.Column) bool { return c.Key == key })]
+}
+
+func text(value any) string { return clip(fmt.Sprint(value), longestText) }
+
+// warnings must follow the reading of the logs, which is what finds damage and gaps.
+func warnings(side report.Side) (all []string) {
+	for _, run := range side.Subject {
+		add := func(warnings ...string) {
+			for _, warning := range warnings {
+				all = append(all, run.Path+": "+warning)
+			}
+		}
+		if warning := run.IncompleteWarning("erprint -status"); warning != "" {
+			add(warning)
+		}
+		if run.WaitWarning != "" {
+			add(run.WaitWarning)
+		}
+		add(run.Gaps...)
+		add(run.AllWarnings()...)
+	}
+	return all
+}
+
+func clipAll(sentences []string) []string {
+	kept := []string{}
+	for _, sentence := range sentences[:min(len(sentences), mostWarnings)] {
+		kept = append(kept, text(sentence))
+	}
+	if more := len(sentences) - len(kept); more > 0 {
+		kept = append(kept, fmt.Sprintf("erprint prints %d more", more))
+	}
+	return kept
+}

@@ -1,0 +1,197 @@
+package timeline_test
+
+import (
+	"bytes"
+	"compress/flate"
+	"encoding/binary"
+	"encoding/json"
+	"fmt"
+	"io"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/waitall/waitall/internal/analysis/filter"
+	"github.com/waitall/waitall/internal/output/page/timeline"
+	"github.com/waitall/waitall/internal/output/report"
+	"github.com/waitall/waitall/internal/testing/experimenttest"
+)
+
+const ample = 1 << 20
+
+func open(t *testing.T, texts ...string) (subject report.Subject) {
+	t.Helper()
+	for _, text := range texts {
+		subject = append(subject, &report.Run{Experiment: experimenttest.Open(t, text)})
+	}
+	return subject
+}
+
+func build(t *testing.T, subject report.Subject, budget int) *timeline.Timeline {
+	t.Helper()
+	built, err := timeline.Build(t.Context(), subject, budget)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if text, err := json.Marshal(built); err != nil || len(text) > budget {
+		t.Fatalf("the timeline takes %d bytes of %d: %v", len(text), budget, err)
+	}
+	return built
+}
+
+func column(t *testing.T, table timeline.Table, name string) (values []int64) {
+	t.Helper()
+	raw, err := io.ReadAll(flate.NewReader(bytes.NewReader(table[name])))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for len(raw) > 0 {
+		value, size := binary.Varint(raw)
+		if name[0] == '+' && len(values) > 0 {
+			value += values[len(values)-1]
+		}
+		values, raw = append(values, value), raw[size:]
+	}
+	return values
+}
+
+func expect(t *testing.T, table timeline.Table, want map[string][]int64) {
+	t.Helper()
+	for name, values := range want {
+		if got := column(t, table, name); !slices.Equal(got, values) {
+			t.Errorf("column %s is %v, want %v", name, got, values)
+		}
+	}
+}
+
+const lateSender = `
+	0 call 0ns 10ns main>MPI_Init
+	0 call 20ns 70ns main>get>MPI_Recv receive peer=1 tag=3 bytes=8
+	0 call 80ns 90ns main>MPI_Finalize
+	1 call 0ns 10ns main>MPI_Init
+	1 call 60ns 65ns main>put>MPI_Send send peer=0 tag=3 bytes=8
+	1 call 85ns 95ns main>MPI_Finalize`
+
+func TestDetailKeepsEveryCall(t *testing.T) {
+	built := build(t, open(t, lateSender), ample)
+	if built.Whole != (timeline.Span{0, 95}) || built.Focus != (timeline.Span{10, 85}) {
+		t.Errorf("the whole is %v and the focus %v", built.Whole, built.Focus)
+	}
+	expect(t, built.Detail.Calls, map[string][]int64{
+		"+row": {0, 0, 0, 1, 1, 1}, "+start": {0, 20, 80, 0, 60, 85}, "sender": {0, 40, 0, 0, 0, 0}, "cause": {0, 3, 0, 0, 0, 0},
+	})
+	expect(t, built.Detail.Messages, map[string][]int64{"+sent": {4}, "+posted": {1}, "tag": {3}, "bytes": {8}})
+}
+
+func TestSelectionsKeepPartners(t *testing.T) {
+	onlyGet, err := filter.Parse(`FNAME("get") SOME IN USTACK`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, c := range map[string]struct {
+		ranks        report.Selection
+		scope        report.Scope
+		drawn, other int
+		starts       []int64
+	}{
+		"a rank":                           {ranks: report.Selection{{0, 0}}, drawn: 3, other: 1, starts: []int64{0, 20, 80, 60}},
+		"a span, with the call under way":  {scope: report.Scope{From: 30, Until: 50}, drawn: 1, starts: []int64{20, 60}},
+		"a span that ends as a call began": {scope: report.Scope{Until: 20}, drawn: 2, starts: []int64{0, 0}},
+		"a filter":                         {scope: report.Scope{Filter: onlyGet}, drawn: 1, starts: []int64{20, 60}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			subject := open(t, lateSender)
+			subject.Select(c.ranks)
+			subject.Narrow(c.scope, report.FrameView{})
+			built := build(t, subject, ample)
+			if built.Count != c.drawn || len(built.Detail.Others) != c.other {
+				t.Errorf("%d calls are drawn and %d rows are not, want %d and %d", built.Count, len(built.Detail.Others), c.drawn, c.other)
+			}
+			expect(t, built.Detail.Calls, map[string][]int64{"+start": c.starts})
+		})
+	}
+}
+
+func TestMessagesInsideCollectivesPairInOrder(t *testing.T) {
+	built := build(t, open(t, `
+		inside view=whole
+		0 call 10ns 50ns main>MPI_Bcast collective inner-receive peer=1 bytes=4 at=30ns inner-receive peer=1 bytes=6 at=50ns
+		0 call 50ns 60ns main>MPI_Finalize
+		1 call 20ns 40ns main>MPI_Bcast collective inner-send peer=0 bytes=4 at=21ns inner-send peer=0 bytes=6 at=25ns`), ample)
+	expect(t, built.Detail.Messages, map[string][]int64{"+sent": {2, 2}, "+posted": {0, 0}, "bytes": {4, 6}, "left": {1, 5}, "arrived": {20, 40}})
+}
+
+func TestACallThatNeverReturnedLastsAsLongAsItsJob(t *testing.T) {
+	built := build(t, open(t, `
+		0 unfinished 10ns main>MPI_Recv peer=1
+		1 call 20ns 70ns main>MPI_Barrier`), ample)
+	expect(t, built.Detail.Calls, map[string][]int64{"+start": {10, 20}, "length": {60, 50}, "form": {2, 0}})
+}
+
+func TestRowsNameThreadsAndJobs(t *testing.T) {
+	built := build(t, open(t, `
+		job ranks=1
+		0 call 1 2 main>MPI_Barrier
+		0.2 call 1 2 work>MPI_Barrier
+		0.3 sample 1 idle
+		job ranks=1
+		0 call 1 2 main>MPI_Barrier`), ample)
+	want := []timeline.Row{{Group: "job 1", Thread: 1}, {Group: "job 1", Thread: 2}, {Group: "job 2"}}
+	if !slices.Equal(built.Rows, want) {
+		t.Errorf("the rows are %v, want %v", built.Rows, want)
+	}
+}
+
+func TestVariablesHaveGapsWhereInactive(t *testing.T) {
+	built := build(t, open(t, `
+		variable queue class=level
+		0 call 0ns 10ns main>MPI_Barrier reading variable=queue value=3
+		0 call 10ns 20ns main>MPI_Barrier inactive variable=queue
+		0 call 20ns 30ns main>MPI_Barrier reading variable=queue value=5
+		0 call 30ns 40ns main>MPI_Barrier`), ample)
+	if got, want := fmt.Sprint(built.Variables), "[{queue level true false [{rank 0 [[10 3 3] [20] [30 5 5] [40]]}]}]"; got != want {
+		t.Errorf("the variables are %s, want %s", got, want)
+	}
+}
+
+func TestARunWithoutCallsSaysWhy(t *testing.T) {
+	built := build(t, open(t, "settings mpi=false\n0 sample 1 main"), ample)
+	if len(built.Rows) != 0 || len(built.Notes) != 1 || !strings.Contains(built.Notes[0], "no calls to draw") {
+		t.Errorf("the timeline has rows %v and notes %q", built.Rows, built.Notes)
+	}
+}
+
+func TestHeatKeepsTheTotalsWithinTheBudget(t *testing.T) {
+	const ranks, rounds, period = 12, 400, 1000
+	random := rand.New(rand.NewPCG(1, 2))
+	var text strings.Builder
+	var waited, worked float64
+	for round := range rounds {
+		last := 500 + random.IntN(300)
+		for rank := range ranks {
+			start := last
+			if rank > 0 {
+				start = random.IntN(last)
+			}
+			waited, worked = waited+float64(last-start), worked+100
+			fmt.Fprintf(&text, "%d call %dus %dus main>MPI_Barrier collective\n", rank, round*period+start, round*period+last+100)
+		}
+	}
+	built := build(t, open(t, text.String()), 20_000)
+	if built.Heat == nil || len(built.Rows) >= ranks || built.Rows[0].First != 0 || built.Rows[len(built.Rows)-1].Last != ranks-1 {
+		t.Fatalf("the timeline is not summed over all ranks: %v", built.Rows)
+	}
+	for kind, want := range map[string]float64{"4": worked, "7": waited} {
+		var got float64
+		for i, share := range column(t, built.Heat.Shares, kind) {
+			row := built.Rows[i/built.Heat.Bins]
+			got += float64(share) / 1000 * float64(row.Last-row.First+1) * float64(built.Heat.Width) / float64(time.Microsecond)
+		}
+		if math.Abs(got/want-1) > 0.005 {
+			t.Errorf("kind %s adds up to %.0f us, want %.0f", kind, got, want)
+		}
+	}
+}

@@ -1,0 +1,118 @@
+// Package traffic builds the data of the page's communication view: who sends to whom, the sizes
+// of messages, and each rank's time. It takes its numbers from the text reports.
+package traffic
+
+import (
+	"context"
+	"slices"
+
+	"github.com/waitall/waitall/internal/base/words"
+	"github.com/waitall/waitall/internal/output/report"
+	"github.com/waitall/waitall/internal/output/table"
+	"github.com/waitall/waitall/metrics"
+)
+
+// Remarks quote paths and filters, so they are cut to fit the budget.
+const mostNotes, longestRemark = 8, 1000
+
+// Section is one side's data. In each part, Missing says why it was not recorded, or is empty.
+type Section struct {
+	// Caveat words the selections, and Notes warn of what the numbers lack.
+	Caveat string   `json:"caveat"`
+	Notes  []string `json:"notes"`
+	// Ranks is the size of the largest job.
+	Ranks   int    `json:"ranks"`
+	Program Matrix `json:"program"`
+	Inside  Matrix `json:"inside"`
+	Sizes   Sizes  `json:"sizes"`
+	Times   Times  `json:"times"`
+}
+
+// Sizes is a histogram of the program's messages.
+type Sizes struct {
+	Missing string    `json:"missing"`
+	Bins    []SizeBin `json:"bins"`
+}
+
+// SizeBin is the messages of at least Least bytes, and fewer than the next power of two.
+type SizeBin struct {
+	Least    int64 `json:"least"`
+	Messages int64 `json:"messages"`
+	Bytes    int64 `json:"bytes"`
+}
+
+// Build returns a side's section, summed so that its JSON has at most budget bytes.
+func Build(ctx context.Context, side report.Side, budget int) (*Section, error) {
+	s := &Section{Notes: []string{}, Sizes: Sizes{Bins: []SizeBin{}}}
+	for _, run := range side.Subject {
+		s.Ranks = max(s.Ranks, run.Ranks())
+	}
+	// A twentieth is left for the sizes and the remarks.
+	share := budget / 20
+	times, err := report.TimesByRank(ctx, side.Subject, side.Available()&timeMetrics(side.Subject))
+	if err != nil {
+		return nil, err
+	}
+	s.Caveat, s.Times = cut(times.Caveat), newTimes(side.Subject, times, 7*share)
+	left := 19*share - s.Times.size()
+
+	s.Inside = Matrix{Missing: obstacle(side.Subject, metrics.MPICollSend), Block: 1, Cells: []cell{}}
+	if s.Inside.Missing == "" {
+		pairs, err := report.CollMatrix(ctx, side.Subject, 0)
+		if err != nil {
+			return nil, err
+		}
+		s.Inside = newMatrix(pairs, left/2)
+	}
+	s.Program = Matrix{Missing: obstacle(side.Subject, metrics.MPISend), Block: 1, Cells: []cell{}}
+	if s.Sizes.Missing = s.Program.Missing; s.Program.Missing == "" {
+		if err := s.addProgram(ctx, side.Subject, left-s.Inside.size()); err != nil {
+			return nil, err
+		}
+	}
+	s.addNotes(side.Subject)
+	return s, nil
+}
+
+func (s *Section) addProgram(ctx context.Context, subject report.Subject, budget int) error {
+	pairs, err := report.Matrix(ctx, subject, 0)
+	if err != nil {
+		return err
+	}
+	s.Program = newMatrix(pairs, budget)
+	sizes, err := report.Sizes(ctx, subject)
+	if err != nil {
+		return err
+	}
+	least, messages, bytes := column(sizes, "min_size"), column(sizes, "messages"), column(sizes, "bytes")
+	for _, row := range sizes.Rows {
+		s.Sizes.Bins = append(s.Sizes.Bins, SizeBin{least(row), messages(row), bytes(row)})
+	}
+	return nil
+}
+
+func (s *Section) addNotes(subject report.Subject) {
+	for _, run := range subject {
+		for _, note := range append([]string{run.WaitWarning}, run.Gaps...) {
+			if note != "" && len(s.Notes) < mostNotes && !slices.Contains(s.Notes, cut(note)) {
+				s.Notes = append(s.Notes, cut(note))
+			}
+		}
+	}
+}
+
+// obstacle says why a metric was not recorded, or is empty.
+func obstacle(subject report.Subject, m metrics.Metric) string {
+	if err := subject.Check(metrics.SetOf(m)); err != nil {
+		return cut(err.Error())
+	}
+	return ""
+}
+
+// column returns a reader of the integers under a key of a report.
+func column(t *table.Table, key string) func(row []any) int64 {
+	at := slices.IndexFunc(t.Columns, func(c table.Column) bool { return c.Key == key })
+	return func(row []any) int64 { return row[at].(int64) }
+}
+
+func cut(remark string) string { return words.Shorten(remark, longestRemark) }

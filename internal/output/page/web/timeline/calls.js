@@ -1,0 +1,169 @@
+// The calls and messages of a detailed timeline. internal/output/page/timeline/detail.go describes the columns.
+import { after, unpack } from "waitall/timeline/unpack.js";
+
+/** @import {Packed, Table} from "waitall/timeline/unpack.js" */
+/** @import {Row} from "waitall/timeline/side.js" */
+
+/**
+ * @typedef {object} Detail
+ * @property {Packed} calls
+ * @property {Packed} messages
+ * @property {Packed} recorded
+ * @property {Packed} samples
+ * @property {Row[]} others
+ * @property {string[] | null} texts
+ * @property {number[][] | null} frames
+ * @property {number[][] | null} sites
+ */
+
+export const callForms = { whole: 0, polls: 1, neverReturned: 2, unrecorded: 3 };
+export const messageForms = { paired: 0, inner: 1, loose: 2 };
+
+export class Calls {
+  /**
+   * @param {Detail} detail
+   * @param {number} drawn how many of the calls are selected; the rest are only their partners
+   * @param {Table[]} tables
+   */
+  constructor(detail, drawn, [calls, messages, recorded, samples]) {
+    this.drawn = drawn;
+    this.table = calls;
+    this.messages = messages;
+    this.recorded = recorded;
+    this.samples = samples;
+    this.texts = detail.texts ?? [];
+    this.frames = detail.frames ?? [];
+    this.sites = detail.sites ?? [];
+    this.start = calls.start;
+    this.row = calls.row;
+    this.end = calls.start.map((start, i) => start + calls.length[i]);
+    this.waited = calls.sender.map((sender, i) => sender + calls.receiver[i] + calls.collective[i]);
+    /** The latest end so far on each row, which ascends even where runs of polls overlap. */
+    this.reach = this.end.slice(0, drawn);
+    for (let i = 1; i < drawn; i++) {
+      if (this.row[i] === this.row[i - 1]) this.reach[i] = Math.max(this.reach[i], this.reach[i - 1]);
+    }
+    messages.done = messages.done.map((offset, m) => messages.sent[m] + offset);
+    messages.received = messages.received.map((offset, m) => messages.posted[m] + offset);
+    /** When each message left and arrived, or NaN. */
+    this.left = messages.sent.map((call, m) => this.start[call] + messages.left[m]);
+    this.arrived = messages.received.map((call, m) =>
+      messages.form[m] === messageForms.inner ? this.start[call] + messages.arrived[m] : this.end[call]);
+  }
+
+  /**
+   * @param {Detail} detail
+   * @param {number} drawn
+   */
+  static async load(detail, drawn) {
+    return new Calls(detail, drawn, await Promise.all([detail.calls, detail.messages, detail.recorded, detail.samples].map(unpack)));
+  }
+
+  /**
+   * Returns the first of a row's calls that touch a span, and the index after the last.
+   * @param {number} row
+   */
+  within(row, from = -Infinity, to = Infinity) {
+    const [low, high] = [row - 1, row].map((bound) => after(this.row, bound, 0, this.drawn));
+    return [after(this.reach, from - 1, low, high), after(this.start, to, low, high)];
+  }
+
+  /**
+   * Returns the call on a row that is nearest to a moment and within reach of it, or -1.
+   * @param {number} row
+   * @param {number} time
+   */
+  nearest(row, time, reach = Infinity) {
+    const [low, high] = this.within(row);
+    const next = after(this.start, time, low, high);
+    const since = next > low ? time - this.end[next - 1] : Infinity;
+    const until = next < high ? this.start[next] - time : Infinity;
+    if (low === high || Math.min(since, until) > reach) return -1;
+    return since <= until ? next - 1 : next;
+  }
+
+  /** @param {number} call */
+  name(call) {
+    return this.texts[this.sites[this.table.site[call]][0]] || "An unrecorded call";
+  }
+
+  /** @param {number} call */
+  kind(call) {
+    return this.sites[this.table.site[call]][1];
+  }
+
+  /** @param {number} call */
+  waitEnd(call) {
+    return this.start[call] + this.waited[call] + this.table.stretch[call];
+  }
+
+  /**
+   * Returns the call that one waited for, or -1.
+   * @param {number} call
+   */
+  cause(call) {
+    return this.table.cause[call] ? call + this.table.cause[call] : -1;
+  }
+
+  /**
+   * Returns a call's frames, innermost first.
+   * @param {number} call
+   */
+  stack(call) {
+    const frames = [];
+    for (let at = this.sites[this.table.site[call]][2]; at >= 0; at = this.frames[at][0]) {
+      frames.push({ name: this.texts[this.frames[at][1]], line: this.texts[this.frames[at][2]] });
+    }
+    return frames;
+  }
+
+  /**
+   * Returns the messages of which a call completed a half, those that it only started, and those inside it.
+   * @param {number} call
+   */
+  messagesOf(call) {
+    /** @type {Record<"completed" | "started" | "inner" | "loose", number[]>} */
+    const found = { completed: [], started: [], inner: [], loose: [] };
+    const { sent, done, posted, received, form } = this.messages;
+    for (let m = 0; m < sent.length; m++) {
+      const completed = done[m] === call || received[m] === call;
+      if (!completed && sent[m] !== call && posted[m] !== call) continue;
+      if (form[m] === messageForms.inner) found.inner.push(m);
+      else if (form[m] === messageForms.loose) found.loose.push(m);
+      else (completed ? found.completed : found.started).push(m);
+    }
+    return found;
+  }
+
+  /**
+   * Returns the span outside MPI around a moment, or nothing if the thread was not being recorded.
+   * @param {number} row
+   * @param {number} time
+   */
+  gapAt(row, time) {
+    const { row: rows, start, length } = this.recorded;
+    const first = after(rows, row - 1);
+    const span = after(start, time, first, after(rows, row)) - 1;
+    if (span < first || time > start[span] + length[span]) return undefined;
+    const [low, high] = this.within(row);
+    const next = after(this.start, time, low, high);
+    return [
+      Math.max(start[span], next > low ? this.reach[next - 1] : -Infinity),
+      Math.min(start[span] + length[span], next < high ? this.start[next] : Infinity),
+    ];
+  }
+
+  /**
+   * Returns the function that was sampled nearest to a moment within a gap, or "".
+   * @param {number} row
+   * @param {number} time
+   * @param {number[]} gap
+   */
+  sampled(row, time, [from, to]) {
+    const { row: rows, time: microseconds, function: texts } = this.samples;
+    const low = after(microseconds, Math.floor(from / 1000) - 1, after(rows, row - 1), after(rows, row));
+    const high = after(microseconds, to / 1000, low, after(rows, row));
+    // A sample stands for the time before it.
+    return low < high ? this.texts[texts[Math.min(after(microseconds, time / 1000, low, high), high - 1)]] : "";
+  }
+}

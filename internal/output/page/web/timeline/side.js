@@ -1,0 +1,54 @@
+// One side's timeline, unpacked. internal/output/page/timeline/timeline.go describes its fields.
+import { Calls } from "waitall/timeline/calls.js";
+import { unpack } from "waitall/timeline/unpack.js";
+
+/** @import {Packed} from "waitall/timeline/unpack.js" */
+
+/** @typedef {{group?: string, first: number, last: number, thread?: number}} Row */
+/** @typedef {{name: string, class: string, changes: boolean, summed: boolean, lines: {label: string, steps: number[][]}[]}} Variable */
+
+/**
+ * @typedef {object} Timeline
+ * @property {string[]} notes
+ * @property {number[]} whole
+ * @property {number[]} focus
+ * @property {Row[]} rows
+ * @property {number} count
+ * @property {import("waitall/timeline/calls.js").Detail} [detail]
+ * @property {{bins: number, width: number, shares: Packed}} [heat]
+ * @property {Packed | null} path
+ * @property {Variable[]} variables
+ * @property {boolean} filtered
+ * @property {string[]} arguments
+ * @property {string[]} experiments
+ */
+
+/**
+ * @param {Timeline} data
+ * @param {string} name
+ */
+export async function loadSide(data, name) {
+  return {
+    ...data,
+    name,
+    /** The rows that are drawn, and then those of partners that are not selected. */
+    allRows: [...data.rows, ...(data.detail?.others ?? [])],
+    calls: data.detail && (await Calls.load(data.detail, data.count)),
+    heat: data.heat && { ...data.heat, shares: await unpack(data.heat.shares) },
+    path: await unpack(data.path ?? {}),
+  };
+}
+
+/** @typedef {Awaited<ReturnType<typeof loadSide>>} Side */
+
+/** @param {Row} row */
+export function rowName({ group, first, last, thread }) {
+  const ranks = first === last ? `rank ${first}` : `ranks ${first}–${last}`;
+  return [group, ranks, thread && `thread ${thread}`].filter(Boolean).join(", ");
+}
+
+/**
+ * Words a moment exactly.
+ * @param {number} nanoseconds
+ */
+export const seconds = (nanoseconds) => (nanoseconds / 1e9).toFixed(9).replace(/\.?0+$/, "");
