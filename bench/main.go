@@ -1,5 +1,5 @@
 // Bench measures Waitall beside its peers. Run it with `make bench`, on an idle machine.
-// It fails if a benchmark misses its target. docs/performance.md gives the method.
+// It fails if a benchmark misses its target. docs/internals/performance.md gives the method.
 package main
 
 import (

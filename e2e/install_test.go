@@ -40,7 +40,7 @@ func TestInstall(t *testing.T) {
 	t.Run("make install equals the archive", func(t *testing.T) {
 		command{args: []string{"diff", "-r", prefix, unpacked[runtime.GOARCH]}}.run(t)
 		expectText(t, command{args: []string{prefix + "/bin/collect", "-V"}}.run(t).stdout, release)
-		expectText(t, readText(t, prefix, "share/doc/waitall/docs/install.md"), "make install")
+		expectText(t, readText(t, prefix, "share/doc/waitall/docs/guide/install.md"), "make install")
 	})
 	t.Run("arm64", func(t *testing.T) { checkArm64Erprint(t, unpacked["arm64"], simulated) })
 	t.Run("manual pages", func(t *testing.T) { checkManualPages(t, prefix) })

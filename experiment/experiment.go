@@ -1,4 +1,4 @@
-// Package experiment creates, seals and reads experiments, whose format docs/format.md describes.
+// Package experiment creates, seals and reads experiments, whose format docs/internals/format.md describes.
 //
 // Open reads what the events refer to: processes, stacks and communicators. The events stay on
 // disk until a Cursor streams them. Damage does not stop either: what is lost is skipped, the

@@ -1,6 +1,6 @@
 package experiment
 
-// What passes these limits, which docs/limits.md lists, is damage. Those that grow with the logs
+// What passes these limits, which docs/reference/limits.md lists, is damage. Those that grow with the logs
 // keep a few bytes from claiming much memory or time.
 const (
 	maxRanks    = 1 << 22

@@ -17,7 +17,7 @@ import (
 )
 
 // Names that are found after sealing go in a file beside the log, which so never changes.
-// docs/format.md describes it.
+// docs/internals/format.md describes it.
 const (
 	namesFolder  = "names"
 	namesSuffix  = ".names"

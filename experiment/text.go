@@ -31,7 +31,7 @@ var (
 )
 
 // WriteText writes every event as a line of text, stream by stream, in the form that
-// docs/format.md describes. It returns only errors of w; what it had to skip is in Damage.
+// docs/internals/format.md describes. It returns only errors of w; what it had to skip is in Damage.
 func (e *Experiment) WriteText(w io.Writer) error {
 	t := textWriter{e: e, out: bufio.NewWriterSize(w, 64<<10), stacks: make([]string, e.StackCount())}
 	settings := e.Manifest.Settings

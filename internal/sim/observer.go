@@ -9,7 +9,7 @@ type Call struct {
 	Peer, Tag int    // negative for any or none
 }
 
-// OpKind says what an Op stands for. The kinds mirror the records in docs/format.md.
+// OpKind says what an Op stands for. The kinds mirror the records in docs/internals/format.md.
 type OpKind uint8
 
 // The kinds of operation. StartSend, Post and Match open a request.
@@ -31,7 +31,7 @@ const (
 	OpFreed
 )
 
-// Pattern says whom a member of a collective needs, by its number in docs/format.md.
+// Pattern says whom a member of a collective needs, by its number in docs/internals/format.md.
 type Pattern uint8
 
 // The patterns of collectives.

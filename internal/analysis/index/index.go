@@ -1,5 +1,5 @@
 // Package index stores each process's totals in its experiment, so that reports can skip the
-// events. It knows nothing of how they are counted. docs/index.md describes the files.
+// events. It knows nothing of how they are counted. docs/reference/index.md describes the files.
 //
 // A file depends on one sealed log and on nothing else. One that does not fit its log in every
 // way is ignored without a word, since the log then gives the same answer.

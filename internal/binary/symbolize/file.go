@@ -14,7 +14,7 @@ import (
 	"strings"
 )
 
-// Limits on what is read, since an experiment can name any file. docs/limits.md lists them.
+// Limits on what is read, since an experiment can name any file. docs/reference/limits.md lists them.
 const (
 	maxFileSize    = 32 << 30
 	maxSectionSize = 4 << 30

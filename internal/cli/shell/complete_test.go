@@ -19,13 +19,13 @@ func TestTabExtendsALineAsFarAsChoicesAgree(t *testing.T) {
 }
 
 func TestTheReferenceNamesEveryCommand(t *testing.T) {
-	page, err := os.ReadFile("../../../docs/erprint.md")
+	page, err := os.ReadFile("../../../docs/reference/erprint.md")
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, name := range commandNames() {
 		if !regexp.MustCompile("(?m)^\\| [^|]*`-" + name + "[ `]").Match(page) {
-			t.Errorf("docs/erprint.md has no row for -%s", name)
+			t.Errorf("docs/reference/erprint.md has no row for -%s", name)
 		}
 	}
 }

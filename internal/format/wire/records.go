@@ -1,4 +1,4 @@
-// Package wire defines the bytes of a log, as docs/format.md describes them, and writes them.
+// Package wire defines the bytes of a log, as docs/internals/format.md describes them, and writes them.
 // The Go writer, the reader and the C recorder's header all come from the tables here.
 package wire
 

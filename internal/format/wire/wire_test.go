@@ -11,7 +11,7 @@ import (
 )
 
 func TestTableMatchesTheManual(t *testing.T) {
-	manual, err := os.ReadFile("../../../docs/format.md")
+	manual, err := os.ReadFile("../../../docs/internals/format.md")
 	if err != nil {
 		t.Fatal(err)
 	}

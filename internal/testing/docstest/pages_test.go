@@ -36,13 +36,13 @@ type cell struct{ spans, links []string }
 
 func readPages(t *testing.T) []page {
 	t.Helper()
-	paths, err := filepath.Glob(root + "/docs/*.md")
+	paths, err := filepath.Glob(root + "/docs/*/*.md")
 	if err != nil || len(paths) == 0 {
 		t.Fatalf("found no pages: %v", err)
 	}
 	pages := []page{readPage(t, readme)}
 	for _, path := range paths {
-		pages = append(pages, readPage(t, "docs/"+filepath.Base(path)))
+		pages = append(pages, readPage(t, strings.TrimPrefix(path, root+"/")))
 	}
 	return pages
 }

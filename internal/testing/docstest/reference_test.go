@@ -9,7 +9,7 @@ import (
 )
 
 func TestCollectsPageHasEveryOption(t *testing.T) {
-	documented := optionsIn(strings.Join(readPage(t, "docs/collect.md").spans, "\n"))
+	documented := optionsIn(strings.Join(readPage(t, "docs/reference/collect.md").spans, "\n"))
 	help, _ := runLine(t, t.TempDir(), "collect -h")
 	_, flags, found := strings.Cut(help, "Flags:\n")
 	if !found {
@@ -17,19 +17,19 @@ func TestCollectsPageHasEveryOption(t *testing.T) {
 	}
 	for line := range strings.Lines(flags) {
 		if names := optionsIn(line); len(names) > 0 && !slices.Contains(documented, names[0]) {
-			t.Errorf("docs/collect.md lacks %s", strings.TrimSpace(line))
+			t.Errorf("docs/reference/collect.md lacks %s", strings.TrimSpace(line))
 		}
 	}
 }
 
 func TestMetricsPageHasEveryMetric(t *testing.T) {
 	var documented []string
-	for _, row := range readPage(t, "docs/metrics.md").rows {
+	for _, row := range readPage(t, "docs/reference/metrics.md").rows {
 		documented = append(documented, row[0].spans...)
 	}
 	for _, m := range metrics.All().Members() {
 		if !slices.Contains(documented, m.String()) {
-			t.Errorf("docs/metrics.md has no row for %s", m)
+			t.Errorf("docs/reference/metrics.md has no row for %s", m)
 		}
 	}
 }

@@ -20,7 +20,7 @@ func TestSessionsPrintWhatTheyShow(t *testing.T) {
 				commands += replay(t, p.name, dir, b.text)
 			}
 		}
-		if p.name == "docs/tutorial.md" && commands == 0 {
+		if p.name == "docs/guide/tutorial.md" && commands == 0 {
 			t.Error("the tutorial has no session")
 		}
 	}
