@@ -147,6 +147,7 @@ var opKinds = [wire.FirstSized]OpKind{
 	wire.KindCollective: OpCollective, wire.KindStartCollective: OpCollective,
 	wire.KindInnerSend: OpInnerSend, wire.KindInnerReceive: OpInnerReceive,
 	wire.KindReading: OpReading, wire.KindInactive: OpInactive,
+	wire.KindBuffered: OpBuffered, wire.KindPartitioned: OpPartitioned, wire.KindReady: OpReady,
 }
 
 // addOperation adds a record to the call being read, and reports whether its fields make sense.
@@ -202,6 +203,8 @@ func (c *Cursor) addOperation(kind wire.Kind, f *recordFields) bool {
 		if !c.setVariable(op, f[0]) {
 			return false
 		}
+	case wire.KindPartitioned:
+		back, op.Count = f[0], int64(f[1])
 	default:
 		back = f[0]
 	}

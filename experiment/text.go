@@ -171,7 +171,9 @@ func (t *textWriter) operation(op Op) {
 		t.printf(" variable=%d value=%v", op.Variable, op.Value)
 	case OpInactive:
 		t.printf(" variable=%d", op.Variable)
-	case OpDone, OpCancelled, OpFreed:
+	case OpPartitioned:
+		t.printf(" count=%d", op.Count)
+	case OpDone, OpCancelled, OpFreed, OpBuffered, OpReady:
 	}
 	if op.Request != 0 {
 		t.printf(" request=%s", requestName(op.Request))

@@ -30,7 +30,7 @@ func CHeader() string {
 		"NEIGHBOURS", "INTER_ROOT_SENDS", "INTER_ROOT_RECEIVES", "BYSTANDER")
 	writeEnum(&c, "MARK", int(MarkPause), "PAUSE", "RESUME", "FINALIZED")
 	writeEnum(&c, "ADDRESS", AddressTruncated, "TRUNCATED", "UNKNOWN", "UNSAMPLED")
-	writeEnum(&c, "SKIPPED", 0, "SENDS", "RECEIVES", "COLLECTIVES")
+	writeEnum(&c, "SKIPPED", int(SkippedSends), "SENDS", "RECEIVES", "COLLECTIVES")
 	writeStruct(&c, reflect.TypeFor[LogHeader](), LogHeaderSize)
 	writeStruct(&c, reflect.TypeFor[PollRun](), 0)
 	writeStruct(&c, reflect.TypeFor[ChunkHeader](), ChunkHeaderSize)

@@ -63,6 +63,11 @@ func (l *Log) Comm(key uint64, local, remote []int32) uint32 {
 	return id
 }
 
+// Neighbours lists the ranks of a communicator from which the process receives in a neighbourhood collective.
+func (l *Log) Neighbours(comm uint32, sources []uint64) {
+	l.define(fields{}.numbers(uint64(comm)).list(sources).record(KindNeighbours))
+}
+
 // Symbol says what is at an address of an object, innermost inlined function first.
 func (l *Log) Symbol(object uint32, address, entry, size uint64, levels []Level) {
 	l.define(SymbolRecord(object, address, entry, size, levels))

@@ -106,3 +106,19 @@ func (s *Stream) Reading(variable, comm uint32, value float64) {
 
 // Inactive writes that a variable's series has a gap from here to its next reading.
 func (s *Stream) Inactive(variable uint32) { s.put(KindInactive, uint64(variable)) }
+
+// Buffered follows the start of a send that goes through the program's buffer.
+func (s *Stream) Buffered(request Request) { s.put(KindBuffered, s.back(request)) }
+
+// Partitioned follows the start of a partitioned request, which was the number-th made with its envelope.
+func (s *Stream) Partitioned(request Request, number uint64) {
+	s.put(KindPartitioned, s.back(request), number)
+}
+
+// Ready writes that partitions of a send were marked as ready.
+func (s *Stream) Ready(request Request) { s.put(KindReady, s.back(request)) }
+
+// Skipped writes how many operations passed during a pause.
+func (s *Stream) Skipped(what Skipped, comm uint32, peer, tag int32, count uint64) {
+	s.put(KindSkipped, uint64(what), uint64(comm), plusOne(peer), plusOne(tag), count)
+}

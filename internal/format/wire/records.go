@@ -33,6 +33,9 @@ const (
 	KindReading
 	KindInactive
 	KindPart
+	KindBuffered
+	KindPartitioned
+	KindReady
 )
 
 // The kinds from FirstSized up to KindCall carry their length, so that readers can skip them.
@@ -93,6 +96,9 @@ var Records = [KindCall + 1]Record{
 	KindReading:         {"Reading", LaneCalls, []string{"variable", "comm", "low", "high"}},
 	KindInactive:        {"Inactive", LaneCalls, []string{"variable"}},
 	KindPart:            {"Part", LaneCalls, []string{"site", "gap", "duration"}},
+	KindBuffered:        {"Buffered", LaneCalls, []string{"request"}},
+	KindPartitioned:     {"Partitioned", LaneCalls, []string{"request", "number"}},
+	KindReady:           {"Ready", LaneCalls, []string{"request"}},
 	KindProcess:         {"Process", LaneDefinitions, []string{"pid", "parent", "host", "clock", "program", "ancestors"}},
 	KindClock:           {"Clock", LaneDefinitions, []string{"ticks", "monotonic_ns", "real_ns"}},
 	KindRank:            {"Rank", LaneDefinitions, []string{"rank", "size", "job", "library"}},
@@ -148,6 +154,16 @@ const (
 	PatternInterRootSends
 	PatternInterRootReceives
 	PatternBystander
+)
+
+// Skipped says what a tally of a pause counts.
+type Skipped uint64
+
+// The things that a pause tallies.
+const (
+	SkippedSends Skipped = iota
+	SkippedReceives
+	SkippedCollectives
 )
 
 // Mark is a turn in a process's life.

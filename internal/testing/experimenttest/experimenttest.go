@@ -5,6 +5,7 @@
 //	job ranks=4                                    # optional; each job line starts another job
 //	comm even members=0,2                          # add remote=1,3 for an intercommunicator
 //	clock other ranks=2-3                          # these have a clock of their own; all share one by default
+//	neighbours even rank=0 sources=2               # whom a rank receives from in neighbourhood collectives
 //	variable queue class=level                     # on every rank; also index, name, description; sets pvars
 //	inside view=partial reason=why ranks=0-1       # or whole, or missing; on every rank by default
 //
@@ -33,6 +34,9 @@
 //	post, match, failed        comm peer tag request
 //	probe                      comm peer tag
 //	done, cancelled, freed     request
+//	buffered, ready            request
+//	partitioned                request count
+//	skipped-sends              comm peer tag count; likewise skipped-receives and skipped-collectives
 //	collective                 comm pattern root bytes request
 //	inner-send, inner-receive  comm peer bytes at request
 //	reading                    comm variable value

@@ -29,8 +29,13 @@ var (
 		"inner-send": "comm peer bytes at request", "inner-receive": "comm peer bytes at request",
 		"variable": "index name class description", "inside": "view reason ranks",
 		"reading": "comm variable value", "inactive": "variable",
+		"buffered": "request", "partitioned": "request count", "ready": "request", "neighbours": "rank sources",
+		"skipped-sends": "comm peer tag count", "skipped-receives": "comm peer tag count", "skipped-collectives": "comm peer tag count",
 	}
-	positions = map[string]int{"variable": 1, "clock": 1, "comm": 1, "call": 3, "polls": 3, "unrecorded": 2, "sample": 2, "unfinished": 2}
+	positions = map[string]int{
+		"variable": 1, "clock": 1, "comm": 1, "neighbours": 1,
+		"call": 3, "polls": 3, "unrecorded": 2, "sample": 2, "unfinished": 2,
+	}
 )
 
 type script struct {
@@ -44,9 +49,10 @@ type job struct {
 	name, library string
 	comms         map[string]comm
 	clocks        map[int32]string // by rank
-	lines         map[int][]*line // by rank
+	lines         map[int][]*line  // by rank
 	variables     []variable
 	views         []inside
+	neighbours    []clause
 }
 
 type comm struct {
@@ -157,6 +163,13 @@ func (s *script) addDeclaration(l *line, words []string) {
 	case "clock":
 		for _, rank := range c.ranks("ranks") {
 			s.currentJob().clocks[rank] = c.arguments[0]
+		}
+	case "neighbours":
+		j := s.currentJob()
+		c.values["comm"] = c.arguments[0]
+		j.neighbours = append(j.neighbours, c)
+		for _, rank := range append(c.ranks("sources"), int32(c.number("rank", 0))) {
+			j.include(l, int(rank))
 		}
 	case "comm":
 		j := s.currentJob()

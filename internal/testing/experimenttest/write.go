@@ -52,6 +52,11 @@ func newRankWriter(path string, j *job, index, rank int, started time.Time) (*ra
 func (w *rankWriter) write(interval time.Duration) error {
 	lines := w.job.lines[int(w.rank)]
 	w.defineLibrary()
+	for _, c := range w.job.neighbours {
+		if w.defineNeighbours(c); c.line.err != nil {
+			return c.line.err
+		}
+	}
 	w.foreseeRequests(lines)
 	for _, l := range lines {
 		if w.event(l, uint64(interval)); l.err != nil {
@@ -62,6 +67,19 @@ func (w *rankWriter) write(interval time.Duration) error {
 		w.log.Exit(w.end)
 	}
 	return nil
+}
+
+func (w *rankWriter) defineNeighbours(c clause) {
+	if c.number("rank", 0) != int64(w.rank) {
+		return
+	}
+	var sources []uint64
+	for _, source := range c.ranks("sources") {
+		_, local := w.within(c, "source", source)
+		sources = append(sources, uint64(local))
+	}
+	comm, _ := w.within(c, "source", wire.None)
+	w.log.Neighbours(comm, sources)
 }
 
 // foreseeRequests numbers requests ahead, since a thread listed early may end one that a thread
@@ -164,6 +182,18 @@ func (w *rankWriter) operation(s *stream, op clause, start uint64) {
 		s.Freed(w.request(s, op))
 	case "failed":
 		s.Failed(w.request(s, op), comm, peer, tag)
+	case "buffered":
+		s.Buffered(w.request(s, op))
+	case "partitioned":
+		s.Partitioned(w.request(s, op), uint64(op.number("count", 1)))
+	case "ready":
+		s.Ready(w.request(s, op))
+	case "skipped-sends":
+		s.Skipped(wire.SkippedSends, comm, peer, tag, uint64(op.number("count", 1)))
+	case "skipped-receives":
+		s.Skipped(wire.SkippedReceives, comm, peer, tag, uint64(op.number("count", 1)))
+	case "skipped-collectives":
+		s.Skipped(wire.SkippedCollectives, comm, wire.None, wire.None, uint64(op.number("count", 1)))
 	case "collective":
 		started = w.collective(s, op, bytes)
 	case "inner-send":
@@ -228,7 +258,11 @@ func (w *rankWriter) request(s *stream, op clause) wire.Request {
 
 // target returns a clause's communicator, and the rank within it of the world rank under key.
 func (w *rankWriter) target(c clause, key string) (id uint32, peer int32) {
-	name, peer := cmp.Or(c.values["comm"], "world"), int32(c.number(key, wire.None))
+	return w.within(c, key, int32(c.number(key, wire.None)))
+}
+
+func (w *rankWriter) within(c clause, key string, peer int32) (uint32, int32) {
+	name := cmp.Or(c.values["comm"], "world")
 	switch name {
 	case "none":
 		return 0, wire.None
