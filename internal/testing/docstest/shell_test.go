@@ -26,7 +26,7 @@ func TestMain(m *testing.M) {
 }
 
 var buildPrograms = sync.OnceValue(func() error {
-	_, err := goTool("build", "-o", bin+"/", "./cmd/collect", "./cmd/erprint", "./examples/stencil", "./examples/halo")
+	_, err := goTool("build", "-o", bin+"/", "./cmd/collect", "./cmd/erprint", "./examples/stencil", "./examples/halo", "./examples/workers", "./examples/ring")
 	return err
 })
 
