@@ -15,8 +15,10 @@ import (
 )
 
 const (
-	targetShareOfOTF2Print = 1
-	targetTenfoldSlowdown  = 12
+	targetMultipleOfOTF2Print = 1.5
+	targetTenfoldSlowdown     = 12
+	// targetMemoryPerCall allows for the noise in two peaks, and for buffers that only the longer run fills.
+	targetMemoryPerCall = 8
 
 	unevenSteps        = 10_000
 	unevenCallsPerStep = 2 * 6 // of both ranks
@@ -31,7 +33,7 @@ func analysis(s *session) error {
 	}
 	small, smallErr := analyseUneven(s, program, fewCalls)
 	large, largeErr := analyseUneven(s, program, manyCalls)
-	peer, peerErr := printUneven(s, program, manyCalls)
+	peer, peerErr := readUneven(s, program, manyCalls)
 	if err := errors.Join(smallErr, largeErr, peerErr); err != nil {
 		return err
 	}
@@ -60,11 +62,11 @@ func analyseUneven(s *session, program string, calls int) (contender, error) {
 	return timeQuietly(s.product("erprint"), "-metrics", "mpiwait:mpidelay:critpath", "-functions", path), nil
 }
 
-// printUneven traces the program once with EZTrace, and returns the contender that prints the trace.
-func printUneven(s *session, program string, calls int) (contender, error) {
+// readUneven traces the program once with EZTrace, and returns the contender that reads the trace.
+func readUneven(s *session, program string, calls int) (contender, error) {
 	steps := strconv.Itoa(calls / unevenCallsPerStep)
 	_, err := s.output(s.scratch, "mpirun.openmpi", "-np", "2", "eztrace", "-t", "openmpi", program, steps)
-	return timeQuietly("otf2-print", filepath.Join(program+"_trace", "eztrace_log.otf2")), err
+	return timeQuietly("otf2-print", "--silent", filepath.Join(program+"_trace", "eztrace_log.otf2")), err
 }
 
 // timeQuietly measures a command whose output goes to the null device.
@@ -96,14 +98,15 @@ func reportAnalysis(small, large, peer series) error {
 	}
 	row("erprint", fewCalls, small)
 	row("erprint", manyCalls, large)
-	row("otf2-print", manyCalls, peer)
+	row("otf2-print --silent", manyCalls, peer)
 	if err := table.Flush(); err != nil {
 		return err
 	}
-	fmt.Printf("\nEach further call takes %.0f bytes of memory\n", (large.median("MiB")-small.median("MiB"))*(1<<20)/(manyCalls-fewCalls))
-	fast := atMost("Time a call, as a share of otf2-print's", large.median("ms")/peer.median("ms"), targetShareOfOTF2Print)
+	fmt.Println()
+	bounded := atMost("Bytes of memory for each further call", (large.median("MiB")-small.median("MiB"))*(1<<20)/(manyCalls-fewCalls), targetMemoryPerCall)
+	fast := atMost("Time a call, as a multiple of otf2-print's", large.median("ms")/peer.median("ms"), targetMultipleOfOTF2Print)
 	scales := atMost("Time for ten times the calls, as a multiple", large.median("ms")/small.median("ms"), targetTenfoldSlowdown)
-	if !fast || !scales {
+	if !bounded || !fast || !scales {
 		return errMissed
 	}
 	return nil

@@ -24,9 +24,10 @@ var benchmarks = []benchmark{
 	{"lammps", "wall time that recording and sealing add to LAMMPS", lammps},
 	{"hpcc", "wall time that recording adds to HPC Challenge, beside EZTrace", hpcc},
 	{"simulator", "memory and speed of the simulated runtime, beside Open MPI", simulator},
-	{"analysis", "speed and memory of finding waits, delays and the critical path, beside otf2-print", analysis},
+	{"analysis", "speed and memory of finding waits, delays and the critical path, beside otf2-print --silent", analysis},
 	{"reading", "speed of a counting report, beside otf2-print --silent", reading},
 	{"scale", "time and memory at 10 and 100 million calls", scale},
+	{"large", "time and memory of runs with many stacks, communicators, messages, ranks or calls", large},
 }
 
 const usualRounds = 9

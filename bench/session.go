@@ -59,8 +59,13 @@ func (s *session) output(dir string, args ...string) (string, error) {
 	return string(stdout), nil
 }
 
-// compile builds a C program for Open MPI and returns its path.
+// compile builds a C file for Open MPI, or a folder of Go, and returns the program's path.
 func (s *session) compile(source string) (string, error) {
+	if filepath.Ext(source) != ".c" {
+		program := filepath.Join(s.scratch, filepath.Base(source)+"-go")
+		_, err := s.output(".", "go", "build", "-o", program, "./"+source)
+		return program, err
+	}
 	program := filepath.Join(s.scratch, strings.TrimSuffix(filepath.Base(source), ".c"))
 	_, err := s.output(".", "mpicc.openmpi", "-O2", "-g", "-Wall", "-Wextra", "-pthread", source, "-o", program)
 	return program, err

@@ -40,8 +40,8 @@ func simulator(s *session) error {
 	if err != nil {
 		return err
 	}
-	inGo := filepath.Join(s.scratch, "halo-go")
-	if _, err := s.output(".", "go", "build", "-o", inGo, "./bench/programs/halo"); err != nil {
+	inGo, err := s.compile("bench/programs/halo")
+	if err != nil {
 		return err
 	}
 	all, err := s.takeTurns(0, smallHalo.simulated(s, inGo), largeHalo.simulated(s, inGo), peerHalo.simulated(s, inGo))
