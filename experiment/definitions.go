@@ -31,7 +31,7 @@ type definitions struct {
 	variables            map[VariableID]Variable
 	inside               *Inside
 	usage                usageRecord
-	notes                []string
+	notes                []wire.Note
 	exited               bool
 	exitTime             uint64
 	chunksAtExit         uint64
@@ -228,7 +228,7 @@ func (d *definitions) parseRecord(kind wire.Kind, r *fieldReader) (keep func()) 
 		}
 		return func() { d.tailCalls[within] = calls }
 	case wire.KindNote:
-		note := r.string()
+		note := d.readNote(r)
 		return func() { d.notes = append(d.notes, note) }
 	case wire.KindExit:
 		time, chunks := r.number(), r.number()

@@ -8,6 +8,8 @@ package experiment
 import (
 	"sync"
 	"time"
+
+	"github.com/waitall/waitall/internal/format/wire"
 )
 
 // Experiment is an open experiment. It holds no file open and is safe for concurrent use.
@@ -29,6 +31,8 @@ type Experiment struct {
 	// early, symbols that could not be read, logs without checksums, and the damage that Open found.
 	Warnings []string
 
+	// notes holds the Warnings that have a kind.
+	notes  map[wire.NoteKind][]string
 	stacks stackTree
 	// search is where names were sought beyond those stored, or nil.
 	search *Search

@@ -102,7 +102,7 @@ func (e *Experiment) explainAbsent(index int, present map[int]bool, finalized bo
 	if lost := job.Size - len(accounted); lost > 0 {
 		which := ""
 		if len(e.Jobs) > 1 {
-			which = fmt.Sprintf(" of job %d", index)
+			which = fmt.Sprintf(" of job %d", index+1)
 		}
 		e.lose(fmt.Errorf("%s has no log for %d of the %d ranks%s: %s", e.Path, lost, job.Size, which, absentRanks(accounted, job.Size)))
 	}

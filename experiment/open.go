@@ -107,6 +107,7 @@ func distinct(lines []string) []string {
 }
 
 func (e *Experiment) addProcesses(all []*logFile) {
+	e.notes = map[wire.NoteKind][]string{}
 	e.name(all)
 	own, owners := ownTimelines(all), findOwners(all)
 	isRank := func(l *logFile) bool { return l.rank != nil || !e.UsedMPI }
@@ -129,7 +130,9 @@ func (e *Experiment) addProcesses(all []*logFile) {
 		process.addTimes(l, starts[l], &from.timeline)
 		process.Neighbours = neighboursOf(l.neighbours, from.comms)
 		e.addStreams(l, process, from, isRank(l))
-		e.Warnings = append(e.Warnings, l.notes...)
+		for _, note := range l.notes {
+			e.addNote(note)
+		}
 		return process
 	}
 	ranks := map[*logFile]*Process{}
@@ -159,7 +162,8 @@ func (l *logFile) process(place placement) *Process {
 	process := &Process{
 		Log: l.path, Host: l.host, Clock: l.clock, Program: l.program, PID: l.pid, Parent: l.parent,
 		Job: place.job, Rank: place.rank, Exited: l.exited, Variables: l.variables, Inside: l.inside,
-		failed: slices.ContainsFunc(l.notes, isFailureNote), cpu: time.Duration(l.usage.cpu), sampled: time.Duration(l.usage.sampled),
+		failed: slices.ContainsFunc(l.notes, func(n wire.Note) bool { return n.Kind == wire.NoteFailure }),
+		cpu:    time.Duration(l.usage.cpu), sampled: time.Duration(l.usage.sampled),
 	}
 	switch l.header.Stop {
 	case 0:

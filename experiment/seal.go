@@ -114,7 +114,9 @@ func sealLogs(manifest Manifest, paths []string) (warnings []string, err error) 
 	usedMPI := slices.ContainsFunc(logs, func(l *logFile) bool { return l.rank != nil })
 	for _, l := range logs {
 		if l.rank != nil || !usedMPI {
-			warnings = append(warnings, l.notes...)
+			for _, note := range l.notes {
+				warnings = append(warnings, note.Text)
+			}
 		}
 		for _, damage := range l.damage {
 			warnings = append(warnings, damage.Error())
@@ -223,7 +225,7 @@ func (l *logFile) seal(owner uint64, records [][]byte) (err error) {
 		return err
 	}
 	for _, damage := range l.damage {
-		records = append(records, wire.NoteRecord(damage.Error()))
+		records = append(records, wire.Note{Text: damage.Error()}.Record())
 	}
 	var sequence uint32
 	if chunks := l.streams[definitionsKey]; len(chunks) > 0 {

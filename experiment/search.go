@@ -2,7 +2,6 @@ package experiment
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/waitall/waitall/internal/binary/symbolize"
 )
@@ -54,11 +53,6 @@ func (e *Experiment) WithNames(search Search) (*Experiment, error) {
 		return e, nil
 	}
 	return openWith(e.Path, search.after(e.search))
-}
-
-// Unnamed returns those of the Warnings that a search could lift: the objects of which no file was found.
-func (e *Experiment) Unnamed() []string {
-	return slices.DeleteFunc(slices.Clone(e.Warnings), func(warning string) bool { return !strings.HasPrefix(warning, unnamedNote) })
 }
 
 // name completes the symbols of the logs that make up the experiment.

@@ -38,6 +38,27 @@ func (s *source) site(id uint64) StackID {
 	return s.sites[id]
 }
 
+// frame returns the stack of a frame, and whether the log defines it. Frame 0 is the root.
+func (s *source) frame(id uint64) (StackID, bool) {
+	if id >= uint64(len(s.frames)) {
+		return 0, false
+	}
+	return s.frames[id], id == 0 || s.frames[id] != 0
+}
+
+// comm returns a communicator, whose id is zero if the log does not define it.
+func (s *source) comm(id uint64) localComm {
+	if id >= uint64(len(s.comms)) {
+		return localComm{}
+	}
+	return s.comms[id]
+}
+
+// hasSite reports whether the log has a site of an MPI function.
+func (s *source) hasSite(function string) bool {
+	return slices.ContainsFunc(s.sites, func(site StackID) bool { return s.experiment.isCallOf(site, function) })
+}
+
 func sealedPath(raw string) string { return strings.TrimSuffix(raw, rawSuffix) + sealedSuffix }
 
 // load reads a chunk. Sealing keeps every chunk and its number, so one whose raw log has gone is

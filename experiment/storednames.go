@@ -14,6 +14,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/waitall/waitall/internal/format/wire"
 )
 
 // Names that are found after sealing go in a file beside the log, which so never changes.
@@ -108,7 +110,7 @@ func (l *logFile) readStoredNames() (records []byte) {
 	}
 	if err != nil {
 		if !errors.Is(err, fs.ErrNotExist) {
-			l.notes = append(l.notes, fmt.Sprintf("%s is ignored, so the names stored in it are missing: %v", path, err))
+			l.notes = append(l.notes, wire.Note{Text: fmt.Sprintf("%s is ignored, so the names stored in it are missing: %v", path, err)})
 		}
 		return nil
 	}

@@ -217,8 +217,8 @@ func (all builds) takeSymbols(l *logFile, codes []code) (records [][]byte) {
 		b := all[l.objects[at.object].identity()]
 		records = append(records, l.takeSymbol(at, b.symbols[at.address])...)
 		if b.problem != nil && !noted[b] {
-			note := unnamedNote + l.objects[at.object].path + ": " + b.problem.Error()
-			noted[b], l.notes, records = true, append(l.notes, note), append(records, wire.NoteRecord(note))
+			note := wire.Note{Kind: wire.NoteUnnamed, Text: unnamedNote + l.objects[at.object].path + ": " + b.problem.Error(), Object: at.object}
+			noted[b], l.notes, records = true, append(l.notes, note), append(records, note.Record())
 		}
 	}
 	return records
@@ -247,19 +247,4 @@ func (all builds) takeDetails(l *logFile) (records [][]byte) {
 		}
 	}
 	return records
-}
-
-// unnamedNote starts the note about an object of which no file was found. The path and a colon follow.
-const unnamedNote = "no function names for "
-
-func (l *logFile) dropSolvedProblems() {
-	l.notes = slices.DeleteFunc(l.notes, func(note string) bool {
-		rest, isProblem := strings.CutPrefix(note, unnamedNote)
-		for id, detail := range l.details {
-			if isProblem && detail.Symbols > 0 && strings.HasPrefix(rest, l.objects[id].path+": ") {
-				return true
-			}
-		}
-		return false
-	})
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/waitall/waitall/internal/format/wire"
 )
 
 // LogError is damage in one log.
@@ -93,8 +95,8 @@ func (e *Experiment) warnOfGaps() {
 		for _, p := range short {
 			counted, missing = counted+p.cpu, missing+p.cpu-p.sampled
 		}
-		e.Warnings = append(e.Warnings, fmt.Sprintf("CPU time is missing: of the %v that the kernel counted for %s, %v is in no sample, "+
-			"as when threads are made without the C library", counted.Round(time.Millisecond), e.nameProcesses(short), missing.Round(time.Millisecond)))
+		e.addNote(wire.Note{Kind: wire.NoteSampling, Text: fmt.Sprintf(wire.SamplingNote+"of the %v that the kernel counted for %s, %v is in no sample, "+
+			"as when threads are made without the C library", counted.Round(time.Millisecond), e.nameProcesses(short), missing.Round(time.Millisecond))})
 	}
 }
 
