@@ -124,7 +124,7 @@ func TestClocksAndJobs(t *testing.T) {
 	if want := []int{0, 0, 10, 0, 1, 110, 1, 0, 310}; !slices.Equal(got, want) || len(e.Others) != 1 {
 		t.Errorf("job, rank and end are %v, want %v; %d others", got, want, len(e.Others))
 	}
-	if len(e.Damage()) != 1 || !strings.HasSuffix(e.Damage()[0].Error(), "1 of the 2 ranks of job 1: 1") {
+	if len(e.Damage()) != 1 || !strings.HasSuffix(e.Damage()[0].Error(), "1 of the 2 ranks of job 2: 1") {
 		t.Errorf("warnings are %q", e.Warnings)
 	}
 }

@@ -32,3 +32,13 @@ type Note struct {
 func (n Note) Record() []byte {
 	return fields{}.strings(n.Text).numbers(uint64(n.Kind), n.Object).record(KindNote)
 }
+
+// SamplesLost notes why some or all clock samples are lost.
+func (l *Log) SamplesLost(cause string) {
+	l.define(Note{Kind: NoteSampling, Text: SamplingNote + cause}.Record())
+}
+
+// JobFailed notes the deadlock or error that ended a simulated job.
+func (l *Log) JobFailed(cause string) {
+	l.define(Note{Kind: NoteFailure, Text: FailureNote + cause}.Record())
+}

@@ -96,7 +96,7 @@ func (r *Recorder) Close(failure error) error {
 		r.log.Exit(uint64(r.latest))
 	} else {
 		cause, _, _ := strings.Cut(failure.Error(), "\n")
-		r.log.Note(wire.FailureNote + cause)
+		r.log.JobFailed(cause)
 	}
 	return r.log.Close()
 }

@@ -29,14 +29,14 @@ type sampler struct {
 func startSampler(log *wire.Log, stacks *stacks, interval time.Duration) *sampler {
 	// A process has one profiler, and there is no telling when a program will ask for it.
 	if linksFunction("runtime/pprof.StartCPUProfile") {
-		log.Note(wire.SamplingNote + "no clock samples were taken, since the program includes pprof.StartCPUProfile, and keeps Go's CPU profiler")
+		log.SamplesLost("no clock samples were taken, since the program includes pprof.StartCPUProfile, and keeps Go's CPU profiler")
 		return nil
 	}
 	// A timer that is faster than the kernel's tick skips samples, and would understate CPU time.
 	hertz := max(int(time.Second/max(interval, kernelTick())), 1)
 	s := &sampler{stacks: stacks, hertz: hertz, quit: make(chan struct{}), stopped: make(chan struct{})}
 	s.warnLost = sync.OnceFunc(func() {
-		log.Note(wire.SamplingNote + "some clock samples name no rank, since the program set profiler labels")
+		log.SamplesLost("some clock samples name no rank, since the program set profiler labels")
 	})
 	s.beginProfile()
 	go s.run()
