@@ -11,7 +11,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/waitall/waitall/internal/format/wire"
 	"github.com/waitall/waitall/internal/record/handoff"
 )
 
@@ -78,8 +77,6 @@ func (e *Experiment) Fate(p *Process) Fate {
 	return Died
 }
 
-func isFailureNote(note string) bool { return strings.HasPrefix(note, wire.FailureNote) }
-
 func (e *Experiment) skippedFinalize(p *Process) bool {
 	if p.Finalized {
 		return false
@@ -94,8 +91,7 @@ func (e *Experiment) isCallOf(stack StackID, function string) bool {
 
 // began reports whether a process entered an MPI function, which is when a site is defined.
 func (e *Experiment) began(p *Process, function string) bool {
-	return len(p.Streams) > 0 &&
-		slices.ContainsFunc(p.Streams[0].source.sites, func(site StackID) bool { return e.isCallOf(site, function) })
+	return len(p.Streams) > 0 && p.Streams[0].source.hasSite(function)
 }
 
 func (e *Experiment) endsIn(p *Process, function string) bool {
@@ -180,7 +176,7 @@ func (e *Experiment) nameRanks(job int, ranks map[int]bool) string {
 	}
 	name += absentRanks(others, e.Jobs[job].Size)
 	if len(e.Jobs) > 1 {
-		name += fmt.Sprintf(" of job %d", job)
+		name += fmt.Sprintf(" of job %d", job+1)
 	}
 	return name
 }

@@ -129,10 +129,10 @@ func (c *Cursor) setSample(gap, cpu, site, frame uint64) error {
 			return undefined("site", site)
 		}
 	} else {
-		if frame >= uint64(len(c.source.frames)) || frame != 0 && c.source.frames[frame] == 0 {
+		var defined bool
+		if stack, defined = c.source.frame(frame); !defined {
 			return undefined("frame", frame)
 		}
-		stack = c.source.frames[frame]
 	}
 	c.clock += gap
 	at := c.source.timeline.at(c.clock)
@@ -217,10 +217,7 @@ func (c *Cursor) addOperation(kind wire.Kind, f *recordFields) bool {
 	}
 	op.Peer, op.Tag, op.Bytes = NoRank, int32(tag-1), int64(bytes)
 	if comm != 0 {
-		if comm >= uint64(len(c.source.comms)) {
-			return false
-		}
-		local := &c.source.comms[comm]
+		local := c.source.comm(comm)
 		// Some libraries accept a peer that the communicator lacks.
 		if peer > uint64(len(local.peers)) && (op.Kind == OpSend || op.Kind == OpPost) {
 			peer = 0

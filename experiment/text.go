@@ -91,7 +91,8 @@ func (t *textWriter) job(index int) {
 	job := t.e.Jobs[index]
 	t.printf("job ranks=%d name=%s library=%s", job.Size, quoted(job.Name), quoted(job.Library))
 	t.endLine()
-	for id, comm := range t.e.comms {
+	for id := range CommID(t.e.CommCount()) {
+		comm := t.e.Comm(id)
 		if id == 0 || comm.Job != index || comm.World {
 			continue
 		}
