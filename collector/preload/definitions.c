@@ -64,6 +64,14 @@ void define_mark(uint32_t what, uint64_t time) {
   define_end();
 }
 
+static void define_note(uint32_t kind, const char *text) {
+  define_begin(WIRE_NOTE);
+  define_text(text);
+  define_number(kind);
+  define_number(0); /* It is about no object. */
+  define_end();
+}
+
 static void introduce(void) {
   introduced = true;
   define_begin(WIRE_PROCESS);
@@ -80,9 +88,7 @@ static void introduce(void) {
   if (waitall_process.started_paused || waitall_process.paused) define_mark(WIRE_MARK_PAUSE, identity.started.ticks);
   if (waitall_process.started_paused && !waitall_process.paused) define_mark(WIRE_MARK_RESUME, clock_ticks());
   if (!stream.chunk.buffered) return;
-  define_begin(WIRE_NOTE);
-  define_text("the file system cannot reserve or map the log, so a process that is killed loses its last calls");
-  define_end();
+  define_note(WIRE_NOTE_PLAIN, "the file system cannot reserve or map the log, so a process that is killed loses its last calls");
 }
 
 void define_begin(uint32_t kind) {
@@ -147,17 +153,19 @@ void waitall_define_rank(int rank, int size, const char *job, const char *librar
   log_unlock(&lock);
 }
 
-void waitall_note(const char *what, const char *detail) {
+static void note(uint32_t kind, const char *what, const char *detail) {
   char text[1024] = "";
   strncat(text, what, sizeof text - 1);
   strncat(text, detail, sizeof text - 1 - strlen(text));
   struct log_lock lock;
   log_lock(&lock);
-  define_begin(WIRE_NOTE);
-  define_text(text);
-  define_end();
+  define_note(kind, text);
   log_unlock(&lock);
 }
+
+void waitall_note(const char *what, const char *detail) { note(WIRE_NOTE_PLAIN, what, detail); }
+
+void note_lost_samples(const char *cause) { note(WIRE_NOTE_SAMPLING, WIRE_SAMPLING_NOTE, cause); }
 
 /* Writes the front of a list, and leaves the rest in it. */
 static void define_runs(struct rank_list *list) {

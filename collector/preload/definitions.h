@@ -30,6 +30,7 @@ void definitions_exit(bool is_withdrawn);
 EXPORTED void waitall_define_rank(int rank, int size, const char *job, const char *library);
 /* Leaves a warning for whoever reads the experiment. */
 EXPORTED void waitall_note(const char *what, const char *detail);
+void note_lost_samples(const char *cause);
 
 /* Ranks first, first + stride, and so on. A first of -1 stands for processes outside the world. */
 struct rank_run {

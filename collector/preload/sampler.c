@@ -161,7 +161,7 @@ void sampler_yield(void) {
   threads_visit(sampler_suspend);
   /* At once, since a runtime may end the process by a system call of its own. */
   if (waitall_process.active && !atomic_exchange(&has_noted_silence, true))
-    waitall_note(WIRE_SAMPLING_NOTE, "the program handles SIGURG, so sampling stopped");
+    note_lost_samples("the program handles SIGURG, so sampling stopped");
 }
 
 /* Counts the CPU time since the last sample as unsampled, and returns it. Needs the thread's lock. */
@@ -216,13 +216,13 @@ static void settle(struct thread *thread, uint64_t least_ns) {
 
 static void note_silence(void) {
   if (has_silence && !atomic_exchange(&has_noted_silence, true))
-    waitall_note(WIRE_SAMPLING_NOTE, "the clock timer did not fire, as when SIGURG stays blocked; see <Unsampled>");
+    note_lost_samples("the clock timer did not fire, as when SIGURG stays blocked; see <Unsampled>");
 }
 
 void sampler_tally(void) {
   uint64_t units = waitall_process.interval_ns ? recorded_cpu_ns() / TALLY_UNIT_NS : 0;
   if (folder_tally(units - tallied_units, WORTH_A_NOTE_NS / TALLY_UNIT_NS))
-    waitall_note("CPU time is missing: ", "0.25 s or more was spent in processes that took under 10 ms each, which are not recorded");
+    note_lost_samples("0.25 s or more was spent in processes that took under 10 ms each, which are not recorded");
   tallied_units = units;
 }
 

@@ -84,7 +84,7 @@ func (l *Log) Inside(view View, reason string) {
 }
 
 // Note leaves a warning for the reader of reports.
-func (l *Log) Note(text string) { l.define(NoteRecord(text)) }
+func (l *Log) Note(text string) { l.define(Note{Text: text}.Record()) }
 
 // Exit records that the process ended in order, and how many chunks a reader must find.
 func (l *Log) Exit(time uint64) { l.define(fields{}.numbers(time, l.chunks.Load()).record(KindExit)) }

@@ -80,9 +80,6 @@ func TailCallsRecord(object, address, nextObject, nextAddress uint64, function s
 	return fields{}.numbers(object, address, nextObject, nextAddress).strings(function).list(calls).record(KindTailCalls)
 }
 
-// NoteRecord encodes a warning for the reader of reports.
-func NoteRecord(text string) []byte { return fields{}.strings(text).record(KindNote) }
-
 // runs encodes world ranks as triples: first + 1, zigzag stride, count.
 func runs(ranks []int32) []uint64 {
 	var triples []uint64

@@ -108,7 +108,7 @@ var Records = [KindCall + 1]Record{
 	KindSite:            {"Site", LaneDefinitions, []string{"id", "frame", "function"}},
 	KindComm:            {"Comm", LaneDefinitions, []string{"id", "key", "local", "remote"}},
 	KindSymbol:          {"Symbol", LaneDefinitions, []string{"object", "address", "entry", "size", "depth"}},
-	KindNote:            {"Note", LaneDefinitions, []string{"text"}},
+	KindNote:            {"Note", LaneDefinitions, []string{"text", "kind", "object"}},
 	KindExit:            {"Exit", LaneDefinitions, []string{"time", "chunks"}},
 	KindMark:            {"Mark", LaneDefinitions, []string{"what", "time"}},
 	KindOffset:          {"Offset", LaneDefinitions, []string{"monotonic_ns", "reference_ns", "round_trip_ns", "clock"}},
