@@ -81,7 +81,8 @@ func (e *Experiment) skippedFinalize(p *Process) bool {
 	if p.Finalized {
 		return false
 	}
-	expected := len(p.Pauses) > 0 && e.UsedMPI || e.began(p, "MPI_Init") || e.began(p, "MPI_Init_thread")
+	expected := len(p.Pauses) > 0 && e.UsedMPI || e.began(p, "MPI_Init") || e.began(p, "MPI_Init_thread") ||
+		e.began(p, "MPI_Session_init")
 	return e.endsIn(p, "MPI_Finalize") || expected && !e.began(p, "MPI_Finalize")
 }
 

@@ -130,10 +130,10 @@ void definitions_exit(bool is_withdrawn) {
   log_unlock(&lock);
 }
 
-void waitall_mark_finalized(void) {
+void waitall_mark(uint8_t what) {
   struct log_lock lock;
   log_lock(&lock);
-  define_mark(WIRE_MARK_FINALIZED, clock_ticks());
+  define_mark(what, clock_ticks());
   log_unlock(&lock);
 }
 

@@ -25,7 +25,7 @@ void define_clock(void);
 void define_mark(uint32_t what, uint64_t time);
 
 /* These take the lock themselves. */
-EXPORTED void waitall_mark_finalized(void);
+EXPORTED void waitall_mark(uint8_t what);
 void definitions_exit(bool is_withdrawn);
 EXPORTED void waitall_define_rank(int rank, int size, const char *job, const char *library);
 /* Leaves a warning for whoever reads the experiment. */

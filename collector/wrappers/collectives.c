@@ -1,33 +1,50 @@
 #include "collectives.h"
 
+#include <string.h>
+
 #include "memory.h"
 #include "ucx.h"
 
-/* Defines, under this identity, the ranks from which a neighbourhood collective receives. */
-static void define_neighbours(const struct comm *comm, uint32_t id) {
-  MPI_Comm handle = (MPI_Comm)comm->entry.handle;
-  int topology = MPI_UNDEFINED, out = out_degree(handle), in = out, weighted, count = 0;
+/* A communicator's topology, in the order of a call's arguments. Any of the ranks may be MPI_PROC_NULL. */
+struct neighbours {
+  int in, out;
+  int ranks[]; /* the sources, then the destinations */
+};
+
+static struct neighbours *ask_neighbours(MPI_Comm handle, int rank) {
+  int topology = MPI_UNDEFINED, in = 0, out = 0, weighted;
   PMPI_Topo_test(handle, &topology);
-  if (topology == MPI_DIST_GRAPH) PMPI_Dist_graph_neighbors_count(handle, &in, &out, &weighted);
-  /* The sources, then room for their weights, the destinations and theirs. */
-  int *sources = allocate((2 * ((size_t)in + (size_t)out) + 1) * sizeof *sources);
-  if (!sources) return;
+  if (topology == MPI_CART) PMPI_Cartdim_get(handle, &in);
+  else if (topology == MPI_GRAPH) PMPI_Graph_neighbors_count(handle, rank, &in);
+  else if (topology == MPI_DIST_GRAPH) PMPI_Dist_graph_neighbors_count(handle, &in, &out, &weighted);
+  if (topology == MPI_CART) in *= 2;
+  if (topology != MPI_DIST_GRAPH) out = in;
+  /* Twice the room, for the weights. */
+  struct neighbours *found = allocate(sizeof *found + (2 * ((size_t)in + (size_t)out) + 1) * sizeof(int));
+  if (!found) return NULL;
+  found->in = in;
+  found->out = out;
+  int *sources = found->ranks, *destinations = sources + in, *weights = destinations + out;
   if (topology == MPI_CART)
     for (int i = 0; i < in; i += 2) PMPI_Cart_shift(handle, i / 2, 1, &sources[i], &sources[i + 1]);
-  else if (topology == MPI_GRAPH) PMPI_Graph_neighbors(handle, comm->rank, in, sources);
-  else if (topology == MPI_DIST_GRAPH)
-    PMPI_Dist_graph_neighbors(handle, in, sources, sources + in, out, sources + 2 * in, sources + 2 * in + out);
-  for (int i = 0; i < in; i++)
-    if (sources[i] != MPI_PROC_NULL) sources[count++] = sources[i];
-  waitall_define_neighbours(id, sources, count);
-  free(sources);
+  else if (topology == MPI_GRAPH) PMPI_Graph_neighbors(handle, rank, in, sources);
+  if (topology == MPI_DIST_GRAPH) PMPI_Dist_graph_neighbors(handle, in, sources, weights, out, destinations, weights + in);
+  else memcpy(destinations, sources, (size_t)in * sizeof *sources);
+  return found;
+}
+
+static const struct neighbours *neighbours_of(struct comm *comm) {
+  static const struct neighbours none;
+  if (!comm->neighbours) comm->neighbours = ask_neighbours((MPI_Comm)comm->entry.handle, comm->rank);
+  return comm->neighbours ? comm->neighbours : &none;
 }
 
 /* Ranks may start persistent collectives in different orders, so each is a series of its own. */
 static uint32_t identity(struct comm *comm, enum manner manner, uint32_t pattern) {
   uint32_t id = manner == PERSISTENT ? comm_child_id(comm) : comm->id;
   if (pattern == WIRE_PATTERN_NEIGHBOURS && (manner == PERSISTENT || !comm->has_neighbours_defined)) {
-    define_neighbours(comm, id);
+    const struct neighbours *neighbours = neighbours_of(comm);
+    waitall_define_neighbours(id, neighbours->ranks, neighbours->in);
     if (manner != PERSISTENT) comm->has_neighbours_defined = true;
   }
   return id;
@@ -53,20 +70,20 @@ void note_collective(struct thread *thread, enum manner manner, uint32_t pattern
   else inner_claim(thread, bytes > 0 && pattern != WIRE_PATTERN_NEIGHBOURS && pattern != WIRE_PATTERN_BYSTANDER, request);
 }
 
-int out_degree(MPI_Comm comm) {
-  int topology = MPI_UNDEFINED, degree = 0, unused;
-  PMPI_Topo_test(comm, &topology);
-  if (topology == MPI_CART) {
-    PMPI_Cartdim_get(comm, &degree);
-    degree *= 2;
-  } else if (topology == MPI_GRAPH) {
-    int rank;
-    PMPI_Comm_rank(comm, &rank);
-    PMPI_Graph_neighbors_count(comm, rank, &degree);
-  } else if (topology == MPI_DIST_GRAPH) {
-    PMPI_Dist_graph_neighbors_count(comm, &unused, &degree, &unused);
-  }
-  return degree;
+int destination_count(struct comm *comm) {
+  const struct neighbours *neighbours = neighbours_of(comm);
+  int count = 0;
+  for (int i = 0; i < neighbours->out; i++) count += neighbours->ranks[neighbours->in + i] != MPI_PROC_NULL;
+  return count;
+}
+
+uint64_t sum_neighbour_bytes(struct comm *comm, const void *counts, size_t count_size, const MPI_Datatype *types, int type_stride) {
+  const struct neighbours *neighbours = neighbours_of(comm);
+  uint64_t bytes = 0;
+  for (int i = 0; i < neighbours->out; i++)
+    if (neighbours->ranks[neighbours->in + i] != MPI_PROC_NULL)
+      bytes += sum_bytes(1, (const char *)counts + (size_t)i * count_size, count_size, types + i * type_stride, 0);
+  return bytes;
 }
 
 uint64_t sum_bytes(int length, const void *counts, size_t count_size, const MPI_Datatype *types, int type_stride) {

@@ -16,9 +16,15 @@ INLINE bool has_share(const struct comm *comm, int root) { return !comm->is_inte
 
 /* How many entries a call's arrays of counts have. */
 INLINE int peer_count(const struct comm *comm) { return comm->is_inter ? comm->remote_size : comm->size; }
-int out_degree(MPI_Comm comm);
+/* How many neighbours a rank sends to, less those that are MPI_PROC_NULL. */
+int destination_count(struct comm *comm);
 
 /* Sums over an array of int or of MPI_Count, with one type for all or one for each. */
 #define SUM_BYTES(length, counts, type) sum_bytes(length, counts, sizeof *(counts), &(type), 0)
 #define SUM_TYPED_BYTES(length, counts, types) sum_bytes(length, counts, sizeof *(counts), types, 1)
 uint64_t sum_bytes(int length, const void *counts, size_t count_size, const MPI_Datatype *types, int type_stride);
+
+/* The same over those neighbours. */
+#define SUM_NEIGHBOUR_BYTES(comm, counts, type) sum_neighbour_bytes(comm, counts, sizeof *(counts), &(type), 0)
+#define SUM_TYPED_NEIGHBOUR_BYTES(comm, counts, types) sum_neighbour_bytes(comm, counts, sizeof *(counts), types, 1)
+uint64_t sum_neighbour_bytes(struct comm *comm, const void *counts, size_t count_size, const MPI_Datatype *types, int type_stride);

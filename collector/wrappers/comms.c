@@ -6,13 +6,12 @@
 
 #include "clock.h"
 #include "memory.h"
+#include "world.h"
 
 #define WORLD_KEY 1
 
 struct handles comms;
 struct comm *world;
-
-static bool started;
 
 /* Adds a rank to the last run if it continues it. The list has room for a run a rank. */
 static void append_rank(struct rank_list *list, int rank) {
@@ -33,14 +32,12 @@ static struct rank_list copy_of(struct rank_list list) {
 }
 
 static struct rank_list members_of(int (*group_of)(MPI_Comm, MPI_Group *), MPI_Comm handle, int size) {
-  MPI_Group group, world_group;
+  MPI_Group group;
   int *ranks = allocate(2 * (size_t)size * sizeof *ranks);
   struct rank_list list = {allocate((size_t)size * sizeof *list.runs), 0};
   if (ranks && list.runs && group_of(handle, &group) == MPI_SUCCESS) {
     for (int i = 0; i < size; i++) ranks[i] = i;
-    PMPI_Comm_group(MPI_COMM_WORLD, &world_group);
-    PMPI_Group_translate_ranks(group, size, ranks, world_group, ranks + size);
-    PMPI_Group_free(&world_group);
+    world_translate(group, size, ranks, ranks + size);
     PMPI_Group_free(&group);
     for (int i = 0; i < size; i++) append_rank(&list, ranks[size + i] == MPI_UNDEFINED ? -1 : ranks[size + i]);
   }
@@ -69,8 +66,7 @@ static struct comm *describe(MPI_Comm handle) {
   PMPI_Comm_rank(handle, &comm->rank);
   PMPI_Comm_size(handle, &comm->size);
   comm->is_inter = is_inter;
-  if (handle == MPI_COMM_WORLD) comm->local = copy_of((struct rank_list){&(struct rank_run){0, 1, comm->size}, 1});
-  else comm->local = members_of(PMPI_Comm_group, handle, comm->size);
+  comm->local = members_of(PMPI_Comm_group, handle, comm->size);
   if (is_inter) {
     PMPI_Comm_remote_size(handle, &comm->remote_size);
     comm->remote = members_of(PMPI_Comm_remote_group, handle, comm->remote_size);
@@ -86,46 +82,31 @@ static struct comm *define(struct comm *comm, MPI_Comm handle, uint64_t key) {
   return comm;
 }
 
-void comms_start(void) {
-  started = true;
-  if ((world = describe(MPI_COMM_WORLD))) define(world, MPI_COMM_WORLD, WORLD_KEY);
+void comms_start(int rank, int size) {
+  struct comm *comm = allocate(sizeof *comm);
+  if (!comm) return;
+  *comm = (struct comm){.rank = rank, .size = size, .local = copy_of((struct rank_list){&(struct rank_run){0, 1, size}, 1})};
+  world = define(comm, MPI_COMM_WORLD, WORLD_KEY);
 }
 
-void comms_stop(void) { started = false; }
-
-/* Returns how many parentless communicators with these members came before. */
-static uint64_t count_orphan(uint64_t members) {
-  static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-  static struct orphans {
-    struct orphans *next;
-    uint64_t members, count;
-  } *known[256];
-  pthread_mutex_lock(&lock);
-  struct orphans **link = &known[members % COUNT_OF(known)];
-  while (*link && (*link)->members != members) link = &(*link)->next;
-  if (!*link && (*link = allocate(sizeof **link))) (*link)->members = members;
-  uint64_t before = *link ? (*link)->count++ : 0;
-  pthread_mutex_unlock(&lock);
-  return before;
-}
-
-struct comm *comm_discover(MPI_Comm handle) {
+struct comm *comm_discover(MPI_Comm handle, const char *tag) {
   static atomic_flag noted = ATOMIC_FLAG_INIT;
   if (handle == MPI_COMM_NULL) return NULL;
-  if (!started) {
-    if (!atomic_flag_test_and_set(&noted))
-      waitall_note("messages are missing: ", "those of MPI sessions are recorded only between MPI_Init and MPI_Finalize");
+  if (!world || !world_is_open()) {
+    if (!atomic_flag_test_and_set(&noted)) waitall_note("messages are missing: ", "the start of MPI was not seen");
     return NULL;
   }
   struct comm *comm = describe(handle);
-  return comm ? define(comm, handle, hash_mix(hash_members(comm), count_orphan(hash_members(comm)))) : NULL;
+  if (!comm) return NULL;
+  uint64_t hash = hash_mix(hash_members(comm), hash_text(tag));
+  return define(comm, handle, hash_mix(hash, count_before(hash)));
 }
 
 struct comm *comm_find_or_discover(MPI_Comm handle) {
   static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
   pthread_mutex_lock(&lock);
   struct comm *comm = comm_find(handle);
-  if (!comm) comm = comm_discover(handle);
+  if (!comm) comm = comm_discover(handle, "");
   pthread_mutex_unlock(&lock);
   return comm;
 }
@@ -143,21 +124,12 @@ void comm_duplicate(struct comm *parent, MPI_Comm handle) {
   struct comm *comm = parent ? allocate(sizeof *comm) : NULL;
   if (!comm) return;
   *comm = *parent;
-  comm->children = comm->partitioned_id = 0;
+  comm->children = 0;
+  comm->neighbours = NULL;
   comm->has_neighbours_defined = false;
   comm->local = copy_of(parent->local);
   comm->remote = copy_of(parent->remote);
   define(comm, handle, next_child(parent));
-}
-
-uint32_t comm_partitioned_id(struct comm *comm) {
-  static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-  pthread_mutex_lock(&lock);
-  /* Children are numbered from 1, which leaves this key free. */
-  if (!comm->partitioned_id)
-    comm->partitioned_id = waitall_define_comm(hash_mix(hash_mix(0, comm->key), 0), comm->local, comm->remote);
-  pthread_mutex_unlock(&lock);
-  return comm->partitioned_id;
 }
 
 uint32_t comm_child_id(struct comm *comm) { return waitall_define_comm(next_child(comm), comm->local, comm->remote); }
@@ -167,5 +139,6 @@ void comm_forget(MPI_Comm handle, uint64_t time) {
   if (!comm) return;
   free(comm->local.runs);
   free(comm->remote.runs);
+  free(comm->neighbours);
   free(comm);
 }

@@ -12,7 +12,7 @@ struct comm {
   uint32_t id;
   uint64_t key;
   uint64_t children; /* made by calls that are collective over this one, so in one order everywhere */
-  uint32_t partitioned_id; /* 0 until needed */
+  struct neighbours *neighbours; /* NULL until needed */
   bool is_inter, has_neighbours_defined;
   int rank, size, remote_size;
   struct rank_list local, remote;
@@ -28,19 +28,18 @@ INLINE struct comm *comm_find(MPI_Comm handle) {
   return handle == MPI_COMM_NULL ? NULL : (struct comm *)handles_find(&comms, (uintptr_t)handle, UINT64_MAX);
 }
 
-void comms_start(void);
-void comms_stop(void);
+/* Defines the world, which ranks refer to even in a program that has only sessions. */
+void comms_start(int rank, int size);
 
-/* Defines a communicator whose making we did not see, or that has no parent common to its members. */
-struct comm *comm_discover(MPI_Comm handle);
+/* Defines a communicator whose making we did not see, or that has no parent common to its members. The tag
+ * tells apart those that threads may make in any order. */
+struct comm *comm_discover(MPI_Comm handle, const char *tag);
 /* Defines it only once, however many threads meet it together. */
 struct comm *comm_find_or_discover(MPI_Comm handle);
 /* Defines the result of a call that is collective over the parent; the handle may be null. */
 struct comm *comm_derive(struct comm *parent, MPI_Comm handle);
 /* Likewise for a duplicate, which a non-blocking call may not have finished. */
 void comm_duplicate(struct comm *parent, MPI_Comm handle);
-/* Returns the identity under which the communicator's partitioned messages travel. */
-uint32_t comm_partitioned_id(struct comm *comm);
 /* Returns a new identity with the same members, for a call that is collective over them. */
 uint32_t comm_child_id(struct comm *comm);
 /* Drops a handle that a call begun at this time has freed. */

@@ -1,7 +1,7 @@
 #include "followed.h"
 
+#include "collectives.h"
 #include "memory.h"
-#include "messages.h"
 
 struct followed {
   struct entry entry;
@@ -44,40 +44,48 @@ void end_split_read(struct thread *thread, MPI_File file, const MPI_Status *stat
   free(read);
 }
 
-/* A handle that is no library's, so that the ordinary completion passes the receive by. */
-static uintptr_t private_handle(const struct followed *followed) { return ~(uintptr_t)followed; }
+/* Handles that are no library's, so that the ordinary completion passes the halves by. */
+static uintptr_t send_handle(const struct followed *exchange) { return ~(uintptr_t)exchange - 2; }
+static uintptr_t receive_handle(const struct followed *exchange) { return ~(uintptr_t)exchange; }
 
 #ifdef MPICH
-/* MPICH leaves the status of an MPI_Isendrecv empty, so all that is known is what was asked for. */
-void note_exchange_post(struct thread *thread, MPI_Count count, MPI_Datatype type, int source, int tag, MPI_Comm comm,
-                        MPI_Request request) {
-  static atomic_flag noted_missing = ATOMIC_FLAG_INIT, noted_size = ATOMIC_FLAG_INIT;
-  if (source == MPI_PROC_NULL || !call_comm(thread, comm)) return;
-  if (source == MPI_ANY_SOURCE || tag == MPI_ANY_TAG) {
-    if (!atomic_flag_test_and_set(&noted_missing))
-      waitall_note("messages are missing: ", "MPICH does not say what an MPI_Isendrecv with a wildcard received");
-    return;
-  }
-  if (!atomic_flag_test_and_set(&noted_size))
-    waitall_note("bytes received may be too high: ", "MPICH gives no size for an MPI_Isendrecv, so its whole buffer counts");
-  struct followed *receive = follow(thread, &by_request, (uintptr_t)request,
-                                   (struct followed){.asked = bytes_of(count, type), .source = source, .tag = tag});
-  struct operation post = {.kind = WIRE_POST, .comm = thread->comm->id, .peer = plus_one(source), .tag = plus_one(tag)};
-  if (receive) note_started(thread, &post, private_handle(receive));
+/* MPICH leaves an earlier request's status in that of an MPI_Isendrecv, so all that is known is what was asked for. */
+static MPI_Status exchange_status(const struct followed *exchange, const MPI_Status *status) {
+  static atomic_flag noted = ATOMIC_FLAG_INIT;
+  (void)status;
+  bool is_known = exchange->source != MPI_ANY_SOURCE && exchange->tag != MPI_ANY_TAG;
+  if (!is_known && !atomic_flag_test_and_set(&noted))
+    waitall_note("messages may be unmatched or mismatched: ", "MPICH does not say what an MPI_Isendrecv with a wildcard received");
+  MPI_Status assumed = {.MPI_SOURCE = exchange->source, .MPI_TAG = exchange->tag};
+  PMPI_Status_set_elements_x(&assumed, MPI_BYTE, is_known ? (MPI_Count)exchange->asked : 0);
+  return assumed;
 }
 #else
-void note_exchange_post(struct thread *thread, MPI_Count count, MPI_Datatype type, int source, int tag, MPI_Comm comm,
-                        MPI_Request request) {
-  (void)count, (void)type;
-  note_post(thread, IMMEDIATE, source, tag, comm, request);
-}
+static MPI_Status exchange_status(const struct followed *exchange, const MPI_Status *status) { return (void)exchange, *status; }
 #endif
+
+void note_exchange(struct thread *thread, struct half send, struct half receive, MPI_Comm comm, MPI_Request request) {
+  bool sends = send.peer != MPI_PROC_NULL, receives = receive.peer != MPI_PROC_NULL;
+  if (!(sends || receives) || !call_comm(thread, comm)) return;
+  if (!receives) return note_send(thread, IMMEDIATE, send.count, send.type, send.peer, send.tag, comm, &request);
+  struct followed asked = {.asked = bytes_of(receive.count, receive.type), .source = receive.peer, .tag = receive.tag};
+  if (asked.source == MPI_ANY_SOURCE && peer_count(thread->comm) == 1) asked.source = 0;
+  const struct followed *exchange = follow(thread, &by_request, (uintptr_t)request, asked);
+  if (!exchange) return;
+  struct operation half = {.kind = WIRE_START_SEND, .comm = thread->comm->id, .peer = plus_one(send.peer), .tag = plus_one(send.tag)};
+  if (sends) {
+    half.bytes = bytes_of(send.count, send.type);
+    note_started(thread, &half, send_handle(exchange));
+  }
+  half = (struct operation){.kind = WIRE_POST, .comm = half.comm, .peer = plus_one(receive.peer), .tag = plus_one(receive.tag)};
+  note_started(thread, &half, receive_handle(exchange));
+}
 
 static void finish(struct thread *thread, const struct followed *followed, const MPI_Status *status, int error) {
   if (!followed->is_read) {
-    MPI_Status assumed = {.MPI_SOURCE = followed->source, .MPI_TAG = followed->tag};
-    PMPI_Status_set_elements_x(&assumed, MPI_BYTE, (MPI_Count)followed->asked);
-    note_completed(thread, private_handle(followed), &assumed, error);
+    MPI_Status received = exchange_status(followed, status);
+    note_completed(thread, send_handle(followed), status, took_place(error) ? MPI_SUCCESS : error);
+    note_completed(thread, receive_handle(followed), &received, error);
   } else if (error == MPI_SUCCESS) {
     note_read(thread, followed->asked, status);
   }
@@ -98,4 +106,11 @@ void finish_followed(struct thread *thread, const struct completion *call, bool 
   }
 }
 
-void drop_followed(struct thread *thread, MPI_Request request) { free(take(thread, &by_request, (uintptr_t)request)); }
+void drop_followed(struct thread *thread, MPI_Request request) {
+  struct followed *followed = take(thread, &by_request, (uintptr_t)request);
+  if (followed && !followed->is_read) {
+    note_freed(thread, send_handle(followed));
+    note_freed(thread, receive_handle(followed));
+  }
+  free(followed);
+}

@@ -1,4 +1,4 @@
-/* Operations whose end needs more than an ordinary request keeps: file reads, and the receive of an
+/* Operations whose end needs more than an ordinary request keeps: file reads, and the halves of an
  * MPI_Isendrecv. They are rare, so completing calls look for them only while there are some. */
 #pragma once
 
@@ -12,9 +12,15 @@ INLINE bool any_followed(void) { return UNLIKELY(atomic_load_explicit(&followed_
 void follow_read(struct thread *thread, uint64_t asked, MPI_Request request);
 void begin_split_read(struct thread *thread, uint64_t asked, MPI_File file);
 void end_split_read(struct thread *thread, MPI_File file, const MPI_Status *status);
-/* Notes the receiving half of an MPI_Isendrecv. */
-void note_exchange_post(struct thread *thread, MPI_Count count, MPI_Datatype type, int source, int tag, MPI_Comm comm,
-                        MPI_Request request);
+
+/* The arguments of one half of an MPI_Isendrecv. */
+struct half {
+  MPI_Count count;
+  MPI_Datatype type;
+  int peer, tag;
+};
+
+void note_exchange(struct thread *thread, struct half send, struct half receive, MPI_Comm comm, MPI_Request request);
 
 /* The call has one status, or one for each request, or one for each of the indices. */
 void finish_followed(struct thread *thread, const struct completion *call, bool has_many, const int *outcount,

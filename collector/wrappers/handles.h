@@ -28,6 +28,9 @@ extern HIDDEN bool handles_are_shared;
 
 void bucket_wait(struct bucket *bucket);
 
+/* Returns how often it was called with this hash before. */
+uint64_t count_before(uint64_t hash);
+
 INLINE struct bucket *bucket_of(struct handles *table, uintptr_t handle) {
   return &table->buckets[(uint32_t)handle * 0x9e3779b1u >> (32 - HANDLE_BUCKET_BITS)];
 }

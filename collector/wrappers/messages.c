@@ -20,6 +20,24 @@ void note_send(struct thread *thread, enum manner manner, MPI_Count count, MPI_D
   else note_started(thread, &send, (uintptr_t)*request);
 }
 
+void note_buffered_init(struct thread *thread, MPI_Count count, MPI_Datatype type, int dest, int tag, MPI_Comm comm,
+                        MPI_Request request) {
+  struct operation send = {.kind = WIRE_START_SEND};
+  if (!address(thread, &send, dest, tag, comm)) return;
+  send.bytes = bytes_of(count, type);
+  struct request *made = note_persistent(thread, &send, request);
+  if (made) made->is_buffered = true;
+}
+
+void note_partitioned_init(struct thread *thread, uint8_t kind, uint64_t bytes, int peer, int tag, MPI_Comm comm,
+                           MPI_Request request) {
+  struct operation operation = {.kind = kind, .bytes = bytes};
+  if (!address(thread, &operation, peer, tag, comm)) return;
+  uint64_t before = count_before(hash_mix(hash_mix(hash_mix(hash_mix(0, kind), operation.comm), operation.peer), operation.tag));
+  struct request *made = note_persistent(thread, &operation, request);
+  if (made) made->partitioned = (uint32_t)before + 1;
+}
+
 void note_post(struct thread *thread, enum manner manner, int source, int tag, MPI_Comm comm, MPI_Request request) {
   struct operation post = {.kind = WIRE_POST};
   if (!address(thread, &post, source, tag, comm)) return;

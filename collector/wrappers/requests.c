@@ -12,12 +12,15 @@ static struct handles requests;
 MPI_Request finished_request;
 
 /* Two requests that are live together and equal can be nothing but the library's shared one. */
-void requests_start(void) {
+void requests_start(MPI_Comm comm) {
+  static atomic_bool is_known;
+  if (is_known || comm == MPI_COMM_NULL) return;
   MPI_Request probes[2];
   MPI_Status statuses[2];
-  for (int i = 0; i < 2; i++) real.MPI_Isend(NULL, 0, MPI_BYTE, MPI_PROC_NULL, 0, MPI_COMM_SELF, &probes[i]);
+  for (int i = 0; i < 2; i++) real.MPI_Isend(NULL, 0, MPI_BYTE, MPI_PROC_NULL, 0, comm, &probes[i]);
   finished_request = probes[0] == probes[1] ? probes[0] : MPI_REQUEST_NULL;
   real.MPI_Waitall(2, probes, statuses);
+  is_known = true;
 }
 
 INLINE struct request *new_request(struct thread *thread, const struct operation *operation, uintptr_t handle) {
@@ -75,20 +78,14 @@ void note_started(struct thread *thread, const struct operation *operation, uint
   handles_add(&requests, &request->entry);
 }
 
-void note_persistent(struct thread *thread, const struct operation *operation, MPI_Request handle) {
+struct request *note_persistent(struct thread *thread, const struct operation *operation, MPI_Request handle) {
   struct request *request = new_request(thread, operation, (uintptr_t)handle);
-  if (!request) return;
+  if (!request) return NULL;
   request->is_persistent = true;
+  request->partitioned = 0;
+  request->is_buffered = false;
   handles_add(&requests, &request->entry);
-}
-
-void note_starts(struct thread *thread, int count, const MPI_Request *before, const MPI_Request *after) {
-  for (int i = 0; before && i < count; i++) {
-    struct request *request = (struct request *)handles_find(&requests, (uintptr_t)before[i], thread->call_start);
-    if (!request || !request->is_persistent) continue;
-    activate(thread, request);
-    if (UNLIKELY(after[i] != before[i])) request_rename(thread, (uintptr_t)before[i], (uintptr_t)after[i]);
-  }
+  return request;
 }
 
 /* Starts a record whose first field is a request. */
@@ -96,6 +93,35 @@ INLINE uint8_t *refer(struct thread *thread, uint8_t kind, const struct request 
   uint8_t *at = call_operation(thread);
   if (LIKELY(request->thread == thread->number)) return put(put(at, kind), thread->calls.request - request->number);
   return put(put(put(put(put(at, WIRE_FOREIGN), request->thread), request->number), kind), 0);
+}
+
+/* Written even in a pause, whose tallies are of ordinary messages and cannot tell one request from another. */
+OUT_OF_LINE static void start_partitioned(struct thread *thread, struct request *request) {
+  request->is_active = true;
+  request->is_cancelling = false;
+  write_start(thread, request);
+  thread->calls.at = put(refer(thread, WIRE_PARTITIONED, request), request->partitioned);
+}
+
+struct request copy_partitioned(MPI_Request handle) {
+  const struct request *request = (struct request *)handles_find(&requests, (uintptr_t)handle, UINT64_MAX);
+  if (!request || !request->is_persistent || !request->partitioned || !request->is_active) return (struct request){0};
+  return (struct request){.number = request->number, .thread = request->thread};
+}
+
+void note_ready(struct thread *thread, const struct request *request) {
+  if (thread->site && request->number) thread->calls.at = refer(thread, WIRE_READY, request);
+}
+
+void note_starts(struct thread *thread, int count, const MPI_Request *before, const MPI_Request *after) {
+  for (int i = 0; before && i < count; i++) {
+    struct request *request = (struct request *)handles_find(&requests, (uintptr_t)before[i], thread->call_start);
+    if (!request || !request->is_persistent) continue;
+    if (UNLIKELY(request->partitioned)) start_partitioned(thread, request);
+    else activate(thread, request);
+    if (UNLIKELY(request->is_buffered) && thread->site) thread->calls.at = refer(thread, WIRE_BUFFERED, request);
+    if (UNLIKELY(after[i] != before[i])) request_rename(thread, (uintptr_t)before[i], (uintptr_t)after[i]);
+  }
 }
 
 INLINE bool was_cancelled(const struct request *request, const MPI_Status *status) {
@@ -171,8 +197,8 @@ RARE void note_failed(struct thread *thread, const struct operation *operation, 
   write_end(thread, &request, status, error);
 }
 
-void note_freed(struct thread *thread, MPI_Request handle) {
-  struct request *request = (struct request *)handles_take(&requests, (uintptr_t)handle, thread->call_start);
+void note_freed(struct thread *thread, uintptr_t handle) {
+  struct request *request = (struct request *)handles_take(&requests, handle, thread->call_start);
   if (!request) return;
   if (request->is_active && start_is_written(thread, request)) thread->calls.at = refer(thread, WIRE_FREED, request);
   release(thread, request);

@@ -23,26 +23,33 @@ struct request {
   bool is_persistent, is_active, is_cancelling;
   bool is_simple; /* a message whose start is written, and that is neither persistent nor being cancelled */
   struct request *later, *earlier; /* in the list of deferred receives */
+  /* These two are set for persistent requests alone. */
+  uint32_t partitioned; /* its place in the order of creation, from 1; 0 if it is not partitioned */
+  bool is_buffered;
 };
 
 /* The handle that the library gives to every send that finished at once; else the null request. */
 extern MPI_Request finished_request;
 
-void requests_start(void);
+/* Finds that handle, once. Any communicator serves. */
+void requests_start(MPI_Comm comm);
 
 /* Writes an operation that the call both starts and completes, as this kind of record. */
 void note_whole(struct thread *thread, uint8_t kind, const struct operation *operation);
 /* Writes the start of an operation, and follows its handle. */
 void note_started(struct thread *thread, const struct operation *operation, uintptr_t handle);
-/* Follows a persistent request, which starts nothing yet. */
-void note_persistent(struct thread *thread, const struct operation *operation, MPI_Request handle);
+/* Follows a persistent request, which starts nothing yet. Returns NULL without memory. */
+struct request *note_persistent(struct thread *thread, const struct operation *operation, MPI_Request handle);
 /* Takes the handles before and after the call: Open MPI replaces a request that it is still using. */
 void note_starts(struct thread *thread, int count, const MPI_Request *before, const MPI_Request *after);
+/* Called before MPI_Pready, since another thread may then end the request and start it again. The number is 0 for none. */
+struct request copy_partitioned(MPI_Request handle);
+void note_ready(struct thread *thread, const struct request *request);
 /* Writes how the operation of a handle ended, given the library's status and error for it. */
 void note_completed(struct thread *thread, uintptr_t handle, const MPI_Status *status, int error);
 /* Writes an operation that started and failed within the call. */
 void note_failed(struct thread *thread, const struct operation *operation, const MPI_Status *status, int error);
-void note_freed(struct thread *thread, MPI_Request handle);
+void note_freed(struct thread *thread, uintptr_t handle);
 /* Called before MPI_Cancel, since another thread may complete the request at once. */
 void note_cancelling(const MPI_Request *handle);
 /* Lets a new handle stand for the operation of an old one. */

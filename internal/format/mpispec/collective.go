@@ -47,12 +47,12 @@ var collectiveTable = []struct{ name, parameters, pattern, share string }{
 	{"Reduce_scatter_block", reduction, "ALL_TO_ALL", "(uint64_t)thread->comm->size * " + whole},
 	{"Scan", reduction, "PREFIX", whole},
 	{"Exscan", reduction, "PREFIX", whole},
-	{"Neighbor_allgather", blocks, "NEIGHBOURS", "out_degree(comm) ? " + sent + " : 0"},
-	{"Neighbor_allgatherv", gatherBlocks, "NEIGHBOURS", "out_degree(comm) ? " + sent + " : 0"},
-	{"Neighbor_alltoall", blocks, "NEIGHBOURS", "bytes_of((MPI_Count)out_degree(comm) * sendcount, sendtype)"},
-	{"Neighbor_alltoallv", varyBlocks, "NEIGHBOURS", "SUM_BYTES(out_degree(comm), sendcounts, sendtype)"},
+	{"Neighbor_allgather", blocks, "NEIGHBOURS", "destination_count(thread->comm) ? " + sent + " : 0"},
+	{"Neighbor_allgatherv", gatherBlocks, "NEIGHBOURS", "destination_count(thread->comm) ? " + sent + " : 0"},
+	{"Neighbor_alltoall", blocks, "NEIGHBOURS", "bytes_of((MPI_Count)destination_count(thread->comm) * sendcount, sendtype)"},
+	{"Neighbor_alltoallv", varyBlocks, "NEIGHBOURS", "SUM_NEIGHBOUR_BYTES(thread->comm, sendcounts, sendtype)"},
 	{"Neighbor_alltoallw", "sendbuf sendcounts soffsets sendtypes recvbuf recvcounts roffsets recvtypes", "NEIGHBOURS",
-		"SUM_TYPED_BYTES(out_degree(comm), sendcounts, sendtypes)"},
+		"SUM_TYPED_NEIGHBOUR_BYTES(thread->comm, sendcounts, sendtypes)"},
 }
 
 // collectives gives each collective its blocking, non-blocking and persistent form.

@@ -6,7 +6,7 @@ const (
 	derive      = "comm_derive(call_comm(thread, comm), *newcomm);\n" + synchronise
 	duplicate   = "comm_duplicate(call_comm(thread, comm), *newcomm);\n"
 	// The members of these share no parent, so it is the new communicator that they meet on.
-	discover = "thread->comm = comm_discover(*newcomm);\n" + synchronise
+	discover = "thread->comm = comm_discover(*newcomm, \"\");\n" + synchronise
 )
 
 func communicators() []Function {
@@ -44,7 +44,8 @@ func lifetime() []Function {
 		Function{Name: "Init_thread", Parameters: "argc argv required provided", Untraced: true,
 			Before: "pvars_prepare(required);", Accepted: "mpi_started();"},
 		Function{Name: "Finalize", Untraced: true, Before: "pvars_stop(thread);\ninner_pml_stop();",
-			Accepted: "thread->comm = world;\n" + synchronise + "\nmpi_ended(&thread);"},
+			// Closed only afterwards, since the attributes' callbacks may make communicators.
+			Accepted: "thread->comm = world;\n" + synchronise + "\nworld_close(NULL);\nmpi_ended(&thread);"},
 		Function{Name: "Pcontrol", Parameters: "n", Variadic: true, Untraced: true, Before: "mpi_control(thread, n);"},
 		Function{Name: "Abort", Parameters: "comm errorcode", Untraced: true, Before: `mpi_aborting(thread, CALLER("MPI_Abort"));`},
 	)

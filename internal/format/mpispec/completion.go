@@ -46,6 +46,6 @@ func completions() []Function {
 		Function{Name: "Request_get_status_some", Parameters: "n handles outcount indices statuses", Poll: true, ConstVaries: true},
 		Function{Name: "Cancel", Parameters: "request", Before: "note_cancelling(request);"},
 		Function{Name: "Request_free", Parameters: "request", Before: "MPI_Request freed = request ? *request : MPI_REQUEST_NULL;",
-			Accepted: "note_freed(thread, freed);\nif (any_followed()) drop_followed(thread, freed);"},
+			Accepted: "note_freed(thread, (uintptr_t)freed);\nif (any_followed()) drop_followed(thread, freed);"},
 	)
 }

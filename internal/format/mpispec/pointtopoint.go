@@ -8,16 +8,20 @@ func pointToPoint() []Function {
 	var functions []Function
 	for _, name := range []string{"Send", "Bsend", "Ssend", "Rsend"} {
 		const parameters = "sendbuf count type dest tag comm"
+		persistent := "note_send(thread, PERSISTENT, count, type, dest, tag, comm, request);"
+		if name == "Bsend" {
+			persistent = "note_buffered_init(thread, count, type, dest, tag, comm, *request);"
+		}
 		functions = append(functions,
 			Function{Name: name, Parameters: parameters,
 				Accepted: "note_send(thread, BLOCKING, count, type, dest, tag, comm, NULL);"},
 			Function{Name: immediate(name), Parameters: parameters + " request",
 				Accepted: "note_send(thread, IMMEDIATE, count, type, dest, tag, comm, request);"},
-			Function{Name: name + "_init", Parameters: parameters + " request",
-				Accepted: "note_send(thread, PERSISTENT, count, type, dest, tag, comm, request);"},
+			Function{Name: name + "_init", Parameters: parameters + " request", Accepted: persistent},
 		)
 	}
 	const keepMessage = "MPI_Message taken = message ? *message : MPI_MESSAGE_NULL;"
+	const exchange = "note_exchange(thread, (struct half){%s, dest, sendtag}, (struct half){%s, source, recvtag}, comm, *request);"
 	const receiveHalf = "\nnote_receive(thread, error, source, recvtag, comm, status);"
 	functions = append(functions,
 		Function{Name: "Recv", Parameters: "buf count type source tag comm status", Before: ensureStatus,
@@ -38,11 +42,9 @@ func pointToPoint() []Function {
 			After:      "if (took_place(error)) note_send(thread, BLOCKING, count, type, dest, sendtag, comm, NULL);" + receiveHalf},
 		Function{Name: "Isendrecv",
 			Parameters: "sendbuf sendcount sendtype dest sendtag recvbuf recvcount recvtype source recvtag comm request",
-			Accepted: "note_send(thread, BLOCKING, sendcount, sendtype, dest, sendtag, comm, NULL);\n" +
-				"note_exchange_post(thread, recvcount, recvtype, source, recvtag, comm, *request);"},
+			Accepted:   fmt.Sprintf(exchange, "sendcount, sendtype", "recvcount, recvtype")},
 		Function{Name: "Isendrecv_replace", Parameters: "buf count type dest sendtag source recvtag comm request",
-			Accepted: "note_send(thread, BLOCKING, count, type, dest, sendtag, comm, NULL);\n" +
-				"note_exchange_post(thread, count, type, source, recvtag, comm, *request);"},
+			Accepted: fmt.Sprintf(exchange, "count, type", "count, type")},
 		Function{Name: "Start", Parameters: "request", Before: "const MPI_Request *before = keep_handles(thread, 1, request);",
 			Accepted: "note_starts(thread, 1, before, request);"},
 		Function{Name: "Startall", Parameters: "n requests", Before: "const MPI_Request *before = keep_handles(thread, n, requests);",
@@ -53,15 +55,16 @@ func pointToPoint() []Function {
 
 // partitioned transfers are persistent requests: each start is one message of all the partitions.
 func partitioned() []Function {
-	const note = "note_partitioned(thread, %s, bytes_of(partitions * partition_count, type), %s, tag, comm, *request);"
+	const note = "note_partitioned_init(thread, %s, bytes_of(partitions * partition_count, type), %s, tag, comm, *request);"
+	const find, ready = "struct request send = copy_partitioned(handle);", "note_ready(thread, &send);"
 	return in(PointToPoint,
 		Function{Name: "Psend_init", Parameters: "sendbuf partitions partition_count type dest tag comm info request",
 			ConstVaries: true, Accepted: fmt.Sprintf(note, "WIRE_START_SEND", "dest")},
 		Function{Name: "Precv_init", Parameters: "buf partitions partition_count type source tag comm info request",
 			Accepted: fmt.Sprintf(note, "WIRE_POST", "source")},
-		Function{Name: "Pready", Parameters: "partition handle"},
-		Function{Name: "Pready_range", Parameters: "partition last_partition handle"},
-		Function{Name: "Pready_list", Parameters: "n partition_list handle", ConstVaries: true},
+		Function{Name: "Pready", Parameters: "partition handle", Before: find, Accepted: ready},
+		Function{Name: "Pready_range", Parameters: "partition last_partition handle", Before: find, Accepted: ready},
+		Function{Name: "Pready_list", Parameters: "n partition_list handle", ConstVaries: true, Before: find, Accepted: ready},
 		Function{Name: "Parrived", Parameters: "handle partition flag", Poll: true},
 	)
 }

@@ -29,7 +29,7 @@ func CHeader() string {
 	writeEnum(&c, "PATTERN", int(PatternAllToAll), "ALL_TO_ALL", "ROOT_TO_ALL", "ALL_TO_ROOT", "PREFIX",
 		"NEIGHBOURS", "INTER_ROOT_SENDS", "INTER_ROOT_RECEIVES", "BYSTANDER")
 	writeEnum(&c, "NOTE", int(NotePlain), "PLAIN", "SAMPLING")
-	writeEnum(&c, "MARK", int(MarkPause), "PAUSE", "RESUME", "FINALIZED")
+	writeEnum(&c, "MARK", int(MarkPause), "PAUSE", "RESUME", "FINALIZED", "RESTARTED")
 	writeEnum(&c, "ADDRESS", AddressTruncated, "TRUNCATED", "UNKNOWN", "UNSAMPLED")
 	writeEnum(&c, "SKIPPED", int(SkippedSends), "SENDS", "RECEIVES", "COLLECTIVES")
 	writeStruct(&c, reflect.TypeFor[LogHeader](), LogHeaderSize)

@@ -174,6 +174,8 @@ const (
 	MarkPause Mark = iota
 	MarkResume
 	MarkFinalized
+	// MarkRestarted withdraws a MarkFinalized: MPI has started again, as sessions allow.
+	MarkRestarted
 )
 
 // View says how many of the messages inside collectives a process could see.
