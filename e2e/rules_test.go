@@ -3,6 +3,7 @@ package e2e
 import (
 	"maps"
 	"math"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -212,9 +213,22 @@ func TestRulesSessions(t *testing.T) {
 		scripts := map[string]string{
 			"alone": "(ss)", "nested": "((sS)s)", "inside": "[w(s)w]", "around": "(s[ws]s)", "outlasting": "[w(s]s)",
 		}
-		if mpi != debianMPICH { // which crashes when it starts again
+		// MPICH 4 and Open MPI 5 crash when they start again, with or without the collector.
+		if strings.HasPrefix(mpi.name, "mpich") && mpi != debianMPICH {
 			scripts["in turn"], scripts["before"] = "(s)(s)", "(s)[w]"
 		}
+		t.Run("launched by collect", func(t *testing.T) {
+			mpi.recordWith(t, "-np", "2", program, "(s)").expect(t, table{total: exchanges(2, 2*4*3)})
+		})
+		t.Run("left open", func(t *testing.T) {
+			run := &recording{path: filepath.Join(t.TempDir(), "run.er")}
+			c := collect(t, slices.Concat([]string{"-o", run.path, "--"}, mpi.launch(t, 1, program, "(()"))...)
+			c.env = mpi.env
+			run.result = c.try(t)
+			if e := run.open(t); e.Fate(e.Processes[0]) != experiment.Quit {
+				t.Errorf("the rank's fate is %q, want %q", e.Fate(e.Processes[0]), experiment.Quit)
+			}
+		})
 		for _, name := range slices.Sorted(maps.Keys(scripts)) {
 			t.Run(name, func(t *testing.T) {
 				script := scripts[name]
