@@ -195,6 +195,8 @@ func (p *Process) addTimes(l *logFile, start time.Duration, t *timeline) {
 		switch {
 		case m.what == wire.MarkFinalized:
 			p.Finalized = true
+		case m.what == wire.MarkRestarted:
+			p.Finalized = false
 		case m.what == wire.MarkPause && !paused:
 			p.Pauses, paused = append(p.Pauses, Span{Start: t.at(m.time)}), true
 		case m.what == wire.MarkResume && paused:

@@ -86,7 +86,7 @@ var (
 
 func endsInInit(e *experiment.Experiment, p *experiment.Process) bool {
 	return slices.ContainsFunc(p.Streams, func(s *experiment.Stream) bool {
-		return s.Unfinished != nil && slices.Contains([]string{"MPI_Init", "MPI_Init_thread"}, e.Leaf(s.Unfinished.Stack)[0].Function)
+		return s.Unfinished != nil && slices.Contains([]string{"MPI_Init", "MPI_Init_thread", "MPI_Session_init"}, e.Leaf(s.Unfinished.Stack)[0].Function)
 	})
 }
 
