@@ -1,6 +1,8 @@
 package experiment
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/waitall/waitall/internal/format/wire"
@@ -20,10 +22,29 @@ type Comm struct {
 }
 
 // CommCount returns a bound on communicators: every CommID, zero included, is less than it.
-func (e *Experiment) CommCount() int { return len(e.comms) }
+func (e *Experiment) CommCount() int { return len(e.comms.shapeOf) }
 
 // Comm describes a communicator. That of zero has no members.
-func (e *Experiment) Comm(id CommID) Comm { return e.comms[id] }
+func (e *Experiment) Comm(id CommID) Comm {
+	shape := e.comms.shapes[e.comms.shapeOf[id]]
+	return Comm{shape.job, shape.world, e.comms.groups[shape.members], e.comms.groups[shape.remote]}
+}
+
+// commSet holds an experiment's communicators. A program may make millions, but of few shapes.
+type commSet struct {
+	shapeOf []uint32 // by CommID
+	shapes  []commShape
+	groups  [][]Rank
+}
+
+// A groupID indexes commSet.groups. Zero is the empty group.
+type groupID uint32
+
+type commShape struct {
+	job             int
+	world           bool
+	members, remote groupID
+}
 
 // localComm is a communicator as one process sees it: peers are the ranks that it can name.
 type localComm struct {
@@ -31,77 +52,108 @@ type localComm struct {
 	peers []Rank
 }
 
-type commKey struct {
-	job int
-	key uint64
-}
-
 type groupKey struct {
 	runs      string
 	worldSize int
 }
 
+// A commRecord has the runs of a communicator's two groups, encoded. A long list takes several records.
+type commRecord struct {
+	key           uint64
+	local, remote []byte
+}
+
 // commInterner gives a communicator one CommID, and expands each distinct group once.
 type commInterner struct {
-	experiment *Experiment
-	ids        map[commKey]CommID
-	groups     map[groupKey][]Rank
-	room       uint64 // for more members
+	*commSet
+	jobs     []Job
+	patterns idPatterns
+	job      int
+	ids      map[uint64]CommID // by key, within the job
+	shapeIDs map[commShape]uint32
+	groupIDs map[groupKey]groupID
+	room     uint64 // for more members
+
+	// These are by the identifiers of the log being added.
+	local []CommID
+	peers []groupID
 }
 
-func newCommInterner(e *Experiment, room uint64) *commInterner {
-	e.comms = []Comm{{}}
-	return &commInterner{experiment: e, ids: map[commKey]CommID{}, groups: map[groupKey][]Rank{}, room: room}
+func newCommInterner(e *Experiment, room uint64, patterns idPatterns) *commInterner {
+	e.comms = commSet{shapeOf: []uint32{0}, shapes: []commShape{{}}, groups: [][]Rank{nil}}
+	return &commInterner{
+		commSet: &e.comms, jobs: e.Jobs, patterns: patterns, room: room,
+		shapeIDs: map[commShape]uint32{}, groupIDs: map[groupKey]groupID{},
+	}
 }
 
-// add interns a log's communicators and returns them by the log's identifiers.
-func (c *commInterner) add(l *logFile, job int) []localComm {
-	var order []uint64
-	var largest uint64
-	type lists struct {
-		key           uint64
-		local, remote []byte
+// add interns a log's communicators for its source, and returns the process's neighbours. Logs come in order of job.
+func (c *commInterner) add(l *logFile, job int, to *source) map[CommID][]Rank {
+	c.local, c.peers = zeroedFor(l.commIDs, l, c.local), zeroedFor(l.commIDs, l, c.peers)
+	if c.ids == nil || job != c.job {
+		c.job, c.ids = job, make(map[uint64]CommID, min(l.commIDs.count, len(c.local)))
 	}
-	whole := map[uint64]lists{}
-	for _, record := range l.comms {
-		before, extends := whole[record.id]
-		if !extends {
-			order, largest = append(order, record.id), max(largest, record.id)
+	// One reading finds the few communicators that take several records, so that the next need hold no others.
+	seen, long := make([]bool, len(c.local)), map[uint64]*commRecord{}
+	var neighbours []neighboursRecord
+	l.rereadDefinitions(func(kind wire.Kind, r *fieldReader) {
+		if kind == wire.KindNeighbours {
+			set(r, &neighbours, append(neighbours, neighboursRecord{r.number(), string(r.list())}))
+		} else if kind == wire.KindComm {
+			if id := r.number(); id < uint64(len(seen)) && !seen[id] {
+				seen[id] = true
+			} else if id < uint64(len(seen)) {
+				long[id] = &commRecord{}
+			}
 		}
-		whole[record.id] = lists{record.key, append(before.local, record.local...), append(before.remote, record.remote...)}
+	})
+	l.rereadDefinitions(func(kind wire.Kind, r *fieldReader) {
+		if kind != wire.KindComm {
+			return
+		}
+		id, record := r.number(), commRecord{r.number(), r.list(), r.list()}
+		if whole := long[id]; whole != nil && !r.bad {
+			*whole = commRecord{record.key, append(whole.local, record.local...), append(whole.remote, record.remote...)}
+		} else if !r.bad {
+			c.define(l, id, record)
+		}
+	})
+	for _, id := range slices.Sorted(maps.Keys(long)) {
+		c.define(l, id, *long[id])
 	}
-	table := idTable[localComm](l, len(order), largest)
-	size := c.experiment.Jobs[job].Size
-	for _, id := range order {
-		record := whole[id]
-		members, localOK := c.group(groupKey{string(record.local), size})
-		remote, remoteOK := c.group(groupKey{string(record.remote), size})
-		if !localOK || !remoteOK || id == 0 || id >= uint64(len(table)) {
-			l.lose("communicator %d is malformed, too large, or has members beyond the job's %d ranks", id, size)
-			continue
-		}
-		key := commKey{job, record.key}
-		if c.ids[key] == 0 {
-			c.ids[key] = CommID(len(c.experiment.comms))
-			c.experiment.comms = append(c.experiment.comms, Comm{job, record.key == wire.WorldKey, members, remote})
-		}
-		table[id] = localComm{c.ids[key], members}
-		if len(remote) > 0 {
-			table[id].peers = remote
-		}
-	}
-	return table
+	to.comms, to.peers = newIDTable(c.local, c.patterns), newIDTable(c.peers, c.patterns)
+	return neighboursOf(neighbours, to)
 }
 
-func (c *commInterner) group(key groupKey) ([]Rank, bool) {
-	ranks, known := c.groups[key]
-	if known {
-		return ranks, true
+func (c *commInterner) define(l *logFile, id uint64, record commRecord) {
+	size := c.jobs[c.job].Size
+	members, localOK := c.group(record.local, size)
+	remote, remoteOK := c.group(record.remote, size)
+	if !localOK || !remoteOK || id == 0 || id >= uint64(len(c.local)) {
+		l.lose("communicator %d is malformed, too large, or has members beyond the job's %d ranks", id, size)
+		return
 	}
-	for r := (fieldReader{data: []byte(key.runs)}); len(r.data) > 0; {
+	comm := c.ids[record.key]
+	if comm == 0 {
+		shape := commShape{c.job, record.key == wire.WorldKey, members, remote}
+		if c.shapeIDs[shape] == 0 {
+			c.shapeIDs[shape], c.shapes = uint32(len(c.shapes)), append(c.shapes, shape)
+		}
+		comm = CommID(len(c.shapeOf))
+		c.ids[record.key], c.shapeOf = comm, append(c.shapeOf, c.shapeIDs[shape])
+	}
+	c.local[id], c.peers[id] = comm, cmp.Or(remote, members)
+}
+
+func (c *commInterner) group(runs []byte, worldSize int) (groupID, bool) {
+	if id, known := c.groupIDs[groupKey{string(runs), worldSize}]; known {
+		return id, true
+	}
+	var ranks []Rank
+	for r := (fieldReader{data: runs}); len(r.data) > 0; {
 		first, zigzag, count := r.number(), r.number(), r.number()
 		if r.bad || count > uint64(maxRanks-len(ranks)) || count > c.room {
-			return nil, false
+			return 0, false
 		}
 		c.room -= count
 		ranks = slices.Grow(ranks, int(count))
@@ -110,24 +162,31 @@ func (c *commInterner) group(key groupKey) ([]Rank, bool) {
 			stride = 0
 		}
 		for range count {
-			if rank < int64(NoRank) || rank >= int64(key.worldSize) {
-				return nil, false
+			if rank < int64(NoRank) || rank >= int64(worldSize) {
+				return 0, false
 			}
 			ranks = append(ranks, Rank(rank))
 			rank += stride
 		}
 	}
-	c.groups[key] = ranks
-	return ranks, true
+	var id groupID
+	if len(ranks) > 0 {
+		id, c.groups = groupID(len(c.groups)), append(c.groups, ranks)
+	}
+	c.groupIDs[groupKey{string(runs), worldSize}] = id
+	return id, true
 }
 
-func neighboursOf(records []neighboursRecord, comms []localComm) map[CommID][]Rank {
+// neighboursRecord keeps its list as it was encoded.
+type neighboursRecord struct {
+	comm    uint64
+	sources string
+}
+
+func neighboursOf(records []neighboursRecord, from *source) map[CommID][]Rank {
 	neighbours := map[CommID][]Rank{}
 	for _, record := range records {
-		if record.comm >= uint64(len(comms)) {
-			continue
-		}
-		comm := comms[record.comm]
+		comm := from.comm(record.comm)
 		for r := (fieldReader{data: []byte(record.sources)}); len(r.data) > 0; {
 			if source := r.number(); source < uint64(len(comm.peers)) {
 				neighbours[comm.id] = append(neighbours[comm.id], comm.peers[source])

@@ -1,6 +1,7 @@
 package experiment
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"math"
@@ -10,7 +11,8 @@ import (
 	"github.com/waitall/waitall/internal/format/wire"
 )
 
-// definitions is what a log's definitions lane says, in the log's own identifiers.
+// definitions is what a log's definitions lane says, in the log's own identifiers. Stacks and
+// communicators are only counted: they can be many, so they are read again when they are needed.
 type definitions struct {
 	pid, parent          int
 	ancestors            string // a list of process numbers, nearest first
@@ -19,22 +21,19 @@ type definitions struct {
 	rank                 *rankRecord
 	tids                 map[uint64]int
 	objects              map[uint64]object
-	frames               []frameRecord
-	sites                []siteRecord
-	comms                []commRecord
-	symbols              map[code]symbol
-	details              map[uint64]symbolize.Detail // by object
-	tailCalls            map[step][]tailCall
-	marks                []mark
-	offsets              []offsetReading
-	neighbours           []neighboursRecord
-	variables            map[VariableID]Variable
-	inside               *Inside
-	usage                usageRecord
-	notes                []wire.Note
-	exited               bool
-	exitTime             uint64
-	chunksAtExit         uint64
+	// onStack says which objects have a frame.
+	onStack                    map[uint64]bool
+	details                    map[uint64]symbolize.Detail // by object
+	frameIDs, siteIDs, commIDs idRange
+	marks                      []mark
+	offsets                    []offsetReading
+	variables                  map[VariableID]Variable
+	inside                     *Inside
+	usage                      usageRecord
+	notes                      []wire.Note
+	exited                     bool
+	exitTime                   uint64
+	chunksAtExit               uint64
 }
 
 type clockReading struct{ ticks, monotonic, real uint64 }
@@ -51,12 +50,6 @@ type mark struct {
 	time uint64
 }
 
-// neighboursRecord keeps its list as it was encoded, less its count.
-type neighboursRecord struct {
-	comm    uint64
-	sources string
-}
-
 type rankRecord struct {
 	rank, size   uint64
 	job, library string
@@ -65,30 +58,6 @@ type rankRecord struct {
 type object struct {
 	size, modTime int64
 	path, buildID string
-}
-
-// code is an address in one of a log's objects.
-type code struct{ object, address uint64 }
-
-type frameRecord struct {
-	id, parent uint64
-	code
-}
-
-type siteRecord struct {
-	id, frame uint64
-	function  string
-}
-
-// commRecord keeps its lists as they were encoded, less their counts.
-type commRecord struct {
-	id, key       uint64
-	local, remote string
-}
-
-type symbol struct {
-	entry, size uint64
-	levels      []wire.Level
 }
 
 // fieldReader takes fields off the front of data. Past the end it returns zeros and is bad.
@@ -120,140 +89,148 @@ func (r *fieldReader) bytes() []byte {
 
 func (r *fieldReader) string() string { return string(r.bytes()) }
 
-func (r *fieldReader) list() string {
+// list returns a list as it was encoded, less its count.
+func (r *fieldReader) list() []byte {
 	count := r.number()
 	start := r.data
 	for ; count > 0 && !r.bad; count-- {
 		r.number()
 	}
-	return string(start[:len(start)-len(r.data)])
+	return start[:len(start)-len(r.data)]
 }
 
 func newDefinitions() definitions {
-	return definitions{
-		tids: map[uint64]int{}, objects: map[uint64]object{}, symbols: map[code]symbol{},
-		details: map[uint64]symbolize.Detail{}, tailCalls: map[step][]tailCall{},
+	return definitions{tids: map[uint64]int{}, objects: map[uint64]object{}, onStack: map[uint64]bool{}, details: map[uint64]symbolize.Detail{}}
+}
+
+// A keeper reads the fields of the records that concern it, and keeps them unless the reader is then bad.
+type keeper func(wire.Kind, *fieldReader)
+
+var errMalformed = errors.New("a record is malformed, so the rest was skipped")
+
+// parseDefinitions hands records to keep, and returns the size of those that were whole.
+func parseDefinitions(records []byte, keep keeper) (size int, err error) {
+	body := new(fieldReader)
+	for r := (fieldReader{data: records}); len(r.data) > 0; size = len(records) - len(r.data) {
+		kind := wire.Kind(r.number())
+		*body = fieldReader{data: r.bytes()}
+		if r.bad || kind < wire.FirstSized || kind >= wire.KindCall {
+			return size, errMalformed
+		}
+		if keep(kind, body); body.bad {
+			return size, errMalformed
+		}
 	}
+	return size, nil
 }
 
 func (l *logFile) readDefinitions(file *os.File) {
 	l.definitions = newDefinitions()
-	var c chunk
+	c, _ := spareChunks.Get().(*chunk)
+	defer spareChunks.Put(c)
 	for _, place := range l.streams[definitionsKey] {
 		// In a running log, calls found later in the scan may need definitions added since.
 		place.header = nil
-		err := c.load(file, l.sealed, place)
-		if parseErr := l.parse(c.records); err == nil {
-			err = parseErr
-		}
-		if err != nil {
-			l.lose("chunk %d of %v: %w", place.sequence, definitionsKey, err)
-		}
+		loadErr := c.load(file, l.sealed, place)
+		size, parseErr := parseDefinitions(c.records, l.definitions.keep)
+		l.definedSizes = append(l.definedSizes, size)
+		l.loseDefinitions(place, cmp.Or(loadErr, parseErr))
 	}
 }
 
-var errMalformed = errors.New("a record is malformed, so the rest was skipped")
-
-func (d *definitions) parse(records []byte) error {
-	for r := (fieldReader{data: records}); len(r.data) > 0; {
-		kind := wire.Kind(r.number())
-		body := fieldReader{data: r.bytes()}
-		if r.bad || kind < wire.FirstSized || kind >= wire.KindCall {
-			return errMalformed
+// rereadDefinitions hands keep the records that readDefinitions saw, though the log has grown or been sealed since.
+func (l *logFile) rereadDefinitions(keep keeper) {
+	from := source{path: l.path, sealed: l.sealed}
+	c, _ := spareChunks.Get().(*chunk)
+	defer spareChunks.Put(c)
+	for i, place := range l.streams[definitionsKey] {
+		size := l.definedSizes[i]
+		if size == 0 {
+			continue
 		}
-		if keep := d.parseRecord(kind, &body); body.bad {
-			return errMalformed
-		} else if keep != nil {
-			keep()
+		place.header = nil
+		err := from.load(c, definitionsKey, place)
+		if len(c.records) >= size {
+			_, err = parseDefinitions(c.records[:size], keep)
+		} else if err == nil {
+			err = errCut
 		}
+		l.loseDefinitions(place, err)
 	}
-	return nil
 }
 
-// parseRecord reads a record's fields, and returns what keeps them if they prove whole.
-func (d *definitions) parseRecord(kind wire.Kind, r *fieldReader) (keep func()) {
+func (l *logFile) loseDefinitions(place chunkPlace, err error) {
+	if err != nil {
+		l.lose("chunk %d of %v: %w", place.sequence, definitionsKey, err)
+	}
+}
+
+// set assigns a value whose fields were whole.
+func set[T any](r *fieldReader, to *T, value T) {
+	if !r.bad {
+		*to = value
+	}
+}
+
+func (d *definitions) keep(kind wire.Kind, r *fieldReader) {
 	switch kind {
 	case wire.KindProcess:
 		pid, parent, host, clock, program := r.number(), r.number(), r.string(), r.string(), r.string()
-		ancestors := ""
+		var ancestors []byte
 		if len(r.data) > 0 {
 			ancestors = r.list()
 		}
-		return func() {
-			d.pid, d.parent, d.ancestors = int(pid), int(parent), ancestors
+		if !r.bad {
+			d.pid, d.parent, d.ancestors = int(pid), int(parent), string(ancestors)
 			d.host, d.clock, d.program = host, clock, program
 		}
 	case wire.KindClock:
-		reading := clockReading{r.number(), r.number(), r.number()}
-		return func() { d.readings = append(d.readings, reading) }
+		set(r, &d.readings, append(d.readings, clockReading{r.number(), r.number(), r.number()}))
 	case wire.KindRank:
 		rank := &rankRecord{r.number(), r.number(), r.string(), r.string()}
 		r.bad = r.bad || rank.rank >= rank.size || rank.size > maxRanks
-		return func() { d.rank = rank }
+		set(r, &d.rank, rank)
 	case wire.KindThread:
-		thread, tid := r.number(), r.number()
-		return func() { d.tids[thread] = int(tid) }
+		if thread, tid := r.number(), r.number(); !r.bad {
+			d.tids[thread] = int(tid)
+		}
 	case wire.KindObject:
-		id, file := r.number(), object{int64(r.number()), int64(r.number()), r.string(), r.string()}
-		return func() { d.objects[id] = file }
+		if id, file := r.number(), (object{int64(r.number()), int64(r.number()), r.string(), r.string()}); !r.bad {
+			d.objects[id] = file
+		}
 	case wire.KindFrame:
-		frame := frameRecord{r.number(), r.number(), code{r.number(), r.number()}}
-		return func() { d.frames = append(d.frames, frame) }
+		if frame := r.frame(); !r.bad {
+			d.frameIDs.add(frame.id)
+			d.onStack[frame.object] = true
+		}
 	case wire.KindSite:
-		site := siteRecord{r.number(), r.number(), r.string()}
-		return func() { d.sites = append(d.sites, site) }
+		d.siteIDs.add(r.number())
 	case wire.KindComm:
-		comm := commRecord{r.number(), r.number(), r.list(), r.list()}
-		return func() { d.comms = append(d.comms, comm) }
-	case wire.KindSymbol:
-		at, found := code{r.number(), r.number()}, symbol{entry: r.number(), size: r.number()}
-		depth := r.number()
-		for r.bad = r.bad || depth > maxDepth; depth > 0 && !r.bad; depth-- {
-			level := wire.Level{Function: r.string(), Linkage: r.string(), File: r.string(), Line: int(r.number())}
-			found.levels = append(found.levels, level)
-		}
-		for i := 0; i < len(found.levels) && len(r.data) > 0; i++ { // Format 1 has no origins.
-			found.levels[i].Origin, found.levels[i].Local = r.string(), r.number() != 0
-		}
-		return func() { d.symbols[at] = found }
+		d.commIDs.add(r.number())
 	case wire.KindDetail:
-		id, detail := r.number(), symbolize.Detail{Debug: symbolize.Debug(r.number()), Symbols: r.number()}
-		return func() { d.details[id] = detail }
-	case wire.KindTailCalls:
-		within := step{code{r.number(), r.number()}, code{r.number(), r.number()}, r.string()}
-		var calls []tailCall
-		for list := (fieldReader{data: []byte(r.list())}); len(list.data) > 0; {
-			calls = append(calls, tailCall{code{list.number(), list.number()}, list.number() != 0})
-			r.bad = r.bad || list.bad || len(calls) > symbolize.MaxTailFunctions
+		if id, detail := r.number(), (symbolize.Detail{Debug: symbolize.Debug(r.number()), Symbols: r.number()}); !r.bad {
+			d.details[id] = detail
 		}
-		return func() { d.tailCalls[within] = calls }
 	case wire.KindNote:
-		note := d.readNote(r)
-		return func() { d.notes = append(d.notes, note) }
+		set(r, &d.notes, append(d.notes, d.readNote(r)))
 	case wire.KindExit:
-		time, chunks := r.number(), r.number()
-		return func() { d.exited, d.exitTime, d.chunksAtExit = chunks > 0, time, chunks }
+		if time, chunks := r.number(), r.number(); !r.bad {
+			d.exited, d.exitTime, d.chunksAtExit = chunks > 0, time, chunks
+		}
 	case wire.KindMark:
-		turn := mark{wire.Mark(r.number()), r.number()}
-		return func() { d.marks = append(d.marks, turn) }
+		set(r, &d.marks, append(d.marks, mark{wire.Mark(r.number()), r.number()}))
 	case wire.KindOffset:
-		offset := offsetReading{r.number(), r.number(), r.number(), r.string()}
-		return func() { d.offsets = append(d.offsets, offset) }
-	case wire.KindNeighbours:
-		neighbours := neighboursRecord{r.number(), r.list()}
-		return func() { d.neighbours = append(d.neighbours, neighbours) }
+		set(r, &d.offsets, append(d.offsets, offsetReading{r.number(), r.number(), r.number(), r.string()}))
 	case wire.KindVariable:
 		id, variable := r.number(), Variable{int(r.number()), r.string(), r.string(), r.string()}
-		r.bad = r.bad || id == 0 || id > math.MaxUint16
-		return func() { d.addVariable(VariableID(id), variable) }
+		if r.bad = r.bad || id == 0 || id > math.MaxUint16; !r.bad {
+			d.addVariable(VariableID(id), variable)
+		}
 	case wire.KindInside:
-		inside := &Inside{View(min(r.number(), uint64(ViewMissing))), r.string()}
-		return func() { d.inside = inside }
+		set(r, &d.inside, &Inside{View(min(r.number(), uint64(ViewMissing))), r.string()})
 	case wire.KindUsage:
-		usage := usageRecord{r.number(), r.number()}
-		return func() { d.usage = usage }
+		set(r, &d.usage, usageRecord{r.number(), r.number()})
 	default:
-		return nil
 	}
 }
 

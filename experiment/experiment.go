@@ -37,7 +37,7 @@ type Experiment struct {
 	// search is where names were sought beyond those stored, or nil.
 	search *Search
 	builds builds
-	comms  []Comm
+	comms  commSet
 	// salvaged is set when the manifest is lost or cannot be trusted.
 	salvaged bool
 	// unmeasured words each Job.Unmeasured.

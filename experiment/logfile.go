@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/waitall/waitall/internal/base/parallel"
+	"github.com/waitall/waitall/internal/binary/symbolize"
 	"github.com/waitall/waitall/internal/format/wire"
 )
 
@@ -28,6 +29,12 @@ type logFile struct {
 	// abandoned is set if the search for chunks gave up before the end of the file.
 	abandoned bool
 	definitions
+	// definedSizes holds, for each chunk of definitions, the size of the records that could be read.
+	definedSizes []int
+	*stackDefinitions
+	hasStoredNames bool
+	// guessed stands for the details that format 1 lacks.
+	guessed map[uint64]symbolize.Detail
 	// unreadable is why nothing could be read, and damage what was lost from the rest.
 	unreadable error
 	damage     []error

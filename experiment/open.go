@@ -85,7 +85,7 @@ func (e *Experiment) readable(paths map[string]string) (logs []*logFile) {
 		switch {
 		case l.unreadable != nil:
 			e.lose(l.unreadable)
-		case len(l.damage) > 0 && l.pid == 0 && l.rank == nil && len(l.frames) == 0 && len(l.sites) == 0:
+		case len(l.damage) > 0 && l.pid == 0 && l.rank == nil && l.frameIDs.count+l.siteIDs.count == 0:
 			for _, err := range l.damage {
 				e.lose(err)
 			}
@@ -108,7 +108,10 @@ func distinct(lines []string) []string {
 
 func (e *Experiment) addProcesses(all []*logFile) {
 	e.notes = map[wire.NoteKind][]string{}
-	e.name(all)
+	for _, l := range all {
+		l.readStoredNames()
+	}
+	names := findNames(all, e.Manifest, e.search)
 	own, owners := ownTimelines(all), findOwners(all)
 	isRank := func(l *logFile) bool { return l.rank != nil || !e.UsedMPI }
 	starts := alignClocks(all, func(l *logFile) bool { return isRank(l) || owners[l] != nil })
@@ -119,16 +122,19 @@ func (e *Experiment) addProcesses(all []*logFile) {
 	slices.SortStableFunc(logs, func(a, b *logFile) int {
 		return cmp.Or(cmp.Compare(places[a].job, places[b].job), cmp.Compare(places[a].rank, places[b].rank))
 	})
-	stacks, comms := newStackInterner(&e.stacks), newCommInterner(e, membersAllowed(storedBytes(logs)))
+	patterns := idPatterns{}
+	stacks, comms := newStackInterner(&e.stacks), newCommInterner(e, membersAllowed(storedBytes(logs)), patterns)
 	add := func(l *logFile, place placement) *Process {
 		from := &source{experiment: e, path: l.path, sealed: l.sealed, timeline: newTimeline(l.readings, starts[l]), ownTimeline: own[l]}
-		from.frames, from.sites = stacks.add(l, place.rank == NoRank)
-		if isRank(l) {
-			from.comms = comms.add(l, place.job)
-		}
+		names.addTo(l)
+		frames, sites := stacks.add(l, place.rank == NoRank)
+		from.frames, from.sites = newIDTable(frames, patterns), newIDTable(sites, patterns)
 		process := l.process(place)
 		process.addTimes(l, starts[l], &from.timeline)
-		process.Neighbours = neighboursOf(l.neighbours, from.comms)
+		process.Neighbours = map[CommID][]Rank{}
+		if isRank(l) {
+			process.Neighbours = comms.add(l, place.job, from)
+		}
 		e.addStreams(l, process, from, isRank(l))
 		for _, note := range l.notes {
 			e.addNote(note)
@@ -136,17 +142,18 @@ func (e *Experiment) addProcesses(all []*logFile) {
 		return process
 	}
 	ranks := map[*logFile]*Process{}
-	for _, l := range logs {
+	withStacks(logs, func(l *logFile) {
 		ranks[l] = add(l, places[l])
 		e.Processes = append(e.Processes, ranks[l])
-	}
-	for _, l := range slices.DeleteFunc(all, isRank) {
+	})
+	withStacks(slices.DeleteFunc(slices.Clone(all), isRank), func(l *logFile) {
 		if owner := ranks[owners[l]]; owner != nil {
 			owner.adopt(add(l, places[owners[l]]))
 		} else {
 			e.Others = append(e.Others, add(l, placement{-1, NoRank}))
 		}
-	}
+	})
+	e.builds = buildsOf(all)
 }
 
 // adopt makes a process one of the rank's children.
@@ -241,12 +248,9 @@ func (s *source) unfinished(header *wire.ChunkHeader) *Unfinished {
 		Peer: NoRank, Tag: max(header.CallTag, AnyTag),
 	}
 	// The call's arguments were not yet checked by MPI, so a peer may well be out of range.
-	if uint64(header.CallComm) < uint64(len(s.comms)) {
-		comm := s.comms[header.CallComm]
-		call.Comm = comm.id
-		if header.CallPeer >= 0 && int(header.CallPeer) < len(comm.peers) {
-			call.Peer = comm.peers[header.CallPeer]
-		}
+	comm := s.comm(uint64(header.CallComm))
+	if call.Comm = comm.id; header.CallPeer >= 0 && int(header.CallPeer) < len(comm.peers) {
+		call.Peer = comm.peers[header.CallPeer]
 	}
 	return call
 }

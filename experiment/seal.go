@@ -99,8 +99,12 @@ func sealLogs(manifest Manifest, paths []string) (warnings []string, err error) 
 		}
 		logs = append(logs, l)
 	}
-	records := addNames(logs, manifest, nil)
+	names := findNames(logs, manifest, nil)
 	for batch := range slices.Chunk(logs, maxOpenFiles) {
+		records := map[*logFile][][]byte{}
+		withStacks(slices.DeleteFunc(slices.Clone(batch), func(l *logFile) bool { return !names.wanted[l] }), func(l *logFile) {
+			records[l] = names.addTo(l)
+		})
 		var grown []string
 		grown, err = sealBatch(folder, manifest.ID, batch, records)
 		for _, path := range grown {

@@ -54,12 +54,3 @@ func (e *Experiment) WithNames(search Search) (*Experiment, error) {
 	}
 	return openWith(e.Path, search.after(e.search))
 }
-
-// name completes the symbols of the logs that make up the experiment.
-func (e *Experiment) name(logs []*logFile) {
-	for _, l := range logs {
-		l.readStoredNames()
-	}
-	addNames(logs, e.Manifest, e.search)
-	e.builds = buildsOf(logs)
-}

@@ -121,5 +121,7 @@ func (p *Process) Stacks() []StackID {
 	if len(p.Streams) == 0 {
 		return []StackID{0}
 	}
-	return slices.Concat(p.Streams[0].source.frames, p.Streams[0].source.sites)
+	from := p.Streams[0].source
+	stacks := make([]StackID, 0, from.frames.size+from.sites.size)
+	return slices.AppendSeq(slices.AppendSeq(stacks, from.frames.all), from.sites.all)
 }

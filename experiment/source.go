@@ -22,8 +22,9 @@ type source struct {
 	sealed        bool
 	timeline      timeline
 	ownTimeline   timeline // measures durations, by the log's own clock
-	frames, sites []StackID
-	comms         []localComm
+	frames, sites idTable[StackID]
+	comms         idTable[CommID]
+	peers         idTable[groupID]
 
 	// successor is the sealed form of a raw log that has gone since it was opened.
 	following sync.Once
@@ -31,32 +32,27 @@ type source struct {
 }
 
 // site returns the stack of a site, or zero if it has none.
-func (s *source) site(id uint64) StackID {
-	if id >= uint64(len(s.sites)) {
-		return 0
-	}
-	return s.sites[id]
-}
+func (s *source) site(id uint64) StackID { return s.sites.at(id) }
 
 // frame returns the stack of a frame, and whether the log defines it. Frame 0 is the root.
 func (s *source) frame(id uint64) (StackID, bool) {
-	if id >= uint64(len(s.frames)) {
-		return 0, false
-	}
-	return s.frames[id], id == 0 || s.frames[id] != 0
+	stack := s.frames.at(id)
+	return stack, id == 0 || stack != 0
 }
 
 // comm returns a communicator, whose id is zero if the log does not define it.
 func (s *source) comm(id uint64) localComm {
-	if id >= uint64(len(s.comms)) {
-		return localComm{}
-	}
-	return s.comms[id]
+	return localComm{s.comms.at(id), s.experiment.comms.groups[s.peers.at(id)]}
 }
 
 // hasSite reports whether the log has a site of an MPI function.
 func (s *source) hasSite(function string) bool {
-	return slices.ContainsFunc(s.sites, func(site StackID) bool { return s.experiment.isCallOf(site, function) })
+	for site := range s.sites.all {
+		if s.experiment.isCallOf(site, function) {
+			return true
+		}
+	}
+	return false
 }
 
 func sealedPath(raw string) string { return strings.TrimSuffix(raw, rawSuffix) + sealedSuffix }

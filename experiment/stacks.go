@@ -93,19 +93,27 @@ type stackInterner struct {
 	depths []int32 // by StackID
 	// paths holds the first path of each build, so that its copies are one object.
 	paths map[object]string
+
+	// These are of the log being added.
+	frames, sites []StackID
+	leafAt        map[tailCall]uint32
 }
 
 func newStackInterner(tree *stackTree) *stackInterner {
 	*tree = stackTree{nodes: []stackNode{{}}, leaves: [][]Frame{nil}, binaries: map[string][]Binary{}}
-	return &stackInterner{tree, map[stackNode]StackID{}, map[leafKey]uint32{}, []int32{0}, map[object]string{}}
+	return &stackInterner{tree: tree, leaves: map[leafKey]uint32{}, depths: []int32{0}, paths: map[object]string{}}
 }
 
-func (s *stackInterner) child(parent StackID, key leafKey, frames func() []Frame) StackID {
+func (s *stackInterner) leaf(key leafKey, frames func() []Frame) uint32 {
 	leaf, ok := s.leaves[key]
 	if !ok {
 		leaf = uint32(len(s.tree.leaves))
 		s.tree.leaves, s.leaves[key] = append(s.tree.leaves, frames()), leaf
 	}
+	return leaf
+}
+
+func (s *stackInterner) child(parent StackID, leaf uint32) StackID {
 	node := stackNode{parent, leaf}
 	id, ok := s.nodes[node]
 	if !ok {
@@ -117,13 +125,22 @@ func (s *stackInterner) child(parent StackID, key leafKey, frames func() []Frame
 }
 
 func (s *stackInterner) named(parent StackID, function string, mpi bool) StackID {
-	return s.child(parent, leafKey{function: function}, func() []Frame { return []Frame{{Function: function, MPI: mpi}} })
+	return s.child(parent, s.leaf(leafKey{function: function}, func() []Frame { return []Frame{{Function: function, MPI: mpi}} }))
 }
 
 // at adds the functions at an address of a log.
 func (s *stackInterner) at(parent StackID, l *logFile, at code, vague bool) StackID {
+	leaf, known := s.leafAt[tailCall{at, vague}]
+	if !known {
+		leaf = s.leafOf(l, at, vague)
+		s.leafAt[tailCall{at, vague}] = leaf
+	}
+	return s.child(parent, leaf)
+}
+
+func (s *stackInterner) leafOf(l *logFile, at code, vague bool) uint32 {
 	file := l.objects[at.object]
-	return s.child(parent, leafKey{object: file.identity(), address: at.address, vague: vague}, func() []Frame {
+	return s.leaf(leafKey{object: file.identity(), address: at.address, vague: vague}, func() []Frame {
 		path, found := cmp.Or(s.paths[file.identity()], file.path), l.symbols[at]
 		s.paths[file.identity()] = path
 		if vague && len(found.levels) > 0 {
@@ -153,14 +170,8 @@ func (s *stackInterner) withTailCalls(stack StackID, l *logFile, within step) St
 	return stack
 }
 
-// idTable makes a table for count definitions of a log. An identifier far beyond count gets no room.
-func idTable[T any](l *logFile, count int, largest uint64) []T {
-	return make([]T, min(largest, idsAllowed(count, l.stored))+1)
-}
-
-// add interns a log's stacks, and returns them by frame and by site. Zero marks an undefined one.
+// add interns a log's stacks, and returns them by frame and by site until the next call. Zero marks an undefined one.
 func (s *stackInterner) add(l *logFile, outside bool) (frames, sites []StackID) {
-	slices.SortStableFunc(l.frames, func(a, b frameRecord) int { return cmp.Compare(a.id, b.id) })
 	for _, file := range l.objects {
 		build := file.identity()
 		binary := Binary{build.buildID, build.size, build.modTime}
@@ -168,18 +179,15 @@ func (s *stackInterner) add(l *logFile, outside bool) (frames, sites []StackID) 
 			s.tree.binaries[file.path] = append(known, binary)
 		}
 	}
-	var lastFrame, lastSite uint64
-	if len(l.frames) > 0 {
-		lastFrame = l.frames[len(l.frames)-1].id
+	s.frames, s.sites = zeroedFor(l.frameIDs, l, s.frames), zeroedFor(l.siteIDs, l, s.sites)
+	frames, sites, s.leafAt = s.frames, s.sites, make(map[tailCall]uint32, len(l.symbols))
+	if s.nodes == nil { // The first log is a fair guess at the whole.
+		size := len(frames) + len(sites)
+		s.nodes, s.tree.nodes, s.depths = make(map[stackNode]StackID, size), slices.Grow(s.tree.nodes, size), slices.Grow(s.depths, size)
 	}
-	for _, site := range l.sites {
-		lastSite = max(lastSite, site.id)
-	}
-	frames, sites = idTable[StackID](l, len(l.frames), lastFrame), idTable[StackID](l, len(l.sites), lastSite)
 	if outside {
 		frames[0] = s.named(0, OutsideFunction, false)
 	}
-	codes := make([]code, len(frames))
 	broken, tooDeep := false, false
 	caller := func(frame uint64, to code, function string) StackID {
 		switch {
@@ -188,7 +196,7 @@ func (s *stackInterner) add(l *logFile, outside bool) (frames, sites []StackID) 
 		case s.depths[frames[frame]] >= maxDepth:
 			tooDeep = true
 		default:
-			return s.withTailCalls(frames[frame], l, step{codes[frame], to, function})
+			return s.withTailCalls(frames[frame], l, step{l.codeOf(frame), to, function})
 		}
 		return s.named(frames[0], TruncatedFunction, false)
 	}
@@ -197,7 +205,6 @@ func (s *stackInterner) add(l *logFile, outside bool) (frames, sites []StackID) 
 			continue
 		}
 		parent := caller(frame.parent, frame.code, "")
-		codes[frame.id] = frame.code
 		switch _, known := l.objects[frame.object]; {
 		case known:
 			frames[frame.id] = s.at(parent, l, frame.code, false)
@@ -212,7 +219,7 @@ func (s *stackInterner) add(l *logFile, outside bool) (frames, sites []StackID) 
 	}
 	for _, site := range l.sites {
 		if site.id != 0 && site.id < uint64(len(sites)) {
-			sites[site.id] = s.named(caller(site.frame, code{}, site.function), site.function, true)
+			sites[site.id] = s.named(caller(site.frame, code{}, *site.function), *site.function, true)
 		}
 	}
 	if broken {

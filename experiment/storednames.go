@@ -39,24 +39,24 @@ func StoreNames(path string, share Share, search Search) error {
 		return err
 	}
 	logs := slices.DeleteFunc(readLogs(slices.DeleteFunc(own, isRaw)), func(l *logFile) bool { return l.unreadable != nil })
-	stored := map[*logFile][]byte{}
 	for _, l := range logs {
-		stored[l] = l.readStoredNames()
+		l.readStoredNames()
 	}
 	root, err := os.OpenRoot(path)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = root.Close() }() // Nothing is buffered in it.
-	for l, records := range addNames(logs, manifest, &search) {
-		if len(records) == 0 {
-			continue
+	names := findNames(logs, manifest, &search)
+	withStacks(slices.DeleteFunc(logs, func(l *logFile) bool { return !names.wanted[l] }), func(l *logFile) {
+		stored := l.readStoredNames()
+		if records := names.addTo(l); len(records) > 0 && err == nil {
+			if err = l.storeNames(root, slices.Concat(l.namesHeader(), stored, slices.Concat(records...))); err != nil {
+				err = fmt.Errorf("storing the names of %s: %w", l.path, err)
+			}
 		}
-		if err := l.storeNames(root, slices.Concat(l.namesHeader(), stored[l], slices.Concat(records...))); err != nil {
-			return fmt.Errorf("storing the names of %s: %w", l.path, err)
-		}
-	}
-	return nil
+	})
+	return err
 }
 
 // namesFile returns the path of a log's stored names within its experiment.
@@ -104,9 +104,15 @@ func (l *logFile) readStoredNames() (records []byte) {
 	}
 	path := filepath.Join(filepath.Dir(filepath.Dir(l.path)), l.namesFile())
 	records, err := readNames(path, l.namesHeader())
-	found := newDefinitions()
+	found, stacks := newDefinitions(), stackDefinitions{}
+	stacks.reset()
 	if err == nil {
-		err = found.parse(records)
+		_, err = parseDefinitions(records, func(kind wire.Kind, r *fieldReader) {
+			if kind == wire.KindDetail {
+				found.keep(kind, r)
+			}
+			stacks.keep(kind, r)
+		})
 	}
 	if err != nil {
 		if !errors.Is(err, fs.ErrNotExist) {
@@ -114,9 +120,12 @@ func (l *logFile) readStoredNames() (records []byte) {
 		}
 		return nil
 	}
-	maps.Copy(l.symbols, found.symbols)
+	if l.stackDefinitions != nil {
+		maps.Copy(l.symbols, stacks.symbols)
+		maps.Copy(l.tailCalls, stacks.tailCalls)
+	}
 	maps.Copy(l.details, found.details)
-	maps.Copy(l.tailCalls, found.tailCalls)
+	l.hasStoredNames = true
 	l.dropSolvedProblems()
 	return records
 }

@@ -33,9 +33,8 @@ func buildsOf(logs []*logFile) builds {
 	// An object that is on a stack goes by the path at which it was mapped, and so comes first.
 	for _, onStack := range []bool{true, false} {
 		for _, l := range logs {
-			used := l.usedObjects()
 			for _, id := range slices.Sorted(maps.Keys(l.objects)) {
-				if used[id] == onStack {
+				if l.onStack[id] == onStack {
 					all.add(l.objects[id])
 				}
 			}
@@ -75,29 +74,26 @@ func (all builds) probe(search *symbolize.Search) (better bool) {
 	return slices.ContainsFunc(lacking, func(b *build) bool { return b.offered.Exceeds(b.known) })
 }
 
-func (l *logFile) usedObjects() map[uint64]bool {
-	used := map[uint64]bool{}
-	for _, frame := range l.frames {
-		used[frame.object] = true
+// guessDetails judges by its symbols what a log of format 1 does not say. That has no tail calls, and so is never whole.
+func (l *logFile) guessDetails() {
+	if l.header.Version != 1 || l.isSimulated() {
+		return
 	}
-	return used
+	l.guessed = map[uint64]symbolize.Detail{}
+	for at, found := range l.symbols {
+		detail := l.guessed[at.object]
+		if found.worth() >= namedWithLine {
+			detail.Debug = symbolize.PartDebug
+		}
+		l.guessed[at.object] = detail
+	}
 }
 
 // lacking returns what is known of the objects of which better files could tell more.
 func (l *logFile) lacking() map[uint64]symbolize.Detail {
-	known := maps.Clone(l.details)
-	if l.header.Version == 1 && !l.isSimulated() {
-		// That format does not say, so the symbols must. It has no tail calls, and so is never whole.
-		for at, found := range l.symbols {
-			if _, told := l.details[at.object]; !told {
-				detail := known[at.object]
-				if found.worth() >= namedWithLine {
-					detail.Debug = symbolize.PartDebug
-				}
-				known[at.object] = detail
-			}
-		}
-	}
+	known := map[uint64]symbolize.Detail{}
+	maps.Copy(known, l.guessed)
+	maps.Copy(known, l.details)
 	maps.DeleteFunc(known, func(id uint64, detail symbolize.Detail) bool {
 		_, defined := l.objects[id]
 		return !defined || detail.Debug >= symbolize.WholeDebug
@@ -129,29 +125,42 @@ func (s symbol) worth() int {
 	return nameless
 }
 
-// addNames reads from the binaries the symbols that raw logs lack, each object once, and given a
-// search, what better files tell of any log. It adds them, and notes of any problems, to the logs
-// in memory, and returns them as records.
-func addNames(logs []*logFile, manifest Manifest, later *Search) map[*logFile][][]byte {
+// A namer has read from the binaries what some logs lack.
+type namer struct {
+	builds builds
+	tails  *tailFinder
+	wanted map[*logFile]bool
+}
+
+// findNames reads the symbols that raw logs lack, each object once, and given a search, what better files tell of any log.
+func findNames(logs []*logFile, manifest Manifest, later *Search) *namer {
 	if later == nil {
 		logs = slices.DeleteFunc(slices.Clone(logs), func(l *logFile) bool { return l.sealed })
+	} else {
+		withStacks(slices.DeleteFunc(slices.Clone(logs), func(l *logFile) bool { return l.header.Version != 1 }), (*logFile).guessDetails)
 	}
 	all, search := buildsOf(logs), later.withFiles(commandFiles(manifest))
 	if later != nil {
 		all.probe(search)
 	}
-	wanted := map[*logFile][]code{}
-	for _, l := range logs {
-		if codes, improves := all.toLookUp(l); improves || len(codes) > 0 {
-			wanted[l] = codes
+	n := &namer{all, newTailFinder(all), map[*logFile]bool{}}
+	withStacks(slices.DeleteFunc(slices.Clone(logs), func(l *logFile) bool { return l.sealed && len(all.improved(l)) == 0 }), func(l *logFile) {
+		codes := all.toLookUp(l)
+		for _, at := range codes {
+			all[l.objects[at.object].identity()].symbols[at.address] = symbol{}
 		}
-	}
+		n.wanted[l] = len(codes) > 0 || len(all.improved(l)) > 0
+	})
 	parallel.All(slices.Collect(maps.Values(all)), func(b *build) {
 		b.resolve(search)
 	})
-	records, tails := map[*logFile][][]byte{}, newTailFinder(all)
-	for l, codes := range wanted {
-		records[l] = slices.Concat(all.takeSymbols(l, codes), tails.addTo(l), all.takeDetails(l))
+	return n
+}
+
+// addTo adds names, and notes of any problems, to a log within withStacks, and returns them as records.
+func (n *namer) addTo(l *logFile) (records [][]byte) {
+	if n.wanted[l] {
+		records = slices.Concat(n.builds.takeSymbols(l, n.builds.toLookUp(l)), n.tails.addTo(l), n.builds.takeDetails(l))
 		l.dropSolvedProblems()
 	}
 	return records
@@ -172,23 +181,32 @@ func commandFiles(manifest Manifest) (paths []string) {
 	return paths
 }
 
-// toLookUp notes and returns the log's addresses that have no symbol, or of which more is on offer.
-func (all builds) toLookUp(l *logFile) (codes []code, improves bool) {
+// improved returns the log's objects of which more is on offer.
+func (all builds) improved(l *logFile) map[uint64]bool {
 	better := map[uint64]bool{}
 	for id, known := range l.lacking() {
 		if all[l.objects[id].identity()].offered.Exceeds(known) {
 			better[id] = true
 		}
 	}
+	return better
+}
+
+// toLookUp returns the log's addresses that have no symbol, or of which more is on offer.
+func (all builds) toLookUp(l *logFile) (codes []code) {
+	better := all.improved(l)
 	seen := map[code]bool{}
 	for _, frame := range l.frames {
-		file, known := l.objects[frame.object]
-		if _, resolved := l.symbols[frame.code]; known && !seen[frame.code] && (better[frame.object] || !resolved && !l.sealed) {
-			seen[frame.code], codes = true, append(codes, frame.code)
-			all[file.identity()].symbols[frame.address] = symbol{}
+		if seen[frame.code] {
+			continue
+		}
+		seen[frame.code] = true
+		_, known := l.objects[frame.object]
+		if _, resolved := l.symbols[frame.code]; known && (better[frame.object] || !resolved && !l.sealed) {
+			codes = append(codes, frame.code)
 		}
 	}
-	return codes, len(better) > 0
+	return codes
 }
 
 func (b *build) resolve(search *symbolize.Search) {

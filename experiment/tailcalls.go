@@ -24,7 +24,7 @@ type tailCall struct {
 
 // steps returns the distinct steps of a log's stacks between objects that it defines.
 func (l *logFile) steps() (steps []step) {
-	codes, seen := make(map[uint64]code, len(l.frames)), map[step]bool{}
+	seen := map[step]bool{}
 	add := func(s step) {
 		_, fromKnown := l.objects[s.from.object]
 		if _, toKnown := l.objects[s.to.object]; fromKnown && (toKnown || s.function != "") && !seen[s] {
@@ -32,13 +32,10 @@ func (l *logFile) steps() (steps []step) {
 		}
 	}
 	for _, frame := range l.frames {
-		codes[frame.id] = frame.code
-	}
-	for _, frame := range l.frames {
-		add(step{from: codes[frame.parent], to: frame.code})
+		add(step{from: l.codeOf(frame.parent), to: frame.code})
 	}
 	for _, site := range l.sites {
-		add(step{from: codes[site.frame], function: site.function})
+		add(step{from: l.codeOf(site.frame), function: *site.function})
 	}
 	return steps
 }
@@ -62,7 +59,7 @@ func newTailFinder(all builds) *tailFinder {
 
 // addTo gives a log the tail calls that it lacks, and returns them as records.
 func (f *tailFinder) addTo(l *logFile) (records [][]byte) {
-	images, ids, used := map[uint64]*symbolize.Image{}, map[*symbolize.Image]uint64{}, l.usedObjects()
+	images, ids, used := map[uint64]*symbolize.Image{}, map[*symbolize.Image]uint64{}, l.onStack
 	for _, id := range slices.Sorted(maps.Keys(l.objects)) {
 		image := f.builds[l.objects[id].identity()].image
 		if earlier, listed := ids[image]; !listed || used[id] && !used[earlier] {

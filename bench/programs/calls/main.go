@@ -102,7 +102,7 @@ type rank struct {
 }
 
 func newRank(path string, number int, started time.Time) (*rank, error) {
-	l, err := wire.Create(filepath.Join(path, "logs", fmt.Sprintf("rank%02d.log", number)), wire.Options{})
+	l, err := wire.Create(filepath.Join(path, "logs", fmt.Sprintf("rank%02d.log", number)), wire.Options{Unmapped: true})
 	if err != nil {
 		return nil, err
 	}
