@@ -213,9 +213,8 @@ func TestRulesSessions(t *testing.T) {
 		scripts := map[string]string{
 			"alone": "(ss)", "nested": "((sS)s)", "inside": "[w(s)w]", "around": "(s[ws]s)", "outlasting": "[w(s]s)",
 		}
-		// MPICH 4, and Open MPI 5's UCX layer, crash when they start again, with or without the collector.
-		if mpi != debianMPICH {
-			mpi.env = append(mpi.env, "OMPI_MCA_pml=ob1")
+		// MPICH 4 and Open MPI 5 crash when they start again, with or without the collector.
+		if strings.HasPrefix(mpi.name, "mpich") && mpi != debianMPICH {
 			scripts["in turn"], scripts["before"] = "(s)(s)", "(s)[w]"
 		}
 		t.Run("launched by collect", func(t *testing.T) {
