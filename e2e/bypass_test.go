@@ -82,6 +82,7 @@ func TestStaticMPIIsNoted(t *testing.T) {
 }
 
 func TestWrappersForAnotherLibraryAreNotUsed(t *testing.T) {
+	t.Parallel()
 	shown := command{args: []string{debianMPICH.tool(t, "mpicc"), "-show"}}.run(t).stdout
 	wrongHeader := "CC=gcc " + regexp.MustCompile(`-I\S+`).FindString(shown) + "/."
 	debianOpenMPI.expectMissing(t, "another library's mpi.h", []string{wrongHeader, "WAITALL_CACHE=" + t.TempDir()},

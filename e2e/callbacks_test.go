@@ -75,6 +75,7 @@ func TestAJumpEndsItsCall(t *testing.T) {
 }
 
 func TestRecursionPastTheDepthLimit(t *testing.T) {
+	t.Parallel()
 	const limit, levels = 1024, 5000
 	eachMPI(t, func(t *testing.T, mpi *library) {
 		for _, optimisation := range []string{"-O0", "-O2"} {

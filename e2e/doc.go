@@ -9,4 +9,5 @@
 //
 // Tests run on Debian's Open MPI and MPICH. WAITALL_TEST_MPI=PREFIX[:PREFIX] names other
 // installations to use instead. MPICH spins while it waits, so tests run one at a time, on few ranks.
+// Long ones that measure no time and hardly wait in MPI are parallel, and so run together at the end.
 package e2e

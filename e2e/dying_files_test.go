@@ -46,7 +46,7 @@ func TestDyingRecordingLeavesTheProgramAlone(t *testing.T) {
 		t.Run("full disk", func(t *testing.T) {
 			disk := t.TempDir()
 			if err := syscall.Mount("tmpfs", disk, "tmpfs", 0, "size=1m"); err != nil {
-				t.Skipf("cannot mount a small file system: %v", err)
+				testenv.Missing(t, "the right to mount a small file system ("+err.Error()+")")
 			}
 			t.Cleanup(func() {
 				if err := syscall.Unmount(disk, 0); err != nil {

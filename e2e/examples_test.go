@@ -56,6 +56,7 @@ func TestHaloInC(t *testing.T) {
 }
 
 func TestDemoRepeatsWithoutACompiler(t *testing.T) {
+	t.Parallel()
 	demo := command{
 		args: []string{testenv.Program(t, "make"), "--silent", "demo", "BIN=" + t.TempDir()},
 		dir:  root, env: []string{"CC=false"},

@@ -34,7 +34,7 @@ func twoHosts(t *testing.T) (near, shell string) {
 	t.Helper()
 	ip := testenv.Program(t, "ip")
 	if exec.Command(testenv.Program(t, "unshare"), "--net", "--uts", "--time", "--fork", "true").Run() != nil {
-		t.Skip("needs the right to create network and time namespaces")
+		testenv.Missing(t, "the right to create network and time namespaces")
 	}
 	name := "waitall-" + strings.ToLower(rand.Text()[:8])
 	near, far := name+"-near", name+"-far"
@@ -98,18 +98,22 @@ func TestTwoHosts(t *testing.T) {
 					}, mpi.env...),
 				}.run(t)
 				run.expect(t, table{"rally": exchanges(10, 80).calls(20)}.times(2))
-				checkRally(t, run.open(t))
+				checkRally(t, run)
 			})
 		}
 	})
 }
 
 // checkRally checks that no receive ends before its send starts. Messages go both ways, so this
-// bounds the error of the alignment on both sides. That may be half a round trip to collect, which a
-// busy machine stretches to a few time slices; a clock that is not aligned is wrong by seconds.
-func checkRally(t *testing.T, e *experiment.Experiment) {
+// bounds the error of the alignment on both sides. That may be half of each rank's round trip to
+// collect, which the program times; a clock that is not aligned is wrong by seconds.
+func checkRally(t *testing.T, run *recording) {
 	t.Helper()
-	const halfRoundTrip = 25 * time.Millisecond
+	e := run.open(t)
+	halfRoundTrip := time.Duration(run.ownTimers(t, "round trip")["round trip"] / 2 * float64(time.Second))
+	if halfRoundTrip == 0 {
+		t.Fatal("no rank was told the time")
+	}
 	if len(e.Processes) != 2 || e.Processes[0].Host == e.Processes[1].Host {
 		t.Fatalf("want two ranks on two hosts, have %d ranks; warnings: %q", len(e.Processes), e.Warnings)
 	}
@@ -134,7 +138,7 @@ func checkRally(t *testing.T, e *experiment.Experiment) {
 		}
 		for i, start := range sent[rank] {
 			if end := received[rank][i]; end < start-halfRoundTrip {
-				t.Errorf("rank %d received message %d at %v, before it was sent at %v", rank, i, end, start)
+				t.Errorf("rank %d received message %d at %v, over %v before it was sent at %v", rank, i, end, halfRoundTrip, start)
 			}
 		}
 	}

@@ -128,6 +128,7 @@ func TestAnIndexChangesNoReportOfASimulatedJob(t *testing.T) {
 }
 
 func TestLogsMayOutnumberDescriptors(t *testing.T) {
+	t.Parallel()
 	const ranks = 1100 // Sealing flushes each log to the disk, so ten thousand would take long.
 	path := unsealedRing(t, ranks)
 	for _, args := range [][]string{bytesSent(path), append([]string{"-index"}, bytesSent(path)...)} {

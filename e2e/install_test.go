@@ -19,6 +19,7 @@ const release = "v1.2.3"
 
 // One test makes every kind of installation, so that they share a clone and its builds.
 func TestInstall(t *testing.T) {
+	t.Parallel()
 	home := t.TempDir()
 	clone, dist := filepath.Join(home, "waitall"), filepath.Join(home, "dist")
 	goPath, staged := filepath.Join(home, "go"), filepath.Join(home, "staged files")

@@ -80,7 +80,8 @@ func TestAStalledWriteHoldsUpOneThread(t *testing.T) {
 
 	// No stack can be defined meanwhile, but the program runs on and its time is kept.
 	run := record(t, "--", program, "stall")
-	run.functions(t, "i.totalcpu").between(t, total, "i.totalcpu", run.ownTimers(t, "after")["after"], 60)
+	own := run.ownTimers(t, "after", "process")
+	run.functions(t, "i.totalcpu").between(t, total, "i.totalcpu", own["after"], own["process"]+partSlack)
 }
 
 func TestOnlyRemoteLogsAreSynced(t *testing.T) {

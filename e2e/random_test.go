@@ -34,6 +34,7 @@ func (c randomCase) check(t *testing.T, prefix string, interpret func(t *testing
 }
 
 func TestRandomProgramsSimulated(t *testing.T) {
+	t.Parallel()
 	interpreter := compileGo(t, "interpreter")
 	cases := append([]randomCase{}, longRandomCases...)
 	for i := range 45 {

@@ -26,12 +26,28 @@ func TestFastSamplingDisturbsNothing(t *testing.T) {
 		run := mpi.recordFast(t, mpi.compile(t, "interrupted.cpp", "-ldl"))
 		got := run.functions(t, "i.totalcpu", "i.mpisend")
 		got.expect(t, table{total: {"i.mpisend": 1}})
-		// A stack is cut in a library's start-up code, which has no unwind tables.
-		cut := got[experiment.TruncatedFunction]["i.totalcpu"]
-		for name, seconds := range run.ownTimers(t, "load()", "unwind()") {
-			got.between(t, name, "i.totalcpu", max(seconds-cut-partSlack, seconds/2), seconds+partSlack)
+		own := run.ownTimers(t, "load()", "unwind()")
+		// The start-up code of the library that load() opens has no unwind tables.
+		own["load()"] -= secondsCutIn(run.open(t), "libresolv")
+		for name, seconds := range own {
+			got.between(t, name, "i.totalcpu", seconds-partSlack, seconds+partSlack)
 		}
 	})
+}
+
+// secondsCutIn adds up the samples whose stacks could be followed no further than a library.
+func secondsCutIn(e *experiment.Experiment, library string) (seconds float64) {
+	for _, stream := range e.Processes[0].Streams {
+		for cursor := stream.Events(); cursor.Next(); {
+			event := cursor.Event()
+			frames := e.Frames(event.Stack)
+			if last := len(frames) - 1; event.Kind == experiment.Sample && last > 0 &&
+				frames[last].Function == experiment.TruncatedFunction && strings.Contains(frames[last-1].Object, library) {
+				seconds += event.Busy.Seconds()
+			}
+		}
+	}
+	return seconds
 }
 
 func TestAProgramThatHandlesTheSamplingSignal(t *testing.T) {

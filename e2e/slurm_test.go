@@ -37,7 +37,7 @@ func startSlurm(t *testing.T) (inside string) {
 	testenv.Program(t, "srun")
 	space, dir := "waitall-"+strings.ToLower(rand.Text()[:8]), t.TempDir()
 	if exec.Command(ip, "netns", "add", space).Run() != nil {
-		t.Skip("needs the right to create network namespaces")
+		testenv.Missing(t, "the right to create network namespaces")
 	}
 	t.Cleanup(func() { _ = exec.Command(ip, "netns", "delete", space).Run() })
 	command{args: []string{ip, "-n", space, "link", "set", "lo", "up"}}.run(t)

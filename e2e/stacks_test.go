@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/waitall/waitall/internal/testing/testenv"
 )
 
 func TestLookalikeStacks(t *testing.T) {
@@ -67,7 +69,7 @@ func TestAnotherLibraryAtTheSameAddress(t *testing.T) {
 		run := mpi.record(t, 1, mpi.compile(t, "plugin_host.c", "-ldl"), older, newer, older, newer)
 		run.expect(t, table{"in_older": exchanges(1+3, 32), "in_newer": exchanges(2+4, 48), "visit": exchanges(10, 80)})
 		if at := strings.Fields(run.stdout); at[0] != at[1] && at[1] != at[2] && at[2] != at[3] {
-			t.Skipf("needs a loader that reuses addresses; got %s", at)
+			testenv.Missing(t, "a loader that reuses addresses, unlike "+strings.Join(at, " "))
 		}
 	})
 }

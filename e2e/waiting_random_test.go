@@ -74,6 +74,7 @@ func expectWaitingLaws(t *testing.T, run *recording) {
 }
 
 func TestWaitingLawsSimulated(t *testing.T) {
+	t.Parallel()
 	interpreter := compileGo(t, "interpreter")
 	for i := range 12 {
 		c := randomCase{seed: uint64(200 + i), ranks: 2 + i%7, rounds: 20 + 5*i}

@@ -12,6 +12,7 @@ import (
 	"github.com/waitall/waitall/experiment"
 	"github.com/waitall/waitall/internal/format/wire"
 	"github.com/waitall/waitall/internal/testing/experimenttest"
+	"github.com/waitall/waitall/internal/testing/testenv"
 )
 
 // expectRefusal checks that the damage names the cause, and that finding it took little memory.
@@ -114,7 +115,7 @@ func TestSparseTerabyte(t *testing.T) {
 			seal(t, path)
 		}
 		if err := os.Truncate(filepath.Join(path, name), 1<<40); err != nil {
-			t.Skipf("this file system has no such files: %v", err)
+			testenv.Missing(t, "a file system with sparse files of a terabyte ("+err.Error()+")")
 		}
 		if calls, _ := count(expectRefusal(t, path, cause)); calls != 12 {
 			t.Errorf("%s: %d calls are left of 12", name, calls)

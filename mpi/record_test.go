@@ -23,6 +23,16 @@ func record(t *testing.T, name string) *experiment.Experiment {
 // recordWith is record with further settings.
 func recordWith(t *testing.T, name string, settings handoff.Settings) *experiment.Experiment {
 	t.Helper()
+	e, output := recordPrinting(t, name, settings)
+	if output != "" {
+		t.Fatalf("%s printed: %s", name, output)
+	}
+	return e
+}
+
+// recordPrinting also returns what the program printed.
+func recordPrinting(t *testing.T, name string, settings handoff.Settings) (*experiment.Experiment, string) {
+	t.Helper()
 	program, path := filepath.Join(t.TempDir(), name), filepath.Join(t.TempDir(), "run.er")
 	if output, err := exec.Command("go", "build", "-o", program, "./testdata/"+name).CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, output)
@@ -33,7 +43,8 @@ func recordWith(t *testing.T, name string, settings handoff.Settings) *experimen
 	settings.Experiment, settings.Interval, settings.MPI, settings.Ranks = path, 10*time.Millisecond, true, 2
 	command := exec.Command(program)
 	command.Env = append(os.Environ(), settings.Environment()...)
-	if output, err := command.CombinedOutput(); err != nil || len(output) > 0 {
+	output, err := command.CombinedOutput()
+	if err != nil {
 		t.Fatalf("%v: %s", err, output)
 	}
 	e, err := experiment.Open(path)
@@ -43,13 +54,17 @@ func recordWith(t *testing.T, name string, settings handoff.Settings) *experimen
 	if faults := e.Validate(); len(faults) > 0 {
 		t.Fatal(faults)
 	}
-	return e
+	return e, string(output)
 }
 
 func TestRecordedCallsAndSamples(t *testing.T) {
-	e := record(t, "recorded")
+	e, output := recordPrinting(t, "recorded", handoff.Settings{})
+	var used, elapsed time.Duration
+	if _, err := fmt.Sscanln(output, &used, &elapsed); err != nil || strings.Count(output, "\n") != 1 {
+		t.Fatalf("the program printed %q: %v", output, err)
+	}
 	var calls []string
-	var burnt time.Duration
+	var burnt, heaviest time.Duration
 	for _, stream := range e.Processes[0].Streams {
 		for cursor := stream.Events(); cursor.Next(); {
 			event := cursor.Event()
@@ -64,7 +79,7 @@ func TestRecordedCallsAndSamples(t *testing.T) {
 				}
 				calls = append(calls, fmt.Sprint(stream.Rank, stack, event.Count, bytes))
 			} else if slices.Contains(stack, "main.burn") {
-				burnt += event.Busy
+				burnt, heaviest = burnt+event.Busy, max(heaviest, event.Busy)
 				if stream.Rank != 1 || event.Start < time.Hour || event.Busy < 10*time.Millisecond || stack[len(stack)-1] != "main.body" {
 					t.Errorf("sample of %v on rank %d at %v in %v", event.Busy, stream.Rank, event.Start, stack)
 				}
@@ -87,9 +102,10 @@ func TestRecordedCallsAndSamples(t *testing.T) {
 	if !slices.Equal(calls, want) {
 		t.Errorf("calls:\n%s\nwant:\n%s", strings.Join(calls, "\n"), strings.Join(want, "\n"))
 	}
-	// The bounds are wide, since a busy machine takes few samples.
-	if burnt < 100*time.Millisecond || burnt > 800*time.Millisecond {
-		t.Errorf("a burn of 400ms was sampled as %v", burnt)
+	// A profile lasts a second. Each may end with two periods unfinished, and have a sample outside the burn.
+	profiles := elapsed/time.Second + 1
+	if slack := profiles * 3 * heaviest; burnt == 0 || (burnt-used).Abs() > slack {
+		t.Errorf("a burn of %v was sampled as %v, which is off by more than %v", used, burnt, slack)
 	}
 }
 

@@ -101,7 +101,7 @@ func TestBuilderKilledWithTheLockHeld(t *testing.T) {
 	child.Env, child.Stdout = append(os.Environ(), childVariable+"="+cache.Directory), io.Discard
 	child.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if child.Run() == nil {
-		t.Skip("the compiler cannot be made to kill its builder")
+		testenv.Missing(t, "a compiler that can be made to kill its builder")
 	}
 	left, _ := filepath.Glob(filepath.Join(cache.Directory, scratchPrefix+"*"))
 	if len(left) != 1 {

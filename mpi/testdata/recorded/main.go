@@ -2,6 +2,7 @@
 package main
 
 import (
+	"fmt"
 	"syscall"
 	"time"
 
@@ -16,12 +17,15 @@ func cpuTime() time.Duration {
 	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
+// burn prints the CPU time and the elapsed time that it took, in nanoseconds.
 func burn() {
-	for end := cpuTime() + 400*time.Millisecond; cpuTime() < end; {
+	before, began := cpuTime(), time.Now()
+	for cpuTime() < before+400*time.Millisecond {
 		for i := range 1_000_000 {
 			sink += i
 		}
 	}
+	fmt.Println(int64(cpuTime()-before), int64(time.Since(began)))
 }
 
 func finish(requests ...*mpi.Request) { _, _ = mpi.Waitall(requests...) }

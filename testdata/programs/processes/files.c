@@ -63,6 +63,9 @@ int main(int argc, char **argv) {
     if (argc > 2) run_thread(in_thread);
     may_go_on = 1;
     pthread_join(stalled, NULL);
+    struct timespec all;
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &all);
+    if (argc == 2) tell("process", all.tv_sec + all.tv_nsec / 1e9);
   } else if (strcmp(what, "move") == 0) {
     before();
     CHECK(system(argv[2]) == 0);
