@@ -97,14 +97,16 @@ func (c *commInterner) add(l *logFile, job int, to *source) map[CommID][]Rank {
 	seen, long := make([]bool, len(c.local)), map[uint64]*commRecord{}
 	var neighbours []neighboursRecord
 	l.rereadDefinitions(func(kind wire.Kind, r *fieldReader) {
-		if kind == wire.KindNeighbours {
+		switch kind {
+		case wire.KindNeighbours:
 			set(r, &neighbours, append(neighbours, neighboursRecord{r.number(), string(r.list())}))
-		} else if kind == wire.KindComm {
+		case wire.KindComm:
 			if id := r.number(); id < uint64(len(seen)) && !seen[id] {
 				seen[id] = true
 			} else if id < uint64(len(seen)) {
 				long[id] = &commRecord{}
 			}
+		default:
 		}
 	})
 	l.rereadDefinitions(func(kind wire.Kind, r *fieldReader) {
