@@ -6,20 +6,17 @@
 // its frames: the exclusive value to the leaf, and the inclusive value once to each function,
 // however it recurses.
 //
-// The metrics of waiting need every call in memory, so they are computed only when wanted. They
+// The metrics of waiting need every operation paired, so they are computed only when wanted. They
 // are lower bounds where an experiment lacks the other half of some operations.
 package attribution
 
 import (
 	"context"
-	"fmt"
-	"runtime"
-	"slices"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/waitall/waitall/experiment"
-	"github.com/waitall/waitall/internal/analysis/index"
+	"github.com/waitall/waitall/internal/analysis/replay"
+	"github.com/waitall/waitall/internal/analysis/run"
+	"github.com/waitall/waitall/internal/analysis/totals"
 	"github.com/waitall/waitall/metrics"
 )
 
@@ -39,8 +36,8 @@ type Options struct {
 	// its Children, and Others may be among them. The shares' totals add up.
 	// The metrics of metrics.Matched read every log, whatever the share.
 	Processes []*experiment.Process
-	// Keep chooses the events that count; nil keeps all. It is called concurrently, and perhaps
-	// twice for an event. A cancellation takes effect whether or not its own event is kept.
+	// Keep chooses the events that count; nil keeps all. It is called concurrently.
+	// A cancellation takes effect whether or not its own event is kept.
 	// Nor does Keep change who waited for whom. Delay and the critical path belong to no one event:
 	// a thread's stack has all of its share if any sample or call there, or made from there, is kept.
 	Keep func(*experiment.Stream, *experiment.Event) bool
@@ -53,134 +50,44 @@ type Options struct {
 // are skipped, and the experiment's Damage names them afterwards. Without a Keep or KeepOp, it
 // takes what it can from the totals that Index has stored.
 func Totals(ctx context.Context, e *experiment.Experiment, options Options) (*metrics.Table[Key], error) {
-	if err := Check(e, options.Metrics); err != nil {
-		return nil, err
-	}
-	processes := options.Processes
+	share, processes := map[*experiment.Process]bool{}, options.Processes
 	if processes == nil {
 		processes = e.Processes
 	}
-	processes = withChildren(processes)
-	stored, err := loadIndex(ctx, e, processes, options)
+	for _, process := range processes {
+		share[process] = true
+		for _, child := range process.Children {
+			share[child] = true
+		}
+	}
+	r := run.New(e)
+	r.Only = func(rank *replay.Rank) bool { return share[rank.Process] }
+	if options.Keep != nil || options.KeepOp != nil {
+		r.Narrow(run.Scope{Own: &replay.Filter{Keep: options.Keep, KeepOp: options.KeepOp}}, 1)
+	}
+	found, err := totals.Of(ctx, r, options.Metrics)
 	if err != nil {
 		return nil, err
 	}
-	totals := new(metrics.Table[Key])
-	if err := addEvents(ctx, totals, e, processes, stored, options); err != nil {
-		return nil, err
-	}
-	if options.Metrics&metrics.Inner() != 0 {
-		for i, process := range processes {
-			streams := stored[i]
-			if streams == nil || !indexesInner(e) {
-				if streams, err = countInner(ctx, process, options.Keep); err != nil {
-					return nil, fmt.Errorf("reading %s: %w", e.Path, err)
-				}
-			}
-			for s, stream := range process.Streams {
-				addRows(totals, stream, streams[s].Inner)
-			}
+	table := new(metrics.Table[Key])
+	for key, values := range found.All() {
+		if share[key.Process] {
+			table.Add(Key(key), values)
 		}
 	}
-	if options.Metrics&metrics.Matched() != 0 {
-		if err := addWaits(ctx, totals, e, options); err != nil {
-			return nil, err
-		}
-	}
-	return totals, nil
+	return table, nil
 }
 
-func withChildren(processes []*experiment.Process) (all []*experiment.Process) {
-	for _, process := range processes {
-		all = append(append(all, process), process.Children...)
-	}
-	return all
-}
+// Available returns the metrics that the experiment can give. It reads no calls, so only Check
+// finds that all the traffic inside collectives bypassed the recorder.
+func Available(e *experiment.Experiment) metrics.Set { return totals.Available(e) }
 
-// addEvents adds the totals of the wanted streams, and counts those that are not stored.
-func addEvents(ctx context.Context, totals *metrics.Table[Key], e *experiment.Experiment,
-	processes []*experiment.Process, stored [][]index.Stream, options Options,
-) error {
-	var tallies, uncounted []*tally
-	for i, process := range processes {
-		for s, stream := range process.Streams {
-			if options.Metrics&suppliedBy(stream) == 0 {
-				continue
-			}
-			t := &tally{stream: stream}
-			if tallies = append(tallies, t); stored[i] == nil {
-				uncounted = append(uncounted, t)
-			} else {
-				t.rows, stored[i][s].Events = stored[i][s].Events, nil
-			}
-		}
-	}
-	if err := countAndRecount(ctx, e, uncounted, options); err != nil {
-		return err
-	}
-	for _, t := range tallies {
-		addRows(totals, t.stream, t.rows)
-		t.rows = nil
-	}
-	return nil
-}
+// Check returns an error, saying how to record it, if the experiment cannot give a wanted metric.
+func Check(e *experiment.Experiment, wanted metrics.Set) error { return totals.Check(e, wanted) }
 
-func addRows(totals *metrics.Table[Key], stream *experiment.Stream, rows []index.Row) {
-	for _, row := range rows {
-		totals.Add(Key{stream.Process, stream.Rank, stream.Thread, row.Stack}, row.Values)
-	}
-}
-
-func countAndRecount(ctx context.Context, e *experiment.Experiment, tallies []*tally, options Options) error {
-	if err := countAll(ctx, e, tallies, options); err != nil {
-		return err
-	}
-	return countAll(ctx, e, needRecount(tallies), options)
-}
-
-func countAll(ctx context.Context, e *experiment.Experiment, tallies []*tally, options Options) error {
-	queue := make(chan *tally, len(tallies))
-	for _, t := range tallies {
-		queue <- t
-	}
-	close(queue)
-	var workers errgroup.Group
-	for range min(runtime.GOMAXPROCS(0), len(tallies)) {
-		workers.Go(func() error {
-			c := counter{keep: options.Keep, keepOp: options.KeepOp, rowOf: make([]int32, e.StackCount())}
-			for t := range queue {
-				if err := c.count(ctx, t); err != nil {
-					return fmt.Errorf("reading %s: %w", e.Path, err)
-				}
-			}
-			return nil
-		})
-	}
-	return workers.Wait()
-}
-
-// needRecount returns the tallies of ranks that may have withdrawn a send, each told which.
-// Withdrawals are rare, so reading such a rank twice is cheaper than following every send, on
-// every thread, to its end.
-func needRecount(tallies []*tally) []*tally {
-	type owner struct {
-		process *experiment.Process
-		rank    experiment.Rank
-	}
-	withdrawn := map[owner][]experiment.RequestID{}
-	for _, t := range tallies {
-		o := owner{t.stream.Process, t.stream.Rank}
-		withdrawn[o] = append(withdrawn[o], t.withdrawn...)
-	}
-	for _, requests := range withdrawn {
-		slices.Sort(requests)
-	}
-	var again []*tally
-	for _, t := range tallies {
-		t.void = withdrawn[owner{t.stream.Process, t.stream.Rank}]
-		if len(t.void) > 0 && !t.stream.Samples {
-			again = append(again, t)
-		}
-	}
-	return again
+// Index stores in a sealed experiment, or a share of one, the totals of each process that lacks
+// them, so that Totals need not read its events. It leaves out and returns the processes with
+// damaged events, whose every reading must tell of the damage.
+func Index(ctx context.Context, e *experiment.Experiment) (damaged []*experiment.Process, err error) {
+	return totals.Index(ctx, e, false)
 }

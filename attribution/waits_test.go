@@ -65,3 +65,14 @@ func TestWaitAndWorkAddUpWhenClocksDrift(t *testing.T) {
 		}
 	}
 }
+
+func must[T any](value T, err error) T {
+	check(err)
+	return value
+}
+
+func check(err error) {
+	if err != nil {
+		panic(err)
+	}
+}

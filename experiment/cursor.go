@@ -35,6 +35,9 @@ func (s *Stream) Events() *Cursor { return &Cursor{stream: s, source: s.source} 
 // EventsWithin is Events for those who keep many cursors. This one holds about so many bytes of a
 // chunk at a time, and pays by reading a larger chunk several times.
 func (s *Stream) EventsWithin(bytes int) *Cursor {
+	if bytes >= wire.MaxChunkSize {
+		return s.Events()
+	}
 	return &Cursor{stream: s, source: s.source, room: max(bytes, 4*longestRecord)}
 }
 

@@ -7,14 +7,12 @@ import (
 	"time"
 
 	"github.com/waitall/waitall/experiment"
-	"github.com/waitall/waitall/internal/analysis/trace"
-	"github.com/waitall/waitall/internal/analysis/waiting"
 	"github.com/waitall/waitall/internal/base/words"
 )
 
 // charge is the blame of one stack.
 type charge struct {
-	path   []experiment.Frame
+	path   []*experiment.Frame
 	length time.Duration
 	blames []blame
 }
@@ -55,17 +53,17 @@ func (x *examination) delays() []Finding {
 func (x *examination) charges() []charge {
 	var charges []charge
 	index := map[experiment.StackID]int{}
-	for b, length := range waiting.Delay(x.Trace, withoutSkew(x.Trace, x.waits)) {
-		if isInit(x.Experiment, b.Culprit.Stack) {
+	for b, length := range x.blames {
+		if b.Victim == 0 || x.StartsMPI(b.Culprit.Stack) {
 			continue
 		}
 		i, ok := index[b.Culprit.Stack]
 		if !ok {
 			i, index[b.Culprit.Stack] = len(charges), len(charges)
-			charges = append(charges, charge{path: ownPath(x.Experiment, b.Culprit.Stack)})
+			charges = append(charges, charge{path: x.own.of(b.Culprit.Stack)})
 		}
 		charges[i].length += length
-		charges[i].blames = append(charges[i].blames, blame{x.Threads[b.Culprit.Thread].Rank, b.Victim.Stack, length})
+		charges[i].blames = append(charges[i].blames, blame{x.Threads[b.Culprit.Thread].Rank.Number, b.Victim, length})
 	}
 	return charges
 }
@@ -117,7 +115,7 @@ func sharedCallee(charges []charge, depth int) string {
 	return ""
 }
 
-func functionAt(path []experiment.Frame, depth int) string {
+func functionAt(path []*experiment.Frame, depth int) string {
 	if depth < len(path) {
 		return path[depth].Function
 	}
@@ -125,7 +123,7 @@ func functionAt(path []experiment.Frame, depth int) string {
 }
 
 // cutAt ends a path at the culprit, whoever called it, and reports whether it is there.
-func cutAt(path []experiment.Frame, culprit []string) ([]experiment.Frame, bool) {
+func cutAt(path []*experiment.Frame, culprit []string) ([]*experiment.Frame, bool) {
 	if len(culprit) == 0 {
 		return nil, len(path) == 0
 	}
@@ -169,8 +167,8 @@ func (x *examination) accuse(charges []charge) (Finding, bool) {
 		where = fmt.Sprintf(", %.0f%% of it%s", share, where)
 	}
 	var waited time.Duration
-	for i := range x.waits {
-		waited += x.waits[i].Length()
+	for _, u := range x.uses {
+		waited += u.waited
 	}
 	culprit := places.ranked()[0] + " on " + words.Ranks(ranks)
 	if strings.Contains(culprit, calledFrom) {
@@ -179,7 +177,7 @@ func (x *examination) accuse(charges []charge) (Finding, bool) {
 	return Finding{
 		Kind: "delay", Stake: stake,
 		Text: fmt.Sprintf("%s makes %s wait %s%s", culprit,
-			countText(x.countVictims(ranks, victims)), timeText(stake), where),
+			countText(x.countVictims(ranks, victims)), words.Duration(stake), where),
 		Evidence: fmt.Sprintf("That is %.0f%% of the waiting, and %s.", percent(stake, waited), x.shareText(stake)),
 		Commands: fmt.Sprintf("-rank_select %d -metrics mpidelay -lines", byRank.ranked()[0]),
 	}, true
@@ -188,24 +186,19 @@ func (x *examination) accuse(charges []charge) (Finding, bool) {
 // countVictims counts the ranks that waited noticeably at the stacks, and that a chain of waits links
 // to the culprits. Blame itself does not keep its victims' ranks.
 func (x *examination) countVictims(culprits []experiment.Rank, stacks tally[experiment.StackID]) int {
-	waited, holdsUp := tally[experiment.Rank]{}, map[experiment.Rank]tally[experiment.Rank]{}
-	for i := range x.waits {
-		w := &x.waits[i]
-		if w.Cause == trace.None {
-			continue
-		}
-		cause, victim := x.Threads[w.Cause.Thread].Rank, x.Threads[w.Call.Thread].Rank
-		if holdsUp[cause] == nil {
-			holdsUp[cause] = tally[experiment.Rank]{}
-		}
-		holdsUp[cause][victim] += w.Length()
-		if stacks[x.Call(w.Call).Stack] > 0 {
-			waited[victim] += w.Length()
+	waited, holdsUp := tally[experiment.Rank]{}, map[experiment.Rank][]experiment.Rank{}
+	for cause, victim := range x.history.HeldUp() {
+		rank := x.Threads[cause].Rank.Number
+		holdsUp[rank] = append(holdsUp[rank], x.Threads[victim].Rank.Number)
+	}
+	for place, u := range x.uses {
+		if stacks[place.Stack] > 0 {
+			waited[x.Threads[place.Thread].Rank.Number] += u.waited
 		}
 	}
 	reached := tally[experiment.Rank]{}
 	for queue := slices.Clone(culprits); len(queue) > 0; queue = queue[1:] {
-		for victim := range holdsUp[queue[0]] {
+		for _, victim := range holdsUp[queue[0]] {
 			if _, seen := reached[victim]; !seen {
 				reached[victim], queue = waited[victim], append(queue, victim)
 			}

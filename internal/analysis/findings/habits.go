@@ -9,7 +9,6 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/waitall/waitall/experiment"
-	"github.com/waitall/waitall/internal/analysis/trace"
 	"github.com/waitall/waitall/internal/base/words"
 )
 
@@ -42,9 +41,9 @@ func (x *examination) overloads() []Finding {
 		findings = append(findings, Finding{
 			Kind: "overload", Stake: excess.sum(),
 			Text: fmt.Sprintf("%s %s %s outside MPI, against a mean of %s",
-				words.Ranks(slices.Sorted(maps.Keys(excess))), verb, timeText(most), timeText(mean)),
+				words.Ranks(slices.Sorted(maps.Keys(excess))), verb, words.Duration(most), words.Duration(mean)),
 			Evidence: fmt.Sprintf("Load balance is %.2f. Even shares could take up to %s off a run of %s.",
-				float64(mean)/float64(most), timeText(most-mean), timeText(load.Length)),
+				float64(mean)/float64(most), words.Duration(most-mean), words.Duration(load.Length)),
 			Commands: "-efficiency -metrics e.mpiwait -ranks",
 		})
 	}
@@ -54,11 +53,9 @@ func (x *examination) overloads() []Finding {
 // polling names the places whose unsuccessful polls take long.
 func (x *examination) polling() []Finding {
 	stacks := tally[experiment.StackID]{}
-	for _, thread := range x.Threads {
-		for _, call := range thread.Calls {
-			if call.Polls {
-				stacks[call.Stack] += call.Busy
-			}
+	for place, u := range x.uses {
+		if u.polled > 0 {
+			stacks[place.Stack] += u.polled
 		}
 	}
 	sites := x.bySite(stacks)
@@ -66,7 +63,7 @@ func (x *examination) polling() []Finding {
 	for _, site := range x.costly(sites) {
 		findings = append(findings, Finding{
 			Kind: "polling", Stake: sites[site],
-			Text:     fmt.Sprintf("%s, spends %s on polls that find nothing", site, timeText(sites[site])),
+			Text:     fmt.Sprintf("%s, spends %s on polls that find nothing", site, words.Duration(sites[site])),
 			Evidence: fmt.Sprintf("That is %s. Do more work between polls, or block in a wait.", x.shareText(sites[site])),
 			Commands: "-metrics i.mpitime:i.mpicalls -lines",
 		})
@@ -88,26 +85,18 @@ type flow struct {
 
 // tinyMessages names the places that send many tiny messages at a high cost.
 func (x *examination) tinyMessages() []Finding {
-	cost := x.messageCosts()
-	sites, flows, names := tally[string]{}, map[string]*flow{}, map[experiment.StackID]string{}
-	for i := range x.Messages {
-		m := &x.Messages[i]
-		if m.Bytes > tinyBytes || m.Sent == trace.None {
+	sites, flows := tally[string]{}, map[string]*flow{}
+	for place, u := range x.uses {
+		if u.tiny == 0 {
 			continue
 		}
-		stack := x.Call(m.Sent).Stack
-		site, ok := names[stack]
-		if !ok {
-			site = x.site(stack)
-			names[stack] = site
+		site := x.site(place.Stack)
+		if flows[site] == nil {
+			flows[site] = &flow{senders: map[experiment.Rank]bool{}}
 		}
 		f := flows[site]
-		if f == nil {
-			f = &flow{senders: map[experiment.Rank]bool{}}
-			flows[site] = f
-		}
-		f.messages, f.bytes, f.senders[x.Threads[m.Sent.Thread].Rank] = f.messages+1, f.bytes+m.Bytes, true
-		sites[site] += cost(m)
+		f.messages, f.bytes, f.senders[x.Threads[place.Thread].Rank.Number] = f.messages+u.tiny, f.bytes+u.tinyBytes, true
+		sites[site] += u.tinyCost
 	}
 	maps.DeleteFunc(sites, func(site string, _ time.Duration) bool {
 		return flows[site].messages < manyMessages*int64(len(flows[site].senders))
@@ -119,40 +108,9 @@ func (x *examination) tinyMessages() []Finding {
 			Kind: "tiny_messages", Stake: sites[site],
 			Text: fmt.Sprintf("%s, sends %s tiny messages, of %d B on average", site, humanize.Comma(f.messages), f.bytes/f.messages),
 			Evidence: fmt.Sprintf("Sending and receiving them takes %s besides waiting, %s. Combine them into fewer.",
-				timeText(sites[site]), x.shareText(sites[site])),
+				words.Duration(sites[site]), x.shareText(sites[site])),
 			Commands: "-sizes -metrics i.mpisend -lines",
 		})
 	}
 	return findings
-}
-
-// messageCosts returns a function that gives a message its share of the calls that handled it, less
-// their waiting.
-func (x *examination) messageCosts() func(*trace.Message) time.Duration {
-	type use struct{ roles, waited time.Duration }
-	uses := make([][]use, len(x.Threads))
-	for i, thread := range x.Threads {
-		uses[i] = make([]use, len(thread.Calls))
-	}
-	for i := range x.waits {
-		w := &x.waits[i]
-		uses[w.Call.Thread][w.Call.Call].waited += w.Length()
-	}
-	roles := func(m *trace.Message) [4]trace.Ref { return [...]trace.Ref{m.Sent, m.SendDone, m.Posted, m.Received} }
-	for i := range x.Messages {
-		for _, ref := range roles(&x.Messages[i]) {
-			if ref != trace.None {
-				uses[ref.Thread][ref.Call].roles++
-			}
-		}
-	}
-	return func(m *trace.Message) (cost time.Duration) {
-		for _, ref := range roles(m) {
-			if ref != trace.None {
-				u := uses[ref.Thread][ref.Call]
-				cost += (x.Call(ref).Busy - u.waited) / u.roles
-			}
-		}
-		return cost
-	}
 }

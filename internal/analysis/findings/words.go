@@ -5,11 +5,9 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"time"
 
 	"github.com/waitall/waitall/experiment"
 	"github.com/waitall/waitall/internal/base/words"
-	"github.com/waitall/waitall/internal/output/table"
 )
 
 var (
@@ -17,20 +15,55 @@ var (
 	systemFunction = regexp.MustCompile(`^(<|_start$|std::|__gnu_cxx::|(runtime|syscall|time|math|os|sync)[./]|internal/|github\.com/waitall/waitall/(mpi\.|internal/))`)
 )
 
-// ownPath returns a stack from its root, less the frames that a user can neither read nor change.
-// An MPI function stays.
-func ownPath(e *experiment.Experiment, stack experiment.StackID) []experiment.Frame {
-	path := slices.DeleteFunc(slices.Clone(e.Frames(stack)), func(f experiment.Frame) bool {
-		return !f.MPI && (systemObject.MatchString(filepath.Base(f.Object)) || systemFunction.MatchString(f.Function))
-	})
-	slices.Reverse(path)
+// ownPaths has each stack less the frames that a user can neither read nor change. An MPI function stays.
+type ownPaths []*ownFrame
+
+type ownFrame struct {
+	*experiment.Frame
+	caller *ownFrame
+	depth  int
+}
+
+// newOwnPaths keeps only the innermost frame of a recursion, and of all that lie very deep.
+func newOwnPaths(e *experiment.Experiment) ownPaths {
+	const deepest = 100
+	paths, isSystem := make(ownPaths, e.StackCount()), map[*experiment.Frame]bool{}
+	for stack := experiment.StackID(1); int(stack) < len(paths); stack++ {
+		last, leaf := paths[e.Parent(stack)], e.Leaf(stack)
+		for i := range slices.Backward(leaf) {
+			f := &leaf[i]
+			if _, known := isSystem[f]; !known {
+				isSystem[f] = !f.MPI && (systemObject.MatchString(filepath.Base(f.Object)) || systemFunction.MatchString(f.Function))
+			}
+			switch {
+			case isSystem[f]:
+			case last == nil:
+				last = &ownFrame{f, nil, 1}
+			case !f.MPI && (last.Function == f.Function || last.depth >= deepest):
+				last = &ownFrame{f, last.caller, last.depth}
+			default:
+				last = &ownFrame{f, last, last.depth + 1}
+			}
+		}
+		paths[stack] = last
+	}
+	return paths
+}
+
+// of returns a stack from its root.
+func (o ownPaths) of(stack experiment.StackID) (path []*experiment.Frame) {
+	if last := o[stack]; last != nil {
+		for path = make([]*experiment.Frame, last.depth); last != nil; last = last.caller {
+			path[last.depth-1] = last.Frame
+		}
+	}
 	return path
 }
 
 const calledFrom = ", called from "
 
 // placeText names the last frame of a path: a function with its line, or an MPI function with its caller.
-func placeText(path []experiment.Frame) string {
+func placeText(path []*experiment.Frame) string {
 	if len(path) == 0 {
 		return "unidentified code"
 	}
@@ -51,10 +84,8 @@ func (x *examination) bySite(stacks tally[experiment.StackID]) tally[string] {
 }
 
 func (x *examination) site(stack experiment.StackID) string {
-	return placeText(ownPath(x.Experiment, stack))
+	return placeText(x.own.of(stack))
 }
-
-func timeText(d time.Duration) string { return table.Column{Kind: table.Duration}.Readable(int64(d)) }
 
 func countText(ranks int) string {
 	if ranks == 1 {

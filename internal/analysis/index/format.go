@@ -4,6 +4,8 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"hash/crc32"
+	"iter"
+	"slices"
 
 	"github.com/waitall/waitall/experiment"
 	"github.com/waitall/waitall/metrics"
@@ -11,7 +13,7 @@ import (
 
 const (
 	magic         = "WAITINDX"
-	formatVersion = 1
+	formatVersion = 2
 	// maxFileSize has room for ten million rows.
 	maxFileSize = 256 << 20
 )
@@ -35,92 +37,90 @@ func newHeader(rules string) header {
 	return header{Magic: [len(magic)]byte([]byte(magic)), Version: formatVersion, Rules: sha256.Sum256([]byte(rules))}
 }
 
-func encode(h header, stacks []experiment.StackID, totals []Stream) []byte {
+// Row is what one thread charges to one stack.
+type Row struct {
+	Thread int
+	Stack  experiment.StackID
+	Values metrics.Vector
+}
+
+// A file is a header, the varints of the next four fields, rows, and a checksum. A row names its stack by a place in stacks.
+type file struct {
+	header
+	stacks               []experiment.StackID
+	threads              int
+	unpaired, impossible int64
+	body                 []byte
+}
+
+func (f *file) encode(rows iter.Seq[Row]) []byte {
 	places := map[experiment.StackID]int{}
-	for place, stack := range stacks {
-		if _, known := places[stack]; !known {
-			places[stack] = place
+	for place, stack := range slices.Backward(f.stacks) {
+		places[stack] = place
+	}
+	data, _ := binary.Append(nil, binary.LittleEndian, f.header) // It has a fixed size.
+	add := func(numbers ...int64) {
+		for _, n := range numbers {
+			data = binary.AppendUvarint(data, uint64(n))
 		}
 	}
-	all := metrics.All().Members()
-	data, _ := binary.Append(nil, binary.LittleEndian, h) // It has a fixed size.
-	data = binary.AppendUvarint(data, uint64(len(stacks)))
-	data = binary.AppendUvarint(data, uint64(len(totals)))
-	for _, stream := range totals {
-		for _, rows := range [][]Row{stream.Events, stream.Inner} {
-			data = binary.AppendUvarint(data, uint64(len(rows)))
-			for _, row := range rows {
-				present := row.Values.NonZero()
-				data = binary.AppendUvarint(data, uint64(places[row.Stack]))
-				data = binary.AppendUvarint(data, uint64(present))
-				for _, m := range all {
-					if present.Has(m) {
-						data = binary.AppendUvarint(data, uint64(row.Values.Get(m)))
-					}
-				}
-			}
+	add(int64(len(f.stacks)), int64(f.threads), f.unpaired, f.impossible)
+	for row := range rows {
+		present := row.Values.NonZero()
+		add(int64(row.Thread), int64(places[row.Stack]), int64(present))
+		for _, m := range present.Members() {
+			add(row.Values.Get(m))
 		}
 	}
 	return binary.LittleEndian.AppendUint32(data, crc32.Checksum(data, castagnoli))
 }
 
-// unwrap checks a whole file, and splits it into its header and its body.
-func unwrap(data []byte) (h header, body []byte, ok bool) {
-	end := len(data) - crc32.Size
+// unwrap checks a whole file, and splits it into its header and its body. It returns nil for a damaged one.
+func unwrap(data []byte) *file {
+	f, end := new(file), len(data)-crc32.Size
 	if end < 0 || crc32.Checksum(data[:end], castagnoli) != binary.LittleEndian.Uint32(data[end:]) {
-		return h, nil, false
+		return nil
 	}
-	n, err := binary.Decode(data[:end], binary.LittleEndian, &h)
-	return h, data[n:end], err == nil
+	n, err := binary.Decode(data[:end], binary.LittleEndian, &f.header)
+	if f.body = data[n:end]; err != nil {
+		return nil
+	}
+	return f
 }
 
-// decode returns the totals in a body, if it fits a log with these stacks and so many streams.
-func decode(body []byte, stacks []experiment.StackID, streams int) ([]Stream, bool) {
-	d := decoder{data: body, stacks: stacks, metrics: metrics.All().Members()}
-	if d.number() != uint64(len(stacks)) || d.number() != uint64(streams) {
-		return nil, false
-	}
-	totals := make([]Stream, streams)
-	for i := range totals {
-		totals[i] = Stream{Events: d.rows(), Inner: d.rows()}
-	}
-	if d.bad || len(d.data) > 0 {
-		return nil, false
-	}
-	return totals, true
+// fits reports whether the body is well formed for these stacks and so many threads.
+func (f *file) fits(stacks []experiment.StackID, threads int) bool {
+	f.stacks, f.threads = stacks, threads
+	return f.each(func(*Row) {})
 }
 
-// decoder takes numbers off the front of data. Once bad, it returns zeros.
-type decoder struct {
-	data    []byte
-	bad     bool
-	stacks  []experiment.StackID
-	metrics []metrics.Metric
-}
-
-func (d *decoder) number() uint64 { return d.atMost(^uint64(0)) }
-
-func (d *decoder) atMost(limit uint64) uint64 {
-	value, n := binary.Uvarint(d.data)
-	if n <= 0 || value > limit {
-		d.data, d.bad = nil, true
-		return 0
+// each visits the rows, and reports whether they were well formed.
+func (f *file) each(visit func(*Row)) bool {
+	data, ok := f.body, true
+	below := func(limit uint64) uint64 {
+		value, n := binary.Uvarint(data)
+		if n <= 0 || limit != 0 && value >= limit {
+			data, ok = nil, false
+			return 0
+		}
+		data = data[n:]
+		return value
 	}
-	d.data = d.data[n:]
-	return value
-}
-
-func (d *decoder) rows() []Row {
-	const smallestRow = 2
-	rows := make([]Row, d.atMost(uint64(min(len(d.stacks), len(d.data)/smallestRow))))
-	for i := range rows {
-		rows[i].Stack = d.stacks[d.atMost(uint64(len(d.stacks)-1))]
-		present := metrics.Set(d.atMost(uint64(metrics.All())))
-		for _, m := range d.metrics {
+	const unbounded = 0
+	if below(unbounded) != uint64(len(f.stacks)) || below(unbounded) != uint64(f.threads) || len(f.stacks) == 0 || f.threads == 0 {
+		return false
+	}
+	f.unpaired, f.impossible = int64(below(unbounded)), int64(below(unbounded))
+	var row Row
+	for all := metrics.All().Members(); len(data) > 0; {
+		row = Row{Thread: int(below(uint64(f.threads))), Stack: f.stacks[below(uint64(len(f.stacks)))]}
+		present := metrics.Set(below(uint64(metrics.All()) + 1))
+		for _, m := range all {
 			if present.Has(m) {
-				rows[i].Values.Add(m, int64(d.number()))
+				row.Values.Add(m, int64(below(unbounded)))
 			}
 		}
+		visit(&row)
 	}
-	return rows
+	return ok
 }

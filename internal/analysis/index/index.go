@@ -1,8 +1,8 @@
 // Package index stores each process's totals in its experiment, so that reports can skip the
 // events. It knows nothing of how they are counted. docs/reference/index.md describes the files.
 //
-// A file depends on one sealed log and on nothing else. One that does not fit its log in every
-// way is ignored without a word, since the log then gives the same answer.
+// A process's file depends on one sealed log and on nothing else; that of the waits depends on them all.
+// One that does not fit in every way is ignored without a word, since the logs then give the same answer.
 package index
 
 import (
@@ -11,12 +11,12 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"iter"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/waitall/waitall/experiment"
-	"github.com/waitall/waitall/metrics"
 )
 
 const (
@@ -25,23 +25,14 @@ const (
 	sealedSuffix = ".sealed"
 )
 
-// Row is what one stream charges to one stack.
-type Row struct {
-	Stack  experiment.StackID
-	Values metrics.Vector
-}
-
-// Stream is the totals of one of a process's streams: of its events, and of the messages inside its collectives.
-type Stream struct{ Events, Inner []Row }
-
-// Index is the stored totals of an experiment. It is safe for concurrent use.
-type Index struct {
+// index is the stored totals of an experiment. It is safe for concurrent use.
+type index struct {
 	path  string
 	blank header
 }
 
-// Of returns the experiment's index. Totals stored under another name for the counting rules are not in it.
-func Of(e *experiment.Experiment, rules string) *Index { return &Index{e.Path, newHeader(rules)} }
+// of returns the experiment's index. Totals stored under another name for the counting rules are not in it.
+func of(e *experiment.Experiment, rules string) *index { return &index{e.Path, newHeader(rules)} }
 
 // fileOf returns the path of a process's totals within the experiment. A raw log has none.
 func fileOf(p *experiment.Process) (name string, sealed bool) {
@@ -49,83 +40,85 @@ func fileOf(p *experiment.Process) (name string, sealed bool) {
 	return filepath.Join(folder, stem+suffix), sealed
 }
 
-// Load returns the totals of each of a process's streams, if the index has them. Quick says that
-// the log was known by its stamp, and did not have to be read for its digest.
-func (x *Index) Load(p *experiment.Process) (totals []Stream, found, quick bool) {
+// load returns the totals of a process with so many threads, or nil. Quick says that the log was
+// known by its stamp, and did not have to be read for its digest.
+func (x *index) load(p *experiment.Process, threads int) (_ *file, quick bool) {
 	name, sealed := fileOf(p)
 	if !sealed {
-		return nil, false, false
+		return nil, false
 	}
-	data, written, err := readFile(filepath.Join(x.path, name))
-	h, body, whole := unwrap(data)
-	if err != nil || !whole || h.Magic != x.blank.Magic || h.Version != x.blank.Version || h.Rules != x.blank.Rules {
-		return nil, false, false
+	f, written := read(filepath.Join(x.path, name))
+	if f == nil || f.Magic != x.blank.Magic || f.Version != x.blank.Version || f.Rules != x.blank.Rules {
+		return nil, false
 	}
 	now, err := stampOf(p.Log)
-	if err != nil || now.Size != h.Stamp.Size {
-		return nil, false, false
+	if err != nil || now.Size != f.Stamp.Size || !f.fits(p.Stacks(), threads) {
+		return nil, false
 	}
 	// File times are coarse: a log stamped in the tick in which it was indexed may have changed in that tick too.
-	if quick = now == h.Stamp && now.Changed < written; !quick {
-		if digest, err := digestOf(p.Log); err != nil || digest != h.Digest {
-			return nil, false, false
+	if quick = now == f.Stamp && now.Changed < written; !quick {
+		if digest, err := digestOf(p.Log); err != nil || digest != f.Digest {
+			return nil, false
 		}
 	}
-	totals, found = decode(body, p.Stacks(), len(p.Streams))
-	return totals, found, found && quick
+	return f, quick
 }
 
-func readFile(path string) (data []byte, modified int64, err error) {
-	file, info, err := openRegular(path)
+// read returns a file whose checksum is right and the time of its writing, or nil.
+func read(path string) (_ *file, written int64) {
+	from, info, err := openRegular(path)
 	if err != nil {
-		return nil, 0, err
+		return nil, 0
 	}
-	defer func() { _ = file.Close() }() // It was only read.
+	defer func() { _ = from.Close() }() // It was only read.
 	if info.Size() > maxFileSize {
-		return nil, 0, errTooLarge
+		return nil, 0
 	}
-	data = make([]byte, info.Size())
-	_, err = io.ReadFull(file, data)
-	return data, info.ModTime().UnixNano(), err
+	data := make([]byte, info.Size())
+	if _, err := io.ReadFull(from, data); err != nil {
+		return nil, 0
+	}
+	return unwrap(data), info.ModTime().UnixNano()
 }
 
 var errTooLarge = fmt.Errorf("the totals take more than %d MiB", maxFileSize>>20)
 
-// Entry is a process's place in the index, tied to its log as it was before the counting.
-type Entry struct {
-	index   *Index
+// An entry is a process's place in the index, tied to its log as it was before the counting.
+type entry struct {
+	index   *index
 	process *experiment.Process
 	header  header
 }
 
-// Begin must precede the counting of a process whose totals are to be stored.
-func (x *Index) Begin(p *experiment.Process) (entry *Entry, err error) {
-	if _, sealed := fileOf(p); !sealed {
-		return nil, fmt.Errorf("%s is not sealed", p.Log)
+// begin must precede the counting of the process.
+func (e *entry) begin() (err error) {
+	e.header = e.index.blank
+	if e.header.Stamp, err = stampOf(e.process.Log); err == nil {
+		e.header.Digest, err = digestOf(e.process.Log)
 	}
-	entry = &Entry{x, p, x.blank}
-	if entry.header.Stamp, err = stampOf(p.Log); err != nil {
-		return nil, err
-	}
-	entry.header.Digest, err = digestOf(p.Log)
-	return entry, err
+	return err
 }
 
-// Store makes the totals of the process's streams appear all at once. It follows no link out of the experiment.
-func (e *Entry) Store(totals []Stream) error {
+func (e *entry) store(threads int, rows iter.Seq[Row]) (*file, error) {
 	if now, err := stampOf(e.process.Log); err != nil {
-		return err
+		return nil, err
 	} else if now != e.header.Stamp {
 		// Either the totals are of no one log, or a second indexer has sealed the same bytes again.
 		if digest, err := digestOf(e.process.Log); err != nil || digest != e.header.Digest {
-			return errors.Join(fmt.Errorf("%s changed while it was read", e.process.Log), err)
+			return nil, errors.Join(fmt.Errorf("%s changed while it was read", e.process.Log), err)
 		}
 	}
-	data := encode(e.header, e.process.Stacks(), totals)
+	name, _ := fileOf(e.process)
+	f := &file{header: e.header, stacks: e.process.Stacks(), threads: threads}
+	return f, e.index.write(name, f.encode(rows))
+}
+
+// write makes a file appear all at once. It follows no link out of the experiment.
+func (x *index) write(name string, data []byte) error {
 	if len(data) > maxFileSize {
-		return fmt.Errorf("%s: %w", e.process.Log, errTooLarge)
+		return fmt.Errorf("%s: %w", filepath.Join(x.path, name), errTooLarge)
 	}
-	root, err := os.OpenRoot(e.index.path)
+	root, err := os.OpenRoot(x.path)
 	if err != nil {
 		return err
 	}
@@ -134,9 +127,8 @@ func (e *Entry) Store(totals []Stream) error {
 		return err
 	}
 	if info, err := root.Lstat(folder); err == nil && !info.IsDir() {
-		return fmt.Errorf("%s is a link or a file, and must be a folder", filepath.Join(e.index.path, folder))
+		return fmt.Errorf("%s is a link or a file, and must be a folder", filepath.Join(x.path, folder))
 	}
-	name, _ := fileOf(e.process)
 	draft := filepath.Join(folder, "."+rand.Text())
 	// There is no sync: a file that a crash leaves short fails its checksum.
 	if err = root.WriteFile(draft, data, 0o666); err == nil {

@@ -24,11 +24,11 @@ func must(t testing.TB, err error) {
 	}
 }
 
-// A sample is a process with one stream, and totals for it.
+// A sample is a process with one thread, and totals for it.
 type sample struct {
-	*Index
+	*index
 	process *experiment.Process
-	totals  []Stream
+	totals  []Row
 	file    string
 }
 
@@ -41,7 +41,7 @@ func openSample(t testing.TB, path string) sample {
 	row.Values.Add(metrics.MPIBytesSent, 1<<40)
 	row.Values.Add(metrics.MPITime, -1)
 	name, _ := fileOf(process)
-	return sample{Of(e, "rules"), process, []Stream{{Events: []Row{row, {}}, Inner: []Row{row}}}, filepath.Join(path, name)}
+	return sample{of(e, "rules"), process, []Row{row, {}}, filepath.Join(path, name)}
 }
 
 func newSample(t testing.TB) sample {
@@ -51,14 +51,22 @@ func newSample(t testing.TB) sample {
 
 func (s sample) store(t testing.TB) error {
 	t.Helper()
-	entry, err := s.Begin(s.process)
-	must(t, err)
-	return entry.Store(s.totals)
+	e := &entry{index: s.index, process: s.process}
+	must(t, e.begin())
+	_, err := e.store(1, slices.Values(s.totals))
+	return err
+}
+
+func rowsOf(f *file) (rows []Row) {
+	if f != nil {
+		f.each(func(row *Row) { rows = append(rows, *row) })
+	}
+	return rows
 }
 
 func (s sample) found() bool {
-	_, found, _ := s.Load(s.process)
-	return found
+	f, _ := s.load(s.process, 1)
+	return f != nil
 }
 
 func TestALogIsKnownByItsStampOrElseByItsDigest(t *testing.T) {
@@ -67,8 +75,8 @@ func TestALogIsKnownByItsStampOrElseByItsDigest(t *testing.T) {
 	expect := func(s sample, written time.Duration, wantQuick bool) {
 		t.Helper()
 		must(t, os.Chtimes(s.file, time.Time{}, time.Now().Add(written)))
-		if totals, _, quick := s.Load(s.process); quick != wantQuick || !reflect.DeepEqual(totals, s.totals) {
-			t.Errorf("got %v (quick: %t), want %v (%t)", totals, quick, s.totals, wantQuick)
+		if f, quick := s.load(s.process, 1); quick != wantQuick || !reflect.DeepEqual(rowsOf(f), s.totals) {
+			t.Errorf("got %v (quick: %t), want %v (%t)", rowsOf(f), quick, s.totals, wantQuick)
 		}
 	}
 	expect(s, time.Hour, true)
@@ -135,10 +143,10 @@ func TestLinksLeadNoWriteOutside(t *testing.T) {
 
 func TestALogThatChangesWhileItIsCountedIsNotStored(t *testing.T) {
 	s := newSample(t)
-	entry, err := s.Begin(s.process)
-	must(t, err)
+	e := &entry{index: s.index, process: s.process}
+	must(t, e.begin())
 	must(t, os.Truncate(s.process.Log, 50))
-	if entry.Store(s.totals) == nil {
+	if _, err := e.store(1, slices.Values(s.totals)); err == nil {
 		t.Error("the totals were stored")
 	}
 }
@@ -147,17 +155,15 @@ func TestALogThatChangesWhileItIsCountedIsNotStored(t *testing.T) {
 func FuzzTotals(f *testing.F) {
 	s := newSample(f)
 	stacks := s.process.Stacks()
-	seed := encode(s.blank, stacks, s.totals)
+	seed := (&file{header: s.blank, stacks: stacks, threads: 1}).encode(slices.Values(s.totals))
 	f.Add(seed[:len(seed)-crc32.Size])
 	f.Fuzz(func(t *testing.T, data []byte) {
-		h, body, _ := unwrap(binary.LittleEndian.AppendUint32(slices.Clone(data), crc32.Checksum(data, castagnoli)))
-		totals, ok := decode(body, stacks, 1)
-		if !ok {
+		first := unwrap(binary.LittleEndian.AppendUint32(slices.Clone(data), crc32.Checksum(data, castagnoli)))
+		if first == nil || !first.fits(stacks, 1) {
 			return
 		}
-		_, body, _ = unwrap(encode(h, stacks, totals))
-		if again, _ := decode(body, stacks, 1); !reflect.DeepEqual(again, totals) {
-			t.Errorf("%v was stored and came back as %v", totals, again)
+		if again := unwrap(first.encode(slices.Values(rowsOf(first)))); !again.fits(stacks, 1) || !reflect.DeepEqual(rowsOf(again), rowsOf(first)) {
+			t.Errorf("%v was stored and came back as %v", rowsOf(first), rowsOf(again))
 		}
 	})
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/agnivade/levenshtein"
 
+	"github.com/waitall/waitall/internal/analysis/run"
 	"github.com/waitall/waitall/metrics"
 )
 
@@ -48,6 +49,8 @@ type command struct {
 	// defaultable allows a setting in a defaults file. The file may be a stranger's, so such a
 	// setting never writes, runs a script, drops events or decides the exit status.
 	defaultable bool
+	// needs returns what a report will ask the runs for, so that the reports of one command line share a replay.
+	needs func(*session) []run.Need
 	// prepare checks the arguments, before any experiment is opened, and returns what to do.
 	prepare func(args []string) (action, error)
 }

@@ -3,6 +3,8 @@ package shell
 import (
 	"context"
 
+	"github.com/waitall/waitall/internal/analysis/efficiency"
+	"github.com/waitall/waitall/internal/analysis/findings"
 	"github.com/waitall/waitall/internal/output/report"
 	"github.com/waitall/waitall/internal/output/table"
 	"github.com/waitall/waitall/metrics"
@@ -10,11 +12,11 @@ import (
 
 func diagnosisCommands() []command {
 	return []command{
-		{name: "diagnose", kind: output, reach: wholeRun, prepare: tabulated(findings),
+		{name: "diagnose", kind: output, needs: needing(findings.All), reach: wholeRun, prepare: tabulated(listFindings),
 			help: "Say in words what costs the most time, and why"},
-		{name: "balance", kind: output, prepare: laidOut(report.Balance),
+		{name: "balance", kind: output, needs: chosen, prepare: laidOut(report.Balance),
 			help: "List each function's minimum, mean and maximum over ranks of the first metric"},
-		{name: "efficiency", kind: output, reach: spanOnly, prepare: tabulated(efficiency),
+		{name: "efficiency", kind: output, needs: needing(efficiency.Selected), reach: spanOnly, prepare: tabulated(listEfficiency),
 			help: "Give parallel efficiency, load balance and communication efficiency"},
 	}
 }
@@ -24,13 +26,13 @@ func printAnyFindings(ctx context.Context, s *session) error {
 	if !s.subject.Available().Has(metrics.MPIWait) {
 		return nil
 	}
-	return tabulator(findings).print(ctx, s)
+	return tabulator(listFindings).print(ctx, s)
 }
 
-func findings(ctx context.Context, s *session) (*table.Table, error) {
+func listFindings(ctx context.Context, s *session) (*table.Table, error) {
 	return report.Diagnose(ctx, s.subject, s.mode == table.TextMode)
 }
 
-func efficiency(ctx context.Context, s *session) (*table.Table, error) {
+func listEfficiency(ctx context.Context, s *session) (*table.Table, error) {
 	return report.Efficiency(ctx, s.subject)
 }

@@ -8,21 +8,22 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/waitall/waitall/internal/analysis/run"
 	"github.com/waitall/waitall/internal/output/report"
 )
 
 func experimentCommands() []command {
 	experiment := []string{"EXPERIMENT"}
 	return []command{
-		{name: "threads", kind: output, compare: joinedList,
+		{name: "threads", kind: output, needs: chosen, compare: joinedList,
 			help: "List each thread's total of the chosen metrics", prepare: laidOut(report.Threads)},
 		{name: "thread_list", kind: output, compare: keptApart, help: "List the threads of each rank",
 			prepare: always(func(_ context.Context, s *session) error { return s.print(report.ThreadList(s.subject)) })},
 		{name: "experiment_list", aliases: []string{"exp_list"}, kind: output, compare: keptApart, help: "List the open experiments",
 			prepare: always(func(_ context.Context, s *session) error { return s.print(report.ExperimentList(s.subject)) })},
-		{name: "overview", kind: output, forDiff: "use -statistics", prepare: laidOut(report.Overview),
+		{name: "overview", kind: output, needs: chosen, forDiff: "use -statistics", prepare: laidOut(report.Overview),
 			help: "Say briefly what was run, with the chosen metrics' totals"},
-		{name: "statistics", numbered: true, kind: output, compare: keptApart,
+		{name: "statistics", numbered: true, kind: output, needs: chosen, compare: keptApart,
 			help: "Give each experiment's duration, size and totals", prepare: prepareStatistics},
 		{name: "add_exp", arguments: experiment, kind: setting, help: "Open one more experiment or group", prepare: changing((*session).add)},
 		{name: "drop_exp", arguments: experiment, kind: setting, help: "Close an experiment or group", prepare: changing((*session).drop)},
@@ -92,7 +93,7 @@ func (s *session) drop(path string) error {
 	var kept []report.Side
 	count := 0
 	for _, side := range s.sides {
-		side.Subject = slices.DeleteFunc(slices.Clone(side.Subject), func(run *report.Run) bool { return named(side.Name) || named(run.Path) })
+		side.Subject = slices.DeleteFunc(slices.Clone(side.Subject), func(run *run.Run) bool { return named(side.Name) || named(run.Path) })
 		if len(side.Subject) > 0 {
 			kept, count = append(kept, side), count+len(side.Subject)
 		}

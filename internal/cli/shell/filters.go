@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/waitall/waitall/internal/analysis/filter"
-	"github.com/waitall/waitall/internal/output/report"
+	"github.com/waitall/waitall/internal/analysis/run"
 	"github.com/waitall/waitall/internal/output/table"
 )
 
@@ -27,11 +27,11 @@ func filterCommands() []command {
 			help: "Count some threads only, as in 1,3-4, or all"},
 		{name: "time_select", arguments: []string{"SPAN"}, kind: setting, prepare: prepareTimeSelect,
 			help: "Count the events that start in a span, as in 0.5-2 or 10ms-, or all"},
-		{name: "object_show", arguments: objects, kind: setting, defaultable: true, prepare: prepareObjectMode(report.ShowObject),
+		{name: "object_show", arguments: objects, kind: setting, defaultable: true, prepare: prepareObjectMode(run.ShowObject),
 			help: "Show the functions of these objects, or of all"},
-		{name: "object_hide", arguments: objects, kind: setting, defaultable: true, prepare: prepareObjectMode(report.HideObject),
+		{name: "object_hide", arguments: objects, kind: setting, defaultable: true, prepare: prepareObjectMode(run.HideObject),
 			help: "Fold each of these objects into one function"},
-		{name: "object_api", arguments: objects, kind: setting, defaultable: true, prepare: prepareObjectMode(report.ObjectAPI),
+		{name: "object_api", arguments: objects, kind: setting, defaultable: true, prepare: prepareObjectMode(run.ObjectAPI),
 			help: "End stacks at the function that enters one of these objects"},
 		{name: "objects_default", kind: setting, defaultable: true, prepare: always(resetObjects),
 			help: "Show the functions of every object again"},
@@ -51,25 +51,39 @@ const (
 	wholeRun
 )
 
-// narrow gives the subject the scope that a command obeys, and warns of what is ignored or matches nothing.
-func (s *session) narrow(ctx context.Context, c command) {
-	if c.reach == everyChoice {
-		s.subject.Narrow(s.scope, s.frames)
-		if c.kind == output {
-			for _, warning := range s.subject.ScopeWarnings(ctx) {
-				s.warn(warning)
-			}
+// obeyed returns the part of the scope that a command obeys.
+func (s *session) obeyed(c command) run.Scope {
+	switch c.reach {
+	case everyChoice:
+		return s.scope
+	case spanOnly:
+		return run.Scope{From: s.scope.From, Until: s.scope.Until}
+	default:
+		return run.Scope{}
+	}
+}
+
+// narrow gives the subject the choices that a command obeys, and warns of what is ignored or matches nothing.
+func (s *session) narrow(ctx context.Context, c command) error {
+	if c.reach != everyChoice {
+		ignored := "filters, rank_select, thread_select and time_select"
+		if c.reach == spanOnly {
+			ignored = "filters, rank_select and thread_select"
 		}
-		return
+		if s.scope != s.obeyed(c) || s.ranks != nil {
+			s.warn(c.name + " ignores " + ignored)
+		}
+		s.subject.Narrow(s.ranks, s.obeyed(c), run.FrameView{})
+		return nil
 	}
-	obeyed, ignored := report.Scope{}, "filters, rank_select, thread_select and time_select"
-	if c.reach == spanOnly {
-		obeyed, ignored = report.Scope{From: s.scope.From, Until: s.scope.Until}, "filters, rank_select and thread_select"
+	if s.subject.Narrow(s.ranks, s.scope, s.frames); c.kind != output {
+		return nil
 	}
-	if s.scope != obeyed || s.ranks != nil {
-		s.warn(c.name + " ignores " + ignored)
+	warnings, err := s.subject.ScopeWarnings(ctx)
+	for _, warning := range warnings {
+		s.warn(warning)
 	}
-	s.subject.Narrow(obeyed, report.FrameView{})
+	return err
 }
 
 func prepareFilter(args []string) (action, error) {
@@ -98,7 +112,7 @@ func printTokens(_ context.Context, s *session) error {
 }
 
 func prepareThreadSelect(args []string) (action, error) {
-	threads, err := report.ParseThreads(args[0])
+	threads, err := run.ParseThreads(args[0])
 	return func(_ context.Context, s *session) error {
 		s.scope.Threads = threads
 		return nil
@@ -130,10 +144,10 @@ func parseMoment(text string) (time.Duration, error) {
 	return time.ParseDuration(text)
 }
 
-func prepareObjectMode(mode report.ObjectMode) func([]string) (action, error) {
+func prepareObjectMode(mode run.ObjectMode) func([]string) (action, error) {
 	return func(args []string) (action, error) {
 		return func(_ context.Context, s *session) error {
-			modes, paths := map[string]report.ObjectMode{}, s.subject.ObjectPaths()
+			modes, paths := map[string]run.ObjectMode{}, s.subject.ObjectPaths()
 			maps.Copy(modes, s.frames.Objects)
 			for name := range strings.SplitSeq(args[0], ",") {
 				name = strings.Trim(name, " <>")
@@ -161,7 +175,7 @@ func resetObjects(_ context.Context, s *session) error {
 func printObjectModes(_ context.Context, s *session) error {
 	t := &table.Table{Title: "Load objects", Columns: []table.Column{{Key: "mode", Title: "Sel"}, {Key: "name", Title: "Load Object"}, {Key: "path", Title: "Path"}}}
 	for _, path := range s.subject.ObjectPaths() {
-		t.Add(string(cmp.Or(s.frames.Objects[path], report.ShowObject)), "<"+filepath.Base(path)+">", path)
+		t.Add(string(cmp.Or(s.frames.Objects[path], run.ShowObject)), "<"+filepath.Base(path)+">", path)
 	}
 	return s.print(t)
 }
@@ -178,11 +192,11 @@ func prepareNameForm(args []string) (action, error) {
 }
 
 func prepareRankSelect(args []string) (action, error) {
-	selection, err := report.ParseSelection(args[0])
+	selection, err := run.ParseSelection(args[0])
 	return func(_ context.Context, s *session) error {
 		var sizes []int
 		for _, run := range s.subject {
-			sizes = append(sizes, run.Ranks())
+			sizes = append(sizes, run.Experiment.Ranks())
 		}
 		size := slices.Max(sizes)
 		if s.comparing {

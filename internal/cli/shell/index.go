@@ -7,10 +7,9 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/waitall/waitall/attribution"
 	"github.com/waitall/waitall/experiment"
+	"github.com/waitall/waitall/internal/analysis/totals"
 	"github.com/waitall/waitall/internal/base/procinfo"
-	"github.com/waitall/waitall/internal/output/report"
 	"github.com/waitall/waitall/internal/output/table"
 )
 
@@ -63,7 +62,7 @@ func indexOpen(ctx context.Context, s *session) error {
 			if err != nil {
 				return err
 			}
-			*run = report.Run{Experiment: e}
+			run.Reopen(e)
 		}
 		if failure != nil {
 			return failure
@@ -100,14 +99,14 @@ func (s *session) index(ctx context.Context, path string) error {
 	for _, warning := range e.Warnings {
 		s.warnOf(path, warning)
 	}
-	damaged, err := attribution.Index(ctx, e)
+	damaged, err := totals.Index(ctx, e, share.Of == 1)
 	if err != nil {
 		return fmt.Errorf("cannot index %s: %w", path, err)
 	}
 	for _, process := range damaged {
 		s.warn(process.Log + " is damaged, so it is not indexed; reports will read it and say what is lost")
 	}
-	count, noun := len(e.Processes)-len(damaged), "processes"
+	count, noun := max(len(e.Processes)-len(damaged), 0), "processes"
 	if count == 1 {
 		noun = "process"
 	}

@@ -4,27 +4,29 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/waitall/waitall/internal/analysis/counts"
+	"github.com/waitall/waitall/internal/analysis/verify"
 	"github.com/waitall/waitall/internal/output/report"
 	"github.com/waitall/waitall/internal/output/table"
 )
 
 func messageCommands() []command {
 	return []command{
-		{name: "matrix", kind: output, help: "List the program's messages by pair of ranks",
+		{name: "matrix", kind: output, needs: needing(counts.ByReceiver), help: "List the program's messages by pair of ranks",
 			prepare: limited(report.Matrix)},
-		{name: "sizes", kind: output, help: "Count the program's messages by size, in powers of two",
+		{name: "sizes", kind: output, needs: needing(counts.BySize), help: "Count the program's messages by size, in powers of two",
 			prepare: tabulated(func(ctx context.Context, s *session) (*table.Table, error) {
 				return report.Sizes(ctx, s.subject)
 			})},
 		{name: "messages", kind: output, help: "List each message with its send and its receive",
 			prepare: limited(report.Messages)},
-		{name: "verify", kind: output, reach: wholeRun, compare: keptApart, prepare: always(verify),
+		{name: "verify", kind: output, needs: needing(verify.Pairs), reach: wholeRun, compare: keptApart, prepare: always(printVerdict),
 			help: "Exit with 1, and list the calls, if anything does not pair or is missing"},
 	}
 }
 
-// verify leaves its failure for the end of the session, so that later reports still print.
-func verify(ctx context.Context, s *session) error {
+// printVerdict leaves its failure for the end of the session, so that later reports still print.
+func printVerdict(ctx context.Context, s *session) error {
 	verdict, err := report.Verify(ctx, s.subject, s.layout.Limit)
 	if err != nil {
 		return err

@@ -46,7 +46,7 @@ func (s *session) findNames(ctx context.Context) error {
 				return err
 			}
 			if e != run.Experiment {
-				*run = report.Run{Experiment: e}
+				run.Reopen(e)
 				s.naming.gained = s.naming.gained || s.annotation.search.IsChosen()
 			}
 		}
@@ -74,7 +74,7 @@ func (s *session) warnOfUnnamed() {
 		for _, warning := range run.Unnamed() {
 			s.warnOf(run.Path, warning)
 		}
-		if object := run.MostlyUnnamed(); object != "" && !s.naming.advised {
+		if object := report.MostlyUnnamed(run); object != "" && !s.naming.advised {
 			s.naming.advised = true
 			s.warnOf(run.Path, "most of this is in functions without names, chiefly in "+object+
 				"; give the folder of an unstripped copy or of its debug file with -addpath, or set DEBUGINFOD_URLS, and keep the names with -index")

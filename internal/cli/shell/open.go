@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	"github.com/waitall/waitall/experiment"
+	"github.com/waitall/waitall/internal/analysis/run"
 	"github.com/waitall/waitall/internal/output/report"
 )
 
@@ -34,15 +35,14 @@ func (s *session) open(paths []string) error {
 		if err != nil {
 			return err
 		}
-		run := &report.Run{Experiment: e}
-		s.subject = append(s.subject, run)
-		s.warnOnOpening(run)
+		s.subject = append(s.subject, run.New(e))
+		s.warnOnOpening(s.subject[len(s.subject)-1])
 	}
 	s.layout.Columns = s.defaultColumns()
 	return nil
 }
 
-func (s *session) warnOnOpening(run *report.Run) {
+func (s *session) warnOnOpening(run *run.Run) {
 	if warning := run.IncompleteWarning("-status"); warning != "" {
 		s.warn(run.Path + ": " + warning)
 	}
@@ -55,7 +55,7 @@ func (s *session) warnOnOpening(run *report.Run) {
 }
 
 // isGone tells an experiment that has left its path from one that is damaged there.
-func isGone(run *report.Run) bool {
+func isGone(run *run.Run) bool {
 	if manifest, err := experiment.ReadManifest(run.Path); err == nil {
 		return manifest.ID != run.Manifest.ID && run.Manifest.ID != 0 // Zero is that of a manifest that was not believed.
 	}
@@ -76,7 +76,7 @@ func (s *session) followSealing() error {
 		if err != nil {
 			return err
 		}
-		*run = report.Run{Experiment: e}
+		run.Reopen(e)
 		s.warnOf(run.Path, "it has been sealed meanwhile, and reports now cover all of it")
 		s.warnOnOpening(run)
 	}

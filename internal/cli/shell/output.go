@@ -8,6 +8,8 @@ import (
 	"os"
 	"sync"
 	"time"
+
+	"github.com/waitall/waitall/internal/analysis/replay"
 )
 
 const (
@@ -76,19 +78,29 @@ func (s *session) redirect(path string, flag int) error {
 	return err
 }
 
-// showProgress counts the seconds on a terminal, from the first, until the result is called.
+// showProgress counts the seconds, and the share of the logs read, on a terminal, from the first, until the result is called.
 func (s *session) showProgress() (stop func()) {
 	if !s.Progress {
 		return func() {}
 	}
 	var ticking sync.WaitGroup
 	done, terminal := make(chan struct{}), s.Err
+	var replays []*replay.Replay
+	for _, r := range s.subject {
+		replays = append(replays, r.Replay)
+	}
 	ticking.Go(func() {
 		ticks := time.Tick(time.Second)
 		for seconds := 1; ; seconds++ {
 			select {
 			case <-ticks:
-				_, _ = fmt.Fprintf(terminal, "\rLoading... %d s", seconds)
+				line := fmt.Sprintf("Loading... %d s", seconds)
+				for _, r := range replays {
+					if read := r.Progress(); read > 0 && read < 1 {
+						line += fmt.Sprintf(", %.0f%% read", 100*read)
+					}
+				}
+				_, _ = io.WriteString(terminal, "\r"+line+"\x1b[K")
 			case <-done:
 				if seconds > 1 {
 					_, _ = io.WriteString(terminal, "\r\x1b[K")

@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"golang.org/x/term"
+
+	"github.com/waitall/waitall/internal/analysis/findings"
 )
 
 const (
@@ -34,7 +36,7 @@ func (k keyboard) Read(p []byte) (int, error) {
 func (s *session) converse(ctx context.Context) error {
 	limit := s.layout.Limit
 	s.layout.Limit = summaryRows
-	if err := s.perform(ctx, step{do: printAnyFindings}, step{do: printHeader}, defaultReport()); err != nil || s.Width == 0 {
+	if err := s.perform(ctx, step{command: command{kind: output, needs: needing(findings.All)}, do: printAnyFindings}, step{do: printHeader}, defaultReport()); err != nil || s.Width == 0 {
 		return err
 	}
 	s.layout.Limit = limit

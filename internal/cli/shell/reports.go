@@ -12,13 +12,13 @@ import (
 
 func reportCommands() []command {
 	return []command{
-		{name: "functions", kind: output, compare: joinedList, diffs: true, prepare: always(printFunctions),
+		{name: "functions", kind: output, needs: listed, compare: joinedList, diffs: true, prepare: always(printFunctions),
 			help: "List functions with the chosen metrics; in diff, their changes"},
-		{name: "lines", kind: output, compare: joinedList, diffs: true, prepare: always(printLines),
+		{name: "lines", kind: output, needs: listed, compare: joinedList, diffs: true, prepare: always(printLines),
 			help: "List source lines likewise"},
-		{name: "objects", kind: output, compare: joinedList, diffs: true, prepare: always(printObjects),
+		{name: "objects", kind: output, needs: listed, compare: joinedList, diffs: true, prepare: always(printObjects),
 			help: "List executables and libraries likewise"},
-		{name: "ranks", kind: output, prepare: laidOut(report.Ranks),
+		{name: "ranks", kind: output, needs: chosen, prepare: laidOut(report.Ranks),
 			help: "List each rank's total of the chosen metrics"},
 		{name: "header", numbered: true, kind: output, compare: keptApart, prepare: prepareHeader,
 			help: "Say what was run, and how it was recorded"},
@@ -35,7 +35,7 @@ func printFunctions(ctx context.Context, s *session) error { return s.list(ctx, 
 
 // defaultReport is what settings alone, and the summary, lead to.
 func defaultReport() step {
-	return step{command: command{name: "functions", kind: output, compare: joinedList, diffs: true}, do: printFunctions}
+	return step{command: command{name: "functions", kind: output, needs: listed, compare: joinedList, diffs: true}, do: printFunctions}
 }
 
 func printLines(ctx context.Context, s *session) error { return s.list(ctx, report.ByLine) }

@@ -137,7 +137,8 @@ func (s *session) rehearse(ctx context.Context, steps []step) error {
 }
 
 func (s *session) perform(ctx context.Context, steps ...step) error {
-	for _, t := range steps {
+	foreseen := 0
+	for i, t := range steps {
 		if t.kind == output {
 			if err := s.followSealing(); err != nil {
 				return err
@@ -150,9 +151,13 @@ func (s *session) perform(ctx context.Context, steps ...step) error {
 				return err
 			}
 		}
-		s.subject.Select(s.ranks)
-		s.narrow(ctx, t.command)
-		err := s.compared(ctx, t)
+		if t.needs != nil && i >= foreseen {
+			foreseen = i + s.foresee(ctx, steps[i:])
+		}
+		err := s.narrow(ctx, t.command)
+		if err == nil {
+			err = s.compared(ctx, t)
+		}
 		s.sink.stopProgress()
 		s.warnOfDamage()
 		if t.kind == output {

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/waitall/waitall/internal/analysis/run"
 	"github.com/waitall/waitall/internal/output/report"
 	"github.com/waitall/waitall/internal/output/table"
 	"github.com/waitall/waitall/metrics"
@@ -26,9 +27,9 @@ type settings struct {
 	layout     report.Layout
 	mode       table.Mode
 	thresholds []threshold
-	ranks      report.Selection
-	scope      report.Scope
-	frames     report.FrameView
+	ranks      run.Selection
+	scope      run.Scope
+	frames     run.FrameView
 }
 
 func settingCommands() []command {

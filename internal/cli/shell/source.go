@@ -25,11 +25,11 @@ func sourceCommands() []command {
 	sourceHot := func(s *session) *int { return &s.annotation.sourceHot }
 	disasmHot := func(s *session) *int { return &s.annotation.disasmHot }
 	return []command{
-		{name: "pcs", kind: output, compare: joinedList, diffs: true, help: "List instructions' addresses with the chosen metrics",
+		{name: "pcs", kind: output, needs: listed, compare: joinedList, diffs: true, help: "List instructions' addresses with the chosen metrics",
 			prepare: always(func(ctx context.Context, s *session) error { return s.list(ctx, report.ByPC) })},
-		{name: "source", aliases: []string{"src"}, arguments: []string{"NAME"}, numbered: true, kind: output, compare: joinedInPlace,
+		{name: "source", aliases: []string{"src"}, arguments: []string{"NAME"}, numbered: true, kind: output, needs: listed, compare: joinedInPlace,
 			prepare: annotated(report.Source, sourceHot), help: "Show the source of a function or file, with hot lines marked"},
-		{name: "disasm", aliases: []string{"dis"}, arguments: []string{"NAME"}, numbered: true, kind: output,
+		{name: "disasm", aliases: []string{"dis"}, arguments: []string{"NAME"}, numbered: true, kind: output, needs: listed,
 			prepare: annotated(report.Disassembly, disasmHot), help: "Show its instructions likewise"},
 		{name: "sthresh", arguments: []string{"PERCENT"}, kind: setting, defaultable: true, prepare: prepareHot(sourceHot),
 			help: "Mark source lines from this share of the largest value"},

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/waitall/waitall/internal/analysis/run"
 	"github.com/waitall/waitall/internal/output/report"
 	"github.com/waitall/waitall/metrics"
 )
@@ -85,7 +86,7 @@ func (s *session) judge(ctx context.Context) error {
 }
 
 // checkWhole must follow the reading of the run's totals, which may find more damage.
-func checkWhole(run *report.Run) error {
+func checkWhole(run *run.Run) error {
 	if len(run.Damage()) > 0 {
 		return fmt.Errorf("%s cannot judge %s: it is damaged, so its totals may be too low", failAboveName, run.Path)
 	}

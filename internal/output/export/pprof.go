@@ -12,6 +12,7 @@ import (
 	"github.com/google/pprof/profile"
 
 	"github.com/waitall/waitall/experiment"
+	"github.com/waitall/waitall/internal/analysis/run"
 	"github.com/waitall/waitall/internal/output/report"
 	"github.com/waitall/waitall/internal/output/table"
 	"github.com/waitall/waitall/metrics"
@@ -75,8 +76,8 @@ type (
 	functionKey struct{ name, linkage, file string }
 )
 
-func (b *profileBuilder) addRun(ctx context.Context, run *report.Run, wanted metrics.Set, labels map[string][]string) error {
-	totals, err := run.Totals(ctx, wanted)
+func (b *profileBuilder) addRun(ctx context.Context, run *run.Run, wanted metrics.Set, labels map[string][]string) error {
+	totals, err := report.TotalsOf(ctx, run, wanted)
 	if err != nil {
 		return err
 	}
@@ -103,7 +104,7 @@ func (b *profileBuilder) addRun(ctx context.Context, run *report.Run, wanted met
 }
 
 // stack makes one location of each function with those that were inlined into it.
-func (b *profileBuilder) stack(run *report.Run, frames []experiment.Frame) (stack []*profile.Location) {
+func (b *profileBuilder) stack(run *run.Run, frames []experiment.Frame) (stack []*profile.Location) {
 	var lines []profile.Line
 	for i, frame := range frames {
 		lines = append(lines, profile.Line{Function: b.function(frame), Line: int64(frame.Line)})
@@ -145,7 +146,7 @@ func (b *profileBuilder) function(frame experiment.Frame) *profile.Function {
 }
 
 // mapping says that its symbols are known, so that pprof needs no binary.
-func (b *profileBuilder) mapping(run *report.Run, object string) *profile.Mapping {
+func (b *profileBuilder) mapping(run *run.Run, object string) *profile.Mapping {
 	key := mappingKey{object: object}
 	if builds := run.Binaries(object); len(builds) == 1 {
 		key.buildID = builds[0].BuildID

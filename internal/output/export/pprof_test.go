@@ -12,6 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/pprof/profile"
 
+	"github.com/waitall/waitall/internal/analysis/run"
 	"github.com/waitall/waitall/internal/output/export"
 	"github.com/waitall/waitall/internal/output/report"
 	"github.com/waitall/waitall/internal/testing/experimenttest"
@@ -35,7 +36,7 @@ const oddNames = `
 
 func open(t *testing.T, text string) report.Subject {
 	t.Helper()
-	return report.Subject{{Experiment: experimenttest.Open(t, text)}}
+	return report.Subject{run.New(experimenttest.Open(t, text))}
 }
 
 func parsed(t *testing.T, subject report.Subject) *profile.Profile {
@@ -73,7 +74,7 @@ func samplesOf(t *testing.T, p *profile.Profile, keyword string) map[string]int6
 
 func TestProfileOfASpanHasDelayOnlyIfChosen(t *testing.T) {
 	subject := open(t, exchange)
-	subject.Narrow(report.Scope{From: 4 * time.Millisecond}, report.FrameView{})
+	subject.Narrow(nil, run.Scope{From: 4 * time.Millisecond}, run.FrameView{})
 	for _, chosen := range []metrics.Set{0, metrics.SetOf(metrics.MPIDelay)} {
 		p, err := export.Profile(t.Context(), subject, metrics.MPIReceive, chosen)
 		check(t, err)
@@ -104,9 +105,9 @@ func TestProfileHasLinesInlinedFramesAndLabels(t *testing.T) {
 }
 
 func TestProfileTotalsAreThoseOfReports(t *testing.T) {
-	for _, ranks := range []report.Selection{nil, {{1, 1}}} {
+	for _, ranks := range []run.Selection{nil, {{1, 1}}} {
 		subject := append(open(t, exchange), open(t, exchange)...)
-		subject.Select(ranks)
+		subject.Narrow(ranks, run.Scope{}, run.FrameView{})
 		p := parsed(t, subject)
 		for _, m := range subject.Available().Members() {
 			want, err := subject.Total(t.Context(), metrics.SetOf(m))

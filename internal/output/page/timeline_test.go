@@ -13,6 +13,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/waitall/waitall/experiment"
+	analysed "github.com/waitall/waitall/internal/analysis/run"
 	"github.com/waitall/waitall/internal/output/page/timeline"
 	"github.com/waitall/waitall/internal/output/report"
 	"github.com/waitall/waitall/internal/testing/browsertest"
@@ -181,7 +182,7 @@ func TestASummedTimelineGivesTheCommandForItsDetail(t *testing.T) {
 		t.Fatal(err)
 	}
 	// A small budget stands in for a large run.
-	summed, err := timeline.Build(t.Context(), report.Subject{{Experiment: e}}, 30_000)
+	summed, err := timeline.Build(t.Context(), report.Subject{analysed.New(e)}, 30_000)
 	if err != nil {
 		t.Fatal(err)
 	}

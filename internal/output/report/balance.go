@@ -95,22 +95,22 @@ func balanceTable(column metrics.Column) *table.Table {
 func (s Subject) valuesByRank(ctx context.Context, column metrics.Column) (rankValues, map[string]rankValues, error) {
 	total, functions := rankValues{}, map[string]rankValues{}
 	for _, run := range s {
-		totals, err := run.Totals(ctx, metrics.SetOf(column.Metric))
+		totals, err := TotalsOf(ctx, run, metrics.SetOf(column.Metric))
 		if err != nil {
 			return nil, nil, err
 		}
-		byRank := map[experiment.Rank]*metrics.Table[attribution.Key]{}
+		byRank := map[experiment.Rank]*metrics.Table[experiment.StackID]{}
 		for key, values := range totals.All() {
 			if values.Get(column.Metric) == 0 || key.Rank == experiment.NoRank {
 				continue
 			}
 			if byRank[key.Rank] == nil {
-				byRank[key.Rank] = &metrics.Table[attribution.Key]{}
+				byRank[key.Rank] = &metrics.Table[experiment.StackID]{}
 			}
-			byRank[key.Rank].Add(key, values)
+			byRank[key.Rank].Add(key.Stack, values)
 		}
 		for rank, own := range byRank {
-			view := attribution.Fold(run.Stacks(own), functionName)
+			view := attribution.Fold(stacksOf(run, own), functionName)
 			total[rank] += view.Total.Get(column.Metric)
 			flavour := &view.Inclusive
 			if column.Flavour == metrics.Exclusive {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/waitall/waitall/experiment"
 	"github.com/waitall/waitall/internal/analysis/inside"
+	"github.com/waitall/waitall/internal/analysis/run"
 	"github.com/waitall/waitall/internal/base/words"
 	"github.com/waitall/waitall/internal/output/table"
 )
@@ -50,7 +51,7 @@ func (s Subject) collSites(ctx context.Context) ([]*collSite, error) {
 	}
 	byName := map[[2]string]*collSite{}
 	for _, run := range s {
-		if err := run.addCollSites(ctx, byName); err != nil {
+		if err := addCollSites(ctx, run, byName); err != nil {
 			return nil, err
 		}
 	}
@@ -62,14 +63,14 @@ func (s Subject) collSites(ctx context.Context) ([]*collSite, error) {
 }
 
 // addCollSites counts the parts that pass. A call that has one keeps all the others, so that its shape is whole.
-func (r *Run) addCollSites(ctx context.Context, byName map[[2]string]*collSite) error {
+func addCollSites(ctx context.Context, r *run.Run, byName map[[2]string]*collSite) error {
 	e := r.Experiment
 	type visit struct {
 		site *collSite
 		call *collective
 	}
 	byStack, calls, listed := map[experiment.StackID]*collSite{}, map[[2]int64]*collective{}, map[visit]bool{}
-	return inside.Walk(ctx, e.Processes, r.sieve().keep, func(part *inside.Part) {
+	return inside.Walk(ctx, e.Processes, sieveOf(r).keep, func(part *inside.Part) {
 		if part.Op.Kind == 0 {
 			return
 		}

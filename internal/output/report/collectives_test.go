@@ -6,13 +6,14 @@ import (
 	"testing"
 
 	"github.com/waitall/waitall/attribution"
+	"github.com/waitall/waitall/internal/analysis/run"
 	"github.com/waitall/waitall/internal/testing/experimenttest"
 	"github.com/waitall/waitall/metrics"
 )
 
 func writtenSubject(t *testing.T, text string) Subject {
 	t.Helper()
-	return Subject{{Experiment: experimenttest.Open(t, text)}}
+	return Subject{run.New(experimenttest.Open(t, text))}
 }
 
 func TestPatternsHaveTheirMessagesRoundsAndPictures(t *testing.T) {

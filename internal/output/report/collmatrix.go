@@ -14,20 +14,12 @@ func (s Subject) lookInside(ctx context.Context) error {
 		return err
 	}
 	for _, run := range s {
-		if err := run.noteGaps(ctx); err != nil {
+		if err := noteGaps(ctx, run); err != nil {
 			return err
 		}
-		run.noteInexact(metrics.Inner())
+		run.NoteInexact(metrics.Inner())
 	}
 	return nil
-}
-
-func (r *Run) noteGaps(ctx context.Context) error {
-	gaps, err := inside.Gaps(ctx, r.Experiment)
-	for _, gap := range gaps {
-		r.note(gap)
-	}
-	return err
 }
 
 // CollMatrix returns the messages sent inside collectives, by pair of ranks.
@@ -37,7 +29,7 @@ func CollMatrix(ctx context.Context, subject Subject, limit int) (*table.Table, 
 	}
 	sent := matrix{}
 	for _, run := range subject {
-		err := inside.Walk(ctx, run.Processes, run.sieve().keep, func(part *inside.Part) {
+		err := inside.Walk(ctx, run.Processes, sieveOf(run).keep, func(part *inside.Part) {
 			for _, m := range part.Messages {
 				if m.Sent && part.Start.Stream != nil && run.Selected.Has(part.Rank) {
 					sent.add(part.Rank, m.Peer, m.Bytes)

@@ -5,7 +5,7 @@ import (
 	"context"
 	"slices"
 
-	diagnose "github.com/waitall/waitall/internal/analysis/findings"
+	"github.com/waitall/waitall/internal/analysis/findings"
 	"github.com/waitall/waitall/internal/base/words"
 	"github.com/waitall/waitall/internal/output/table"
 	"github.com/waitall/waitall/metrics"
@@ -16,7 +16,7 @@ const mostFindings = 5
 // Diagnose returns the findings of all ranks, with the most time at stake first: as paragraphs if
 // prose is set, and otherwise a row for each.
 func Diagnose(ctx context.Context, subject Subject, prose bool) (*table.Table, error) {
-	findings, err := subject.findings(ctx)
+	found, err := subject.Findings(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -25,15 +25,15 @@ func Diagnose(ctx context.Context, subject Subject, prose bool) (*table.Table, e
 	switch {
 	case !prose:
 		t.Columns = []table.Column{stake, {Key: "kind"}, {Key: "finding"}, {Key: "evidence"}, {Key: "command"}}
-		for _, f := range findings {
+		for _, f := range found {
 			t.Add(int64(f.Stake), f.Kind, f.Text, f.Evidence, f.Commands)
 		}
-	case len(findings) == 0:
+	case len(found) == 0:
 		t.Columns = []table.Column{{Title: " "}}
 		t.Add("Found nothing: no delay, overload, polling or stream of tiny messages takes a notable share of the run.")
 	default:
 		t.Columns = []table.Column{{Title: "Stake"}, {Title: "Finding"}}
-		for i, f := range findings {
+		for i, f := range found {
 			if i > 0 {
 				t.Add("", "")
 			}
@@ -45,26 +45,22 @@ func Diagnose(ctx context.Context, subject Subject, prose bool) (*table.Table, e
 	return t, nil
 }
 
-// findings examines each run, and completes the findings' commands so that they can be pasted.
-func (s Subject) findings(ctx context.Context) ([]diagnose.Finding, error) {
+// Findings examines each run, and completes the findings' commands so that they can be pasted.
+func (s Subject) Findings(ctx context.Context) (all []findings.Finding, _ error) {
 	if err := s.Check(metrics.SetOf(metrics.MPIWait)); err != nil {
 		return nil, err
 	}
-	var findings []diagnose.Finding
-	for _, run := range s {
-		matched, err := run.Trace(ctx)
+	for _, r := range s {
+		own, err := findings.All.Of(ctx, r)
 		if err != nil {
 			return nil, err
 		}
-		waits, err := run.Waits(ctx)
-		if err != nil {
-			return nil, err
-		}
-		for _, f := range diagnose.Examine(matched, waits) {
-			f.Commands = "erprint " + f.Commands + " " + words.Shell(run.Path)
-			findings = append(findings, f)
+		r.NoteWaits()
+		for _, f := range own {
+			f.Commands = "erprint " + f.Commands + " " + words.Shell(r.Path)
+			all = append(all, f)
 		}
 	}
-	slices.SortStableFunc(findings, func(a, b diagnose.Finding) int { return cmp.Compare(b.Stake, a.Stake) })
-	return findings[:min(len(findings), mostFindings)], nil
+	slices.SortStableFunc(all, func(a, b findings.Finding) int { return cmp.Compare(b.Stake, a.Stake) })
+	return all[:min(len(all), mostFindings)], nil
 }

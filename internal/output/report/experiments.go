@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/waitall/waitall/experiment"
+	"github.com/waitall/waitall/internal/analysis/run"
 	"github.com/waitall/waitall/internal/base/words"
 	"github.com/waitall/waitall/internal/output/table"
 	"github.com/waitall/waitall/metrics"
@@ -20,13 +21,13 @@ func ExperimentList(subject Subject) *table.Table {
 		experimentID, {Key: "ranks", Title: "Ranks", Kind: table.Count}, {Key: "experiment", Title: "Experiment"},
 	}}
 	for i, run := range subject {
-		t.Add(int64(i+1), int64(run.Ranks()), run.Path)
+		t.Add(int64(i+1), int64(run.Experiment.Ranks()), run.Path)
 	}
 	return t
 }
 
 // threadsOf returns one stream of each thread that recorded anything.
-func threadsOf(run *Run) []*experiment.Stream {
+func threadsOf(run *run.Run) []*experiment.Stream {
 	var streams []*experiment.Stream
 	for _, process := range run.Processes {
 		streams = append(streams, process.Streams...)
@@ -57,7 +58,7 @@ func ThreadList(subject Subject) *table.Table {
 func Threads(ctx context.Context, subject Subject, layout Layout) (*table.Table, error) {
 	byName := new(metrics.Table[string])
 	for _, run := range subject {
-		totals, err := run.Totals(ctx, layout.Columns.Metrics())
+		totals, err := TotalsOf(ctx, run, layout.Columns.Metrics())
 		if err != nil {
 			return nil, err
 		}
@@ -107,7 +108,7 @@ func Statistics(ctx context.Context, subject Subject, layout Layout, id int) (*t
 		if end := run.Manifest.End; end != nil {
 			duration = int64(end.Time.Sub(run.Manifest.Started))
 		}
-		cells := []any{int64(i + 1), duration, int64(run.Ranks()), int64(len(threadsOf(run)))}
+		cells := []any{int64(i + 1), duration, int64(run.Experiment.Ranks()), int64(len(threadsOf(run)))}
 		for _, m := range wanted.Members() {
 			cells = append(cells, total.Get(m))
 		}

@@ -20,7 +20,7 @@ func (s Subject) EveryMetric(chosen metrics.Set) metrics.Set {
 		}
 	}
 	for _, run := range s {
-		set &^= run.scope.rough() &^ chosen
+		set &^= run.Scope().Rough() &^ chosen
 	}
 	return set
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/waitall/waitall/experiment"
+	"github.com/waitall/waitall/internal/analysis/run"
 	"github.com/waitall/waitall/internal/analysis/trace"
 	"github.com/waitall/waitall/internal/output/table"
 	"github.com/waitall/waitall/metrics"
@@ -37,11 +38,11 @@ func Messages(ctx context.Context, subject Subject, limit int) (*table.Table, er
 		if err != nil {
 			return nil, err
 		}
-		passes, err := run.messageTest(ctx)
+		passes, err := messageTest(ctx, run)
 		if err != nil {
 			return nil, err
 		}
-		calls := &callerNames{matched, run.view, map[experiment.StackID]any{}}
+		calls := &callerNames{matched, run.View, map[experiment.StackID]any{}}
 		for i := range matched.Messages {
 			m := &matched.Messages[i]
 			if (run.Selected.Has(calls.rank(m.Sent)) || run.Selected.Has(calls.rank(m.Posted))) && passes(m) {
@@ -72,7 +73,7 @@ func Messages(ctx context.Context, subject Subject, limit int) (*table.Table, er
 // callerNames finds the program's function that made a call, once for each stack.
 type callerNames struct {
 	*trace.Trace
-	view  FrameView
+	view  run.FrameView
 	cells map[experiment.StackID]any
 }
 
@@ -88,7 +89,7 @@ func (c *callerNames) cell(ref trace.Ref) any {
 		frames := c.Experiment.Frames(stack)
 		c.cells[stack] = experiment.UnknownFunction
 		if at := slices.IndexFunc(frames, func(f experiment.Frame) bool { return !f.MPI }); at >= 0 {
-			c.cells[stack] = c.view.name(frames[at], map[string]string{})
+			c.cells[stack] = c.view.Name(frames[at], map[string]string{})
 		}
 	}
 	return c.cells[stack]

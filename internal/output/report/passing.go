@@ -2,10 +2,9 @@ package report
 
 import (
 	"context"
-	"fmt"
-	"slices"
 
 	"github.com/waitall/waitall/experiment"
+	"github.com/waitall/waitall/internal/analysis/run"
 	"github.com/waitall/waitall/internal/analysis/trace"
 )
 
@@ -15,8 +14,8 @@ type sieve struct {
 	keepOp func(*experiment.Stream, *experiment.Event, *experiment.Op) bool
 }
 
-func (r *Run) sieve() sieve {
-	options := r.options(0)
+func sieveOf(r *run.Run) sieve {
+	options := r.Filter()
 	return sieve{options.Keep, options.KeepOp}
 }
 
@@ -40,15 +39,15 @@ type sendFacts struct {
 
 // messageTest returns a function that reports whether a message of the run's Trace passes the filter
 // and the selections of threads and time. It does if mpisend counts its send.
-func (r *Run) messageTest(ctx context.Context) (func(*trace.Message) bool, error) {
-	if r.scope == (Scope{}) {
+func messageTest(ctx context.Context, r *run.Run) (func(*trace.Message) bool, error) {
+	if r.Scope() == (run.Scope{}) {
 		return func(*trace.Message) bool { return true }, nil
 	}
 	matched, err := r.Trace(ctx)
 	if err != nil {
 		return nil, err
 	}
-	sieve, passed := r.sieve(), map[sendFacts]bool{}
+	sieve, passed := sieveOf(r), map[sendFacts]bool{}
 	for i, thread := range matched.Threads {
 		for _, stream := range thread.Process.Streams {
 			if stream.Samples || stream.Rank != thread.Rank || stream.Thread != thread.Number {
@@ -74,42 +73,4 @@ func (s sieve) noteSends(stream *experiment.Stream, event *experiment.Event, cal
 			passed[sendFacts{call, op.Comm, op.Peer, op.Tag, op.Bytes}] = true
 		}
 	}
-}
-
-// ScopeWarnings names the patterns of the filter that match no function, and says if no event passes.
-func (s Subject) ScopeWarnings(ctx context.Context) (warnings []string) {
-	if len(s) == 0 || s[0].scope == (Scope{}) {
-		return nil
-	}
-	if f := s[0].scope.Filter; f != nil {
-		idle := f.Bind(s[0].Experiment, 1).Unmatched()
-		for _, run := range s[1:] {
-			here := f.Bind(run.Experiment, run.number).Unmatched()
-			idle = slices.DeleteFunc(idle, func(pattern string) bool { return !slices.Contains(here, pattern) })
-		}
-		for _, pattern := range idle {
-			warnings = append(warnings, fmt.Sprintf(`FNAME("%s") matches the whole name of no recorded function`, pattern))
-		}
-	}
-	if !slices.ContainsFunc(s, func(r *Run) bool { return r.anyPasses(ctx) }) && ctx.Err() == nil {
-		warnings = append(warnings, "no event passes"+s.selectionCaveat())
-	}
-	return warnings
-}
-
-func (r *Run) anyPasses(ctx context.Context) bool {
-	sieve := r.sieve()
-	for _, process := range r.Processes {
-		for _, stream := range process.Streams {
-			if !r.Selected.Has(stream.Rank) || !r.HasThread(stream.Thread) {
-				continue
-			}
-			for cursor := stream.Events(); cursor.Next() && ctx.Err() == nil; {
-				if sieve.passes(stream, cursor.Event()) {
-					return true
-				}
-			}
-		}
-	}
-	return false
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/waitall/waitall/experiment"
+	"github.com/waitall/waitall/internal/analysis/run"
 )
 
 // Reading is a variable's value from the end of a call on, summed over communicators. NaN starts a gap.
@@ -26,7 +27,7 @@ type VariableHistory struct {
 }
 
 // VariableHistories returns the history of each variable that a selected rank read, in order of process and rank.
-func (r *Run) VariableHistories(ctx context.Context) ([]VariableHistory, error) {
+func VariableHistories(ctx context.Context, r *run.Run) ([]VariableHistory, error) {
 	var all []VariableHistory
 	for _, process := range r.Processes {
 		if len(process.Variables) == 0 {

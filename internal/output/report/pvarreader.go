@@ -32,7 +32,7 @@ type seriesReader struct {
 func readSeries(ctx context.Context, subject Subject, only string) ([]*variableSeries, error) {
 	r := seriesReader{only: only, series: map[experiment.Rank]map[variableKey]*variableSeries{}}
 	for _, run := range subject {
-		r.sieve = run.sieve()
+		r.sieve = sieveOf(run)
 		for _, process := range run.Processes {
 			if len(process.Variables) == 0 {
 				continue

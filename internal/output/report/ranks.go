@@ -16,7 +16,7 @@ func Ranks(ctx context.Context, subject Subject, layout Layout) (*table.Table, e
 	byRank := new(metrics.Table[experiment.Rank])
 	var outside int64
 	for _, run := range subject {
-		totals, err := run.Totals(ctx, layout.Columns.Metrics())
+		totals, err := TotalsOf(ctx, run, layout.Columns.Metrics())
 		if err != nil {
 			return nil, err
 		}

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/waitall/waitall/experiment"
+	"github.com/waitall/waitall/internal/analysis/efficiency"
 	"github.com/waitall/waitall/metrics"
 )
 
@@ -23,11 +24,14 @@ type RankTimes struct {
 // TimesByRank returns the wanted metrics of each selected rank, as Ranks does, and its useful time.
 func TimesByRank(ctx context.Context, subject Subject, wanted metrics.Set) (*RankTimes, error) {
 	times := &RankTimes{Caveat: subject.selectionCaveat() + subject.timesCaveat()}
-	if scope := subject[0].scope; scope.Filter == nil && scope.Threads == nil && subject.Available().Has(metrics.MPITime) {
+	if scope := subject[0].Scope(); scope.Filter == nil && scope.Threads == nil && subject.Available().Has(metrics.MPITime) {
 		times.Useful = map[experiment.Rank]time.Duration{}
 	}
 	for _, run := range subject {
-		totals, err := run.Totals(ctx, wanted)
+		if times.Useful != nil {
+			run.Want(efficiency.Selected)
+		}
+		totals, err := TotalsOf(ctx, run, wanted)
 		if err != nil {
 			return nil, err
 		}
@@ -37,7 +41,7 @@ func TimesByRank(ctx context.Context, subject Subject, wanted metrics.Set) (*Ran
 		if times.Useful == nil {
 			continue
 		}
-		loads, err := run.loads(ctx)
+		loads, err := efficiency.Selected.Of(ctx, run)
 		if err != nil {
 			return nil, err
 		}

@@ -5,13 +5,14 @@ import (
 	"time"
 
 	"github.com/waitall/waitall/experiment"
+	"github.com/waitall/waitall/internal/analysis/run"
 )
 
 func TestTitlesNameTheSimulatedNetwork(t *testing.T) {
-	run := func(path string, network *experiment.Network) *Run {
+	run := func(path string, network *experiment.Network) *run.Run {
 		e := &experiment.Experiment{Path: path}
 		e.Manifest.Settings.Simulated = network
-		return &Run{Experiment: e}
+		return run.New(e)
 	}
 	cluster := run("cluster", nil)
 	fast := run("fast", &experiment.Network{Latency: time.Microsecond, Bandwidth: 10e9})
@@ -33,7 +34,7 @@ func TestHeaderNamesTheAlgorithms(t *testing.T) {
 	e := &experiment.Experiment{}
 	e.Manifest.Settings.Simulated = &experiment.Network{Bcast: "linear", Allreduce: "ring"}
 	values := map[any]any{}
-	for _, row := range Header(Subject{{Experiment: e}}).Rows {
+	for _, row := range Header(Subject{run.New(e)}).Rows {
 		values[row[0]] = row[1]
 	}
 	if values["Broadcast"] != "linear" || values["Allreduce"] != "ring" {

@@ -7,13 +7,14 @@ import (
 	"time"
 
 	"github.com/waitall/waitall/experiment"
+	"github.com/waitall/waitall/internal/analysis/run"
 	"github.com/waitall/waitall/internal/base/words"
 	"github.com/waitall/waitall/internal/output/table"
 )
 
 // Status says where each thread of each rank is, or was when it died. For people, threads in the
 // same state are grouped; for programs, each has a row.
-func Status(run *Run, grouped bool) (*table.Table, error) {
+func Status(run *run.Run, grouped bool) (*table.Table, error) {
 	e, now := run.Experiment, time.Now()
 	if !e.Sealed { // The job may have moved on since it was opened.
 		var err error

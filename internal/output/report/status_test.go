@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/waitall/waitall/internal/analysis/run"
 	"github.com/waitall/waitall/internal/testing/experimenttest"
 )
 
@@ -20,7 +21,7 @@ func TestStatusGroupsARingAndLeavesTheOddRankOut(t *testing.T) {
 		}
 	}
 	e := experimenttest.Open(t, text.String())
-	got, err := Status(&Run{Experiment: e}, true)
+	got, err := Status(run.New(e), true)
 	if err != nil {
 		t.Fatal(err)
 	}

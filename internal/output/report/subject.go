@@ -1,192 +1,189 @@
-// Package report builds the tables that erprint prints. It prints nothing and keeps no settings.
+// Package report turns the results of analyses into the tables that erprint prints. It prints nothing and keeps no settings.
 package report
 
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
+	"strings"
 
 	"github.com/waitall/waitall/attribution"
 	"github.com/waitall/waitall/experiment"
-	"github.com/waitall/waitall/internal/analysis/trace"
-	"github.com/waitall/waitall/internal/analysis/waiting"
+	"github.com/waitall/waitall/internal/analysis/inside"
+	"github.com/waitall/waitall/internal/analysis/run"
+	"github.com/waitall/waitall/internal/analysis/totals"
+	"github.com/waitall/waitall/internal/base/words"
 	"github.com/waitall/waitall/metrics"
 )
 
-// Run is an open experiment, with the totals that have been computed from it so far.
-type Run struct {
-	*experiment.Experiment
-	// Selected is the ranks that Totals covers.
-	Selected Selection
-	// Gaps warn of what the view inside collectives lacks, or a filter cannot divide, once a report has used it.
-	Gaps []string
-	// WaitWarning says why waits are lower bounds, once a report has used them, or is empty.
-	WaitWarning string
-
-	scope    Scope
-	view     FrameView
-	number   int // in its subject, from 1
-	trace    *trace.Trace
-	waits    []waiting.Wait
-	waited   metrics.Table[attribution.Key] // the part of totals that comes from waits
-	totals   *metrics.Table[attribution.Key]
-	computed metrics.Set
-}
-
-// Totals returns at least the wanted metrics, and reads the logs only if it must.
-func (r *Run) Totals(ctx context.Context, wanted metrics.Set) (*metrics.Table[attribution.Key], error) {
-	r.noteInexact(wanted)
-	missing := wanted &^ r.computed
-	if r.totals != nil && missing == 0 {
-		return r.Selected.filter(r.totals), nil
-	}
-	if err := attribution.Check(r.Experiment, missing&metrics.Matched()); err != nil {
-		return nil, err
-	}
-	if r.totals == nil || missing&^metrics.Matched() != 0 {
-		if err := r.count(ctx, wanted&^metrics.Matched()); err != nil {
-			return nil, err
-		}
-	}
-	if missing&metrics.Matched() != 0 {
-		if err := r.addWaits(ctx, missing&metrics.Matched()); err != nil {
-			return nil, err
-		}
-	}
-	return r.Selected.filter(r.totals), nil
-}
-
-// count reads the logs again for metrics that need no matching.
-func (r *Run) count(ctx context.Context, wanted metrics.Set) error {
-	totals, err := r.scopedTotals(ctx, wanted|r.computed&^metrics.Matched())
-	if err != nil {
-		return err
-	}
-	if wanted&^r.computed&metrics.Inner() != 0 {
-		if err := r.noteGaps(ctx); err != nil {
-			return err
-		}
-	}
-	totals.AddTable(&r.waited)
-	sum := totals.Sum()
-	r.totals, r.computed = totals, r.computed|wanted|sum.NonZero()
-	return nil
-}
-
-// scopedTotals chooses threads among the totals, and not among the events, where that lets an index serve.
-func (r *Run) scopedTotals(ctx context.Context, wanted metrics.Set) (*metrics.Table[attribution.Key], error) {
-	if r.scope.Threads == nil || r.scope != (Scope{Threads: r.scope.Threads}) {
-		return attribution.Totals(ctx, r.Experiment, r.options(wanted))
-	}
-	all, err := attribution.Totals(ctx, r.Experiment, r.everything(wanted))
-	if err != nil {
-		return nil, err
-	}
-	kept := new(metrics.Table[attribution.Key])
-	for key, values := range all.All() {
-		if r.HasThread(key.Thread) {
-			kept.Add(key, values)
-		}
-	}
-	return kept, nil
-}
-
-// addWaits adds metrics that the totals lack, from the session's one trace.
-func (r *Run) addWaits(ctx context.Context, missing metrics.Set) error {
-	waits, err := r.Waits(ctx)
-	if err != nil {
-		return err
-	}
-	if r.scope != (Scope{}) {
-		return r.addScopedWaits(ctx, missing)
-	}
-	for place, values := range waiting.Metrics(r.trace, waits, missing, waiting.Everything{}).All() {
-		thread := r.trace.Threads[place.Thread]
-		key := attribution.Key{Process: thread.Process, Rank: thread.Rank, Thread: thread.Number, Stack: place.Stack}
-		r.waited.Add(key, values)
-		r.totals.Add(key, values)
-	}
-	r.computed |= missing
-	return nil
-}
-
-// Trace returns the run's matched calls, which it loads once. The caller must not change them.
-func (r *Run) Trace(ctx context.Context) (*trace.Trace, error) {
-	if r.trace == nil {
-		if err := attribution.Check(r.Experiment, metrics.SetOf(metrics.MPICalls)); err != nil {
-			return nil, err
-		}
-		loaded, err := trace.Load(ctx, r.Experiment)
-		if err != nil {
-			return nil, err
-		}
-		r.trace = loaded
-	}
-	return r.trace, nil
-}
-
-// Waits returns the waits of the run's Trace, which it finds once. The caller must not change them.
-func (r *Run) Waits(ctx context.Context) ([]waiting.Wait, error) {
-	t, err := r.Trace(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if r.waits == nil {
-		r.waits = waiting.Find(t)
-		const warning = "waits are lower bounds, since %s; erprint -verify says more"
-		switch {
-		case r.Incomplete() != nil || len(r.Damage()) > 0:
-			r.WaitWarning = fmt.Sprintf(warning, "part of the run is missing")
-		case len(t.Loose) > 0:
-			r.WaitWarning = fmt.Sprintf(warning, "some operations do not pair")
-		}
-	}
-	return r.waits, nil
-}
-
 // Subject is the runs that a report adds up.
-type Subject []*Run
+type Subject []*run.Run
+
+// Narrow sets the ranks and the events that later reports cover, and how their stacks are shown.
+func (s Subject) Narrow(ranks run.Selection, scope run.Scope, view run.FrameView) {
+	for i, r := range s {
+		r.Selected, r.View = ranks, view
+		r.Narrow(scope, i+1)
+	}
+}
+
+// Want has analyses join each run's next replay.
+func (s Subject) Want(needs ...run.Need) {
+	for _, r := range s {
+		r.Want(needs...)
+	}
+}
 
 // Available returns the metrics that every run can give.
 func (s Subject) Available() metrics.Set {
 	available := metrics.All()
-	for _, run := range s {
-		available &= attribution.Available(run.Experiment)
+	for _, r := range s {
+		available &= totals.Available(r.Experiment)
 	}
 	return available
 }
 
 // Check explains why some run cannot give a wanted metric, or returns nil.
 func (s Subject) Check(wanted metrics.Set) error {
-	for _, run := range s {
-		if err := attribution.Check(run.Experiment, wanted); err != nil {
+	for _, r := range s {
+		if err := totals.Check(r.Experiment, wanted); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
+// TotalsOf returns a run's totals of the wanted metrics, and notes what its view inside collectives lacks.
+func TotalsOf(ctx context.Context, r *run.Run, wanted metrics.Set) (totals.Totals, error) {
+	found, err := totals.Of(ctx, r, wanted)
+	if err == nil && wanted&metrics.Inner() != 0 {
+		err = noteGaps(ctx, r)
+	}
+	return found, err
+}
+
+func noteGaps(ctx context.Context, r *run.Run) error {
+	gaps, err := inside.Gaps(ctx, r.Experiment)
+	for _, gap := range gaps {
+		r.Note(gap)
+	}
+	return err
+}
+
 // Stacks returns the stacks of all runs, with at least the wanted metrics.
 func (s Subject) Stacks(ctx context.Context, wanted metrics.Set) ([]attribution.Stack, error) {
 	var stacks []attribution.Stack
-	for _, run := range s {
-		totals, err := run.Totals(ctx, wanted)
+	for _, r := range s {
+		found, err := TotalsOf(ctx, r, wanted)
 		if err != nil {
 			return nil, err
 		}
-		stacks = append(stacks, run.Stacks(totals)...)
+		var byStack metrics.Table[experiment.StackID]
+		for key, values := range found.All() {
+			byStack.Add(key.Stack, values)
+		}
+		stacks = append(stacks, stacksOf(r, &byStack)...)
 	}
 	return stacks, nil
 }
 
+func stacksOf(r *run.Run, byStack *metrics.Table[experiment.StackID]) (stacks []attribution.Stack) {
+	framesOf := r.StackViewer()
+	for stack, values := range byStack.All() {
+		stacks = append(stacks, attribution.Stack{Frames: framesOf(stack), Values: values})
+	}
+	return stacks
+}
+
 // Total returns the wanted metrics for the whole of all runs.
-func (s Subject) Total(ctx context.Context, wanted metrics.Set) (metrics.Vector, error) {
-	var total metrics.Vector
-	for _, run := range s {
-		totals, err := run.Totals(ctx, wanted)
+func (s Subject) Total(ctx context.Context, wanted metrics.Set) (total metrics.Vector, err error) {
+	for _, r := range s {
+		found, err := TotalsOf(ctx, r, wanted)
 		if err != nil {
 			return total, err
 		}
-		total = total.Plus(totals.Sum())
+		total = total.Plus(found.Sum())
 	}
 	return total, nil
+}
+
+// ObjectPaths returns the objects that the runs' stacks pass through, in order.
+func (s Subject) ObjectPaths() []string {
+	paths := map[string]bool{}
+	for _, r := range s {
+		for stack := range experiment.StackID(r.StackCount()) {
+			for _, frame := range r.Leaf(stack) {
+				paths[frame.Object] = true
+			}
+		}
+	}
+	delete(paths, "")
+	return slices.Sorted(maps.Keys(paths))
+}
+
+// selectedRanks returns the selected ranks that some run has, in order.
+func (s Subject) selectedRanks() []experiment.Rank {
+	var ranks []experiment.Rank
+	for _, r := range s {
+		for rank := range experiment.Rank(r.Experiment.Ranks()) {
+			if r.Selected.Has(rank) {
+				ranks = append(ranks, rank)
+			}
+		}
+	}
+	slices.Sort(ranks)
+	return slices.Compact(ranks)
+}
+
+// doubtfulRanks returns the ranks whose log is missing or damaged in some run. A zero of theirs means only "not seen".
+func (s Subject) doubtfulRanks() map[experiment.Rank]bool {
+	doubtful := map[experiment.Rank]bool{}
+	for _, r := range s {
+		whole := r.WholeRanks()
+		for rank := range experiment.Rank(r.Experiment.Ranks()) {
+			if !whole[rank] {
+				doubtful[rank] = true
+			}
+		}
+	}
+	return doubtful
+}
+
+// seenRanks returns the selected ranks in order, less the doubtful ones that show nothing. A lost rank is unknown, not idle.
+func (s Subject) seenRanks(shows func(experiment.Rank) bool) []experiment.Rank {
+	doubtful := s.doubtfulRanks()
+	return slices.DeleteFunc(s.selectedRanks(), func(rank experiment.Rank) bool { return doubtful[rank] && !shows(rank) })
+}
+
+// selectionCaveat ends the title of a report that leaves ranks or events out.
+func (s Subject) selectionCaveat() string {
+	if s[0].Selected == nil {
+		return s[0].Scope().String()
+	}
+	return " (ranks selected: " + words.Ranges(s.selectedRanks()) + ")" + s[0].Scope().String()
+}
+
+// Narrowing words the selections and filters in force, as the titles of reports do, or is empty.
+func (s Subject) Narrowing() string { return strings.TrimSpace(s.selectionCaveat()) }
+
+// ScopeWarnings names the patterns of the filter that match no function, and says if no event passes.
+func (s Subject) ScopeWarnings(ctx context.Context) (warnings []string, err error) {
+	if len(s) == 0 || s[0].Scope() == (run.Scope{}) {
+		return nil, nil
+	}
+	idle := s[0].Unmatched()
+	for _, r := range s[1:] {
+		here := r.Unmatched()
+		idle = slices.DeleteFunc(idle, func(pattern string) bool { return !slices.Contains(here, pattern) })
+	}
+	for _, pattern := range idle {
+		warnings = append(warnings, fmt.Sprintf(`FNAME("%s") matches the whole name of no recorded function`, pattern))
+	}
+	for _, r := range s {
+		if kept, err := run.AnyKept.Of(ctx, r); kept || err != nil {
+			return warnings, err
+		}
+	}
+	return append(warnings, "no event passes"+s.selectionCaveat()), nil
 }

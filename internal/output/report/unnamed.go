@@ -8,21 +8,20 @@ import (
 	"strings"
 
 	"github.com/waitall/waitall/experiment"
+	"github.com/waitall/waitall/internal/analysis/run"
+	"github.com/waitall/waitall/internal/analysis/totals"
 	"github.com/waitall/waitall/internal/binary/symbolize"
 	"github.com/waitall/waitall/metrics"
 )
 
 // MostlyUnnamed looks at the totals that reports have used so far. If most of the calls or of the
 // CPU time are in functions without names, it returns the object that has the most, and otherwise "".
-func (r *Run) MostlyUnnamed() string {
-	if r.totals == nil {
-		return ""
-	}
+func MostlyUnnamed(r *run.Run) string {
 	var byObject metrics.Table[string]
 	objects := make(map[experiment.StackID]string)
-	for key, values := range r.totals.All() {
+	for key, values := range totals.Known(r, metrics.SetOf(metrics.MPICalls, metrics.TotalCPU)).All() {
 		if _, known := objects[key.Stack]; !known {
-			objects[key.Stack] = r.unnamedObject(key.Stack)
+			objects[key.Stack] = unnamedObject(r, key.Stack)
 		}
 		byObject.Add(objects[key.Stack], values)
 	}
@@ -41,7 +40,7 @@ func (r *Run) MostlyUnnamed() string {
 }
 
 // unnamedObject returns the object of a stack's innermost function, other than MPI's and the system's, if that has no name.
-func (r *Run) unnamedObject(stack experiment.StackID) string {
+func unnamedObject(r *run.Run, stack experiment.StackID) string {
 	for ; stack != 0; stack = r.Parent(stack) {
 		frame := r.Leaf(stack)[0]
 		switch {

@@ -7,8 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/waitall/waitall/experiment"
-	"github.com/waitall/waitall/internal/analysis/trace"
+	"github.com/waitall/waitall/internal/analysis/replay"
+	"github.com/waitall/waitall/internal/analysis/verify"
+
 	"github.com/waitall/waitall/internal/base/words"
 	"github.com/waitall/waitall/internal/output/table"
 	"github.com/waitall/waitall/metrics"
@@ -24,13 +25,13 @@ type Verdict struct {
 	Summary string
 }
 
-var problemTexts = map[trace.Problem]string{
-	trace.NeverReceived:   "send never received",
-	trace.NeverSent:       "receive with no send",
-	trace.NeverCompleted:  "receive never completed",
-	trace.MissingMember:   "collective lacks a member",
-	trace.Mismatched:      "calls disagree",
-	trace.OtherHalfPaused: "other half not recorded",
+var problemTexts = map[replay.Problem]string{
+	replay.NeverReceived:   "send never received",
+	replay.NeverSent:       "receive with no send",
+	replay.NeverCompleted:  "receive never completed",
+	replay.MissingMember:   "collective lacks a member",
+	replay.Mismatched:      "calls disagree",
+	replay.OtherHalfPaused: "other half not recorded",
 }
 
 // Verify checks that every operation pairs and that nothing is missing. It covers all ranks, whatever is selected.
@@ -46,15 +47,17 @@ func Verify(ctx context.Context, subject Subject, limit int) (Verdict, error) {
 	var (
 		groups                []*looseGroup
 		missing, unmeasured   []string
-		messages, collectives int
+		messages, collectives int64
 	)
 	for _, run := range subject {
-		matched, err := run.Trace(ctx)
+		found, err := verify.Pairs.Of(ctx, run)
 		if err != nil {
 			return Verdict{}, err
 		}
-		groups = append(groups, groupLoose(matched)...)
-		messages, collectives = messages+len(matched.Messages), collectives+len(matched.Collectives)
+		for _, g := range found.Loose {
+			groups = append(groups, &looseGroup{g, replay.Function(run.Experiment, g.Stack), stackText(run.Experiment, g.Stack)})
+		}
+		messages, collectives = messages+found.Messages, collectives+found.Collectives
 		if reasons := run.Incomplete(); run.PartialByChoice() {
 			unmeasured = append(unmeasured, run.Path+": "+reasons[0])
 		} else if reasons != nil {
@@ -64,7 +67,7 @@ func Verify(ctx context.Context, subject Subject, limit int) (Verdict, error) {
 			missing = append(missing, run.Path+" is damaged")
 		}
 	}
-	faulty := slices.ContainsFunc(groups, func(g *looseGroup) bool { return g.cause != causeUnmeasured })
+	faulty := slices.ContainsFunc(groups, func(g *looseGroup) bool { return g.Cause != verify.Unmeasured })
 	verdict := Verdict{Table: looseTable(groups, limit), Failed: faulty || len(missing) > 0}
 	switch {
 	case !verdict.Failed && len(unmeasured) > 0:
@@ -79,60 +82,10 @@ func Verify(ctx context.Context, subject Subject, limit int) (Verdict, error) {
 	return verdict, nil
 }
 
-// looseGroup is the operations with one problem and one cause at one stack.
+// looseGroup is a group with the words for its stack.
 type looseGroup struct {
-	problem      trace.Problem
-	cause        looseCause
-	call, stack  string
-	count        int64
-	ranks, peers []experiment.Rank
-	// tag is nil if the operations have none, or differ.
-	tag any
-	// last is the latest that was counted.
-	last trace.Loose
-}
-
-func groupLoose(matched *trace.Trace) (groups []*looseGroup) {
-	type place struct {
-		problem trace.Problem
-		cause   looseCause
-		stack   experiment.StackID
-	}
-	e, causes, byPlace := matched.Experiment, newLooseCauses(matched.Experiment), map[place]*looseGroup{}
-	for _, loose := range matched.Loose {
-		thread := matched.Threads[loose.Call.Thread]
-		at := place{loose.Problem, causes.of(thread.Process, loose), matched.Call(loose.Call).Stack}
-		var tag any
-		if loose.Problem != trace.MissingMember {
-			tag = tagText(loose.Tag)
-		}
-		g := byPlace[at]
-		if g == nil {
-			g = &looseGroup{problem: at.problem, cause: at.cause, call: callName(e, at.stack), stack: stackText(e, at.stack), tag: tag}
-			byPlace[at], groups = g, append(groups, g)
-		}
-		if g.tag != tag {
-			g.tag = nil
-		}
-		if g.count == 0 || !isFurtherMember(g.last, loose) {
-			g.count, g.last = g.count+1, loose
-		}
-		g.ranks, g.peers = withRank(g.ranks, thread.Rank), withRank(g.peers, loose.Peer)
-	}
-	return groups
-}
-
-// isFurtherMember reports whether next is the collective first again, listed for another member that it lacks.
-func isFurtherMember(first, next trace.Loose) bool {
-	return next.Problem == trace.MissingMember && next.Call == first.Call && next.Comm == first.Comm && next.Peer != first.Peer
-}
-
-// withRank adds a rank to a sorted set.
-func withRank(set []experiment.Rank, rank experiment.Rank) []experiment.Rank {
-	if at, has := slices.BinarySearch(set, rank); !has && rank != experiment.NoRank {
-		return slices.Insert(set, at, rank)
-	}
-	return set
+	*verify.Group
+	call, stack string
 }
 
 func looseTable(groups []*looseGroup, limit int) *table.Table {
@@ -142,30 +95,33 @@ func looseTable(groups []*looseGroup, limit int) *table.Table {
 		{Key: "call"}, {Key: "stack"}, {Title: "Stack"},
 	}}
 	slices.SortStableFunc(groups, func(a, b *looseGroup) int {
-		return cmp.Or(cmp.Compare(a.cause, b.cause), cmp.Compare(b.count, a.count), cmp.Compare(a.problem, b.problem), cmp.Compare(a.stack, b.stack))
+		return cmp.Or(cmp.Compare(a.Cause, b.Cause), cmp.Compare(b.Count, a.Count), cmp.Compare(a.Problem, b.Problem), cmp.Compare(a.stack, b.stack))
 	})
 	if limit > 0 {
 		groups = groups[:min(limit, len(groups))]
 	}
 	for _, g := range groups {
-		cause := looseCauseTexts[g.cause]
-		t.Add(g.count, problemTexts[g.problem], cause.name, words.Ranges(g.ranks), words.Ranges(g.peers), g.tag,
+		var tag any
+		if g.HasTag {
+			tag = tagText(g.Tag)
+		}
+		t.Add(g.Count, problemTexts[g.Problem], g.Cause.String(), words.Ranges(g.Ranks), words.Ranges(g.Peers), tag,
 			g.call, g.stack, strings.TrimSuffix(g.call+" < "+g.stack, " < "))
-		t.Notes = append(t.Notes, cause.name+": "+cause.meaning)
+		t.Notes = append(t.Notes, g.Cause.String()+": "+g.Cause.Meaning())
 	}
 	t.Notes = slices.Compact(t.Notes)
 	return t
 }
 
 func looseSummary(groups []*looseGroup) string {
-	var counts [len(looseCauseTexts)]int64
+	var counts [verify.Damaged + 1]int64
 	for _, g := range groups {
-		counts[g.cause] += g.count
+		counts[g.Cause] += g.Count
 	}
 	var parts []string
 	for cause, count := range counts {
 		if count > 0 {
-			parts = append(parts, fmt.Sprintf("%d (%s)", count, looseCauseTexts[cause].name))
+			parts = append(parts, fmt.Sprintf("%d (%s)", count, verify.Cause(cause)))
 		}
 	}
 	return "operations that do not pair: " + strings.Join(parts, ", ")

@@ -5,9 +5,12 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/dustin/go-humanize"
+
+	"github.com/waitall/waitall/internal/base/words"
 )
 
 // Printable returns s with the characters that could steer a terminal spelled as escapes.
@@ -54,27 +57,11 @@ func readableInteger(kind Kind, n int64) string {
 	case n == 0 || kind == Number:
 		return strconv.FormatInt(n, 10)
 	case kind == Bytes:
-		return scaled(n, 1024, "B", "KiB", "MiB", "GiB", "TiB", "PiB")
+		return words.Bytes(n)
 	case kind == Duration:
-		return scaled(n, 1000, "ns", "us", "ms", "s")
+		return words.Duration(time.Duration(n))
 	}
 	return humanize.Comma(n)
-}
-
-// scaled gives n to at least three digits, in the largest unit that it fills.
-func scaled(n int64, step float64, units ...string) string {
-	v, unit := float64(n), 0
-	for ; math.Round(v) >= step && unit < len(units)-1; unit++ {
-		v /= step
-	}
-	decimals := 2
-	switch {
-	case unit == 0 || v >= 99.95:
-		decimals = 0
-	case v >= 9.995:
-		decimals = 1
-	}
-	return fmt.Sprintf("%.*f %s", decimals, v, units[unit])
 }
 
 // plain returns a numeric cell as programs read it, with no unit, exponent or lost digit.

@@ -11,8 +11,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/waitall/waitall/attribution"
 	"github.com/waitall/waitall/experiment"
+	"github.com/waitall/waitall/internal/analysis/replay"
+	"github.com/waitall/waitall/internal/analysis/run"
 	"github.com/waitall/waitall/internal/analysis/trace"
 	"github.com/waitall/waitall/internal/output/report"
 )
@@ -22,7 +23,7 @@ func Write(ctx context.Context, w io.Writer, subject report.Subject) error {
 	e := newEncoder(w)
 	for _, run := range subject {
 		r := runWriter{
-			encoder: e, run: run, scope: run.ScopeOptions(), framesOf: run.StackViewer(),
+			encoder: e, run: run, scope: run.Filter(), framesOf: run.StackViewer(),
 			stacks: make([]shownStack, run.StackCount()),
 		}
 		if err := r.write(ctx); err != nil {
@@ -34,8 +35,8 @@ func Write(ctx context.Context, w io.Writer, subject report.Subject) error {
 
 type runWriter struct {
 	*encoder
-	run      *report.Run
-	scope    attribution.Options
+	run      *run.Run
+	scope    replay.Filter
 	framesOf func(experiment.StackID) []experiment.Frame
 	stacks   []shownStack
 	list     message // reused by describeOps

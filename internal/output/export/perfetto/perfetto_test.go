@@ -13,6 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/waitall/waitall/internal/analysis/filter"
+	"github.com/waitall/waitall/internal/analysis/run"
 	"github.com/waitall/waitall/internal/output/export/perfetto"
 	"github.com/waitall/waitall/internal/output/report"
 	"github.com/waitall/waitall/internal/testing/experimenttest"
@@ -29,7 +30,7 @@ variable queue class=level
 
 func open(t *testing.T, text string) report.Subject {
 	t.Helper()
-	return report.Subject{{Experiment: experimenttest.Open(t, text)}}
+	return report.Subject{run.New(experimenttest.Open(t, text))}
 }
 
 func shown(t *testing.T, subject report.Subject) *viewer {
@@ -61,16 +62,15 @@ func TestCallsWaitsFlowsAndCounters(t *testing.T) {
 
 func TestSelectionsLeaveNoFlowWithOneEnd(t *testing.T) {
 	subject := open(t, lateSenders)
-	subject.Select(report.Selection{{0, 1}})
+	subject.Narrow(run.Selection{{0, 1}}, run.Scope{}, run.FrameView{})
 	expect(t, shown(t, subject).arrows, "rank 1 3ms -> rank 0 9ms")
 
-	subject.Select(nil)
-	subject.Narrow(report.Scope{From: 2 * time.Millisecond, Until: 5 * time.Millisecond}, report.FrameView{})
+	subject.Narrow(nil, run.Scope{From: 2 * time.Millisecond, Until: 5 * time.Millisecond}, run.FrameView{})
 	expect(t, shown(t, subject).arrows, "rank 1 3ms -> rank 0 9ms")
 
 	large, err := filter.Parse("BYTES > 8")
 	check(t, err)
-	subject.Narrow(report.Scope{Filter: large}, report.FrameView{})
+	subject.Narrow(nil, run.Scope{Filter: large}, run.FrameView{})
 	v := shown(t, subject)
 	expect(t, v.arrows, "rank 2 thread 2 6ms -> rank 0 9ms")
 	expect(t, v.lines["rank 0 bytes received"], "9ms = 16")

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/waitall/waitall/internal/analysis/run"
 	"github.com/waitall/waitall/internal/binary/listing"
 	"github.com/waitall/waitall/internal/output/report"
 )
@@ -50,7 +51,7 @@ func (f finder) read(recorded string, lastLine int) (_ listing.Source, problem s
 	if lastLine > len(found.Lines) {
 		return found, "The file has changed since the run: some recorded lines are past its end."
 	}
-	if slices.ContainsFunc(f.side.Subject, func(run *report.Run) bool { return found.Modified.After(run.Manifest.Started) }) {
+	if slices.ContainsFunc(f.side.Subject, func(run *run.Run) bool { return found.Modified.After(run.Manifest.Started) }) {
 		return found, "The file is newer than the run: if it has changed, values may stand beside the wrong lines."
 	}
 	return found, ""

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/waitall/waitall/internal/analysis/run"
 	"github.com/waitall/waitall/internal/output/report"
 	"github.com/waitall/waitall/internal/testing/experimenttest"
 	"github.com/waitall/waitall/metrics"
@@ -17,7 +18,7 @@ import (
 
 func open(t *testing.T, text string) report.Side {
 	t.Helper()
-	return report.Side{Name: "run", Subject: report.Subject{{Experiment: experimenttest.Open(t, text)}}}
+	return report.Side{Name: "run", Subject: report.Subject{run.New(experimenttest.Open(t, text))}}
 }
 
 func build(t *testing.T, side report.Side, budget int) *Profile {

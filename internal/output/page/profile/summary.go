@@ -3,11 +3,8 @@ package profile
 import (
 	"context"
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/waitall/waitall/internal/output/report"
-	"github.com/waitall/waitall/internal/output/table"
 )
 
 const (
@@ -51,28 +48,23 @@ func summarize(ctx context.Context, side, base report.Side) summary {
 	if len(facts) > mostFacts {
 		s.Facts = append(s.Facts, [2]string{"More", "erprint -header gives the rest"})
 	}
-	if t, err := report.Diagnose(ctx, side.Subject, false); err != nil {
+	found, err := side.Findings(ctx)
+	if err != nil {
 		s.NoFindings = text(err)
-	} else {
-		for _, row := range t.Rows {
-			stake, _ := cell(t, row, "seconds").(int64)
-			s.Findings = append(s.Findings, finding{stake, text(cell(t, row, "finding")), text(cell(t, row, "evidence")), text(cell(t, row, "command"))})
-		}
 	}
-	if t, err := report.Efficiency(ctx, side.Subject); err != nil {
+	for _, f := range found {
+		s.Findings = append(s.Findings, finding{int64(f.Stake), text(f.Text), text(f.Evidence), text(f.Commands)})
+	}
+	ratios, note, err := report.EfficiencyFigures(ctx, side.Subject)
+	if s.EfficiencyNote = note; err != nil {
 		s.EfficiencyNote = text(err)
-	} else {
-		s.EfficiencyNote = strings.Join(t.Notes, " ")
-		for _, row := range t.Rows {
-			s.Efficiency[text(cell(t, row, "name"))], _ = cell(t, row, "value").(float64)
-		}
 	}
-	s.Warnings = clipAll(append(warnings(side), side.ScopeWarnings(ctx)...))
+	for _, ratio := range ratios {
+		s.Efficiency[ratio.Name] = ratio.Value
+	}
+	ofScope, _ := side.ScopeWarnings(ctx) // The totals have been read, so only an interruption can fail, and Build tells of that.
+	s.Warnings = clipAll(append(warnings(side), ofScope...))
 	return s
-}
-
-func cell(t *table.Table, row []any, key string) any {
-	return row[slices.IndexFunc(t.Columns, func(c table.Column) bool { return c.Key == key })]
 }
 
 func text(value any) string { return clip(fmt.Sprint(value), longestText) }

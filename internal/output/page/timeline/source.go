@@ -11,14 +11,16 @@ import (
 
 	"github.com/waitall/waitall/experiment"
 	"github.com/waitall/waitall/internal/analysis/inside"
+	"github.com/waitall/waitall/internal/analysis/run"
+	"github.com/waitall/waitall/internal/analysis/totals"
 	"github.com/waitall/waitall/internal/analysis/trace"
 	"github.com/waitall/waitall/internal/analysis/waiting"
-	"github.com/waitall/waitall/internal/output/report"
+	"github.com/waitall/waitall/metrics"
 )
 
 // A source is one run, with what its selections and its filter choose.
 type source struct {
-	run   *report.Run
+	run   *run.Run
 	trace *trace.Trace
 	// lanes has one for each of the trace's threads, which byThread finds by name.
 	lanes    []*lane
@@ -37,7 +39,10 @@ type threadName struct {
 }
 
 // load matches a run's calls and chooses among them. If named, its rows carry the experiment's name.
-func load(ctx context.Context, run *report.Run, named bool) (*source, error) {
+func load(ctx context.Context, run *run.Run, named bool) (*source, error) {
+	if err := totals.Check(run.Experiment, metrics.SetOf(metrics.MPICalls)); err != nil {
+		return nil, err
+	}
 	matched, err := run.Trace(ctx)
 	if err != nil {
 		return nil, err
@@ -46,8 +51,11 @@ func load(ctx context.Context, run *report.Run, named bool) (*source, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &source{run: run, trace: matched, byThread: map[threadName]*lane{}, filter: run.EventFilter(), legs: waiting.CriticalLegs(matched, waits)}
-	if s.window[0], s.window[1] = run.SelectedTime(); s.window[1] == 0 {
+	s := &source{run: run, trace: matched, byThread: map[threadName]*lane{}, legs: waiting.CriticalLegs(matched, waits)}
+	if only := run.Scope().Filter; only != nil {
+		s.filter = only.Bind(run.Experiment, 1).Keep
+	}
+	if s.window[0], s.window[1] = run.Scope().From, run.Scope().Until; s.window[1] == 0 {
 		s.window[1] = math.MaxInt64
 	}
 	if s.window[0] == 0 {

@@ -68,7 +68,7 @@ func Build(ctx context.Context, subject report.Subject, budget int) (*Timeline, 
 	var sources []*source
 	var lanes []*lane
 	for _, run := range subject {
-		t.Arguments, t.Experiments = run.ScopeArguments(), append(t.Experiments, run.Path)
+		t.Arguments, t.Experiments = run.Scope().Arguments(), append(t.Experiments, run.Path)
 		s, err := load(ctx, run, len(subject) > 1)
 		if ctx.Err() != nil {
 			return nil, ctx.Err()

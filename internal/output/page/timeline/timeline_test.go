@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/waitall/waitall/internal/analysis/filter"
+	"github.com/waitall/waitall/internal/analysis/run"
 	"github.com/waitall/waitall/internal/output/page/timeline"
 	"github.com/waitall/waitall/internal/output/report"
 	"github.com/waitall/waitall/internal/testing/experimenttest"
@@ -25,7 +26,7 @@ const ample = 1 << 20
 func open(t *testing.T, texts ...string) (subject report.Subject) {
 	t.Helper()
 	for _, text := range texts {
-		subject = append(subject, &report.Run{Experiment: experimenttest.Open(t, text)})
+		subject = append(subject, run.New(experimenttest.Open(t, text)))
 	}
 	return subject
 }
@@ -92,20 +93,19 @@ func TestSelectionsKeepPartners(t *testing.T) {
 		t.Fatal(err)
 	}
 	for name, c := range map[string]struct {
-		ranks        report.Selection
-		scope        report.Scope
+		ranks        run.Selection
+		scope        run.Scope
 		drawn, other int
 		starts       []int64
 	}{
-		"a rank":                           {ranks: report.Selection{{0, 0}}, drawn: 3, other: 1, starts: []int64{0, 20, 80, 60}},
-		"a span, with the call under way":  {scope: report.Scope{From: 30, Until: 50}, drawn: 1, starts: []int64{20, 60}},
-		"a span that ends as a call began": {scope: report.Scope{Until: 20}, drawn: 2, starts: []int64{0, 0}},
-		"a filter":                         {scope: report.Scope{Filter: onlyGet}, drawn: 1, starts: []int64{20, 60}},
+		"a rank":                           {ranks: run.Selection{{0, 0}}, drawn: 3, other: 1, starts: []int64{0, 20, 80, 60}},
+		"a span, with the call under way":  {scope: run.Scope{From: 30, Until: 50}, drawn: 1, starts: []int64{20, 60}},
+		"a span that ends as a call began": {scope: run.Scope{Until: 20}, drawn: 2, starts: []int64{0, 0}},
+		"a filter":                         {scope: run.Scope{Filter: onlyGet}, drawn: 1, starts: []int64{20, 60}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			subject := open(t, lateSender)
-			subject.Select(c.ranks)
-			subject.Narrow(c.scope, report.FrameView{})
+			subject.Narrow(c.ranks, c.scope, run.FrameView{})
 			built := build(t, subject, ample)
 			if built.Count != c.drawn || len(built.Detail.Others) != c.other {
 				t.Errorf("%d calls are drawn and %d rows are not, want %d and %d", built.Count, len(built.Detail.Others), c.drawn, c.other)

@@ -46,7 +46,7 @@ type history struct {
 func (t *Timeline) addVariables(ctx context.Context, sources []*source, budget int) error {
 	histories := map[[2]string][]history{}
 	for _, s := range sources {
-		all, err := s.run.VariableHistories(ctx)
+		all, err := report.VariableHistories(ctx, s.run)
 		if err != nil {
 			return err
 		}

@@ -45,7 +45,7 @@ type SizeBin struct {
 func Build(ctx context.Context, side report.Side, budget int) (*Section, error) {
 	s := &Section{Notes: []string{}, Sizes: Sizes{Bins: []SizeBin{}}}
 	for _, run := range side.Subject {
-		s.Ranks = max(s.Ranks, run.Ranks())
+		s.Ranks = max(s.Ranks, run.Experiment.Ranks())
 	}
 	// A twentieth is left for the sizes and the remarks.
 	share := budget / 20

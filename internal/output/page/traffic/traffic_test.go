@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/waitall/waitall/internal/analysis/run"
 	"github.com/waitall/waitall/internal/output/report"
 	"github.com/waitall/waitall/internal/testing/experimenttest"
 )
@@ -22,7 +23,7 @@ func TestSummingKeepsToTheBudgetAndLosesNothing(t *testing.T) {
 		text.WriteString("\n")
 	}
 	e := experimenttest.Open(t, text.String())
-	side := report.Side{Subject: report.Subject{{Experiment: e}}}
+	side := report.Side{Subject: report.Subject{run.New(e)}}
 	for budget, exact := range map[int]bool{1_000_000: true, 14_000: false} {
 		s, err := Build(t.Context(), side, budget)
 		if err != nil {

@@ -1,4 +1,4 @@
-package attribution_test
+package totals_test
 
 import (
 	"fmt"
@@ -13,7 +13,8 @@ import (
 
 	"github.com/waitall/waitall/attribution"
 	"github.com/waitall/waitall/experiment"
-	"github.com/waitall/waitall/internal/analysis/index"
+	"github.com/waitall/waitall/internal/analysis/run"
+	"github.com/waitall/waitall/internal/analysis/totals"
 	"github.com/waitall/waitall/internal/format/wire"
 	"github.com/waitall/waitall/internal/testing/experimenttest"
 	"github.com/waitall/waitall/metrics"
@@ -47,14 +48,14 @@ func check(err error) {
 func indexShare(t *testing.T, path string, share experiment.Share) (damaged int) {
 	t.Helper()
 	must(experiment.SealShare(path, share))
-	return len(must(attribution.Index(t.Context(), must(experiment.OpenShare(path, share)))))
+	return len(must(totals.Index(t.Context(), must(experiment.OpenShare(path, share)), share.Of == 1)))
 }
 
 // reading lists every row of the totals, in order, and then the damage. A Keep makes it read the events.
 func reading(t *testing.T, path string, fromEvents bool) (lines []string) {
 	t.Helper()
 	e := must(experiment.Open(path))
-	options := attribution.Options{Metrics: attribution.Available(e) &^ metrics.Matched()}
+	options := attribution.Options{Metrics: attribution.Available(e)}
 	if fromEvents {
 		options.Keep = func(*experiment.Stream, *experiment.Event) bool { return true }
 	}
@@ -113,17 +114,15 @@ func TestTotalsAreTheSameWhateverHappensToAnIndexedExperiment(t *testing.T) {
 }
 
 func TestStoredTotalsStandInForEventsUnlessEventsAreChosen(t *testing.T) {
-	path := experimenttest.Build(t, "0 call 1ms 2ms main>MPI_Barrier")
-	e := must(experiment.Open(path))
-	var planted index.Row
-	planted.Values.Add(metrics.MPICalls, 7)
-	check(must(attribution.IndexOf(e).Begin(e.Processes[0])).Store([]index.Stream{{Events: []index.Row{planted}}}))
-	for want, keep := range map[int64]func(*experiment.Stream, *experiment.Event) bool{
-		7: nil, 1: func(*experiment.Stream, *experiment.Event) bool { return true },
-	} {
-		sum := must(attribution.Totals(t.Context(), e, attribution.Options{Metrics: metrics.SetOf(metrics.MPICalls), Keep: keep})).Sum()
-		if got := sum.Get(metrics.MPICalls); got != want {
-			t.Errorf("got %d calls, want %d", got, want)
+	path := experimenttest.Build(t, threeRanks)
+	indexShare(t, path, experiment.Share{Of: 1})
+	for scope, wantRead := range map[run.Scope]bool{{}: false, {Until: time.Hour}: true} {
+		r := run.New(must(experiment.Open(path)))
+		r.Narrow(scope, 1)
+		sum := must(totals.Of(t.Context(), r, totals.Available(r.Experiment))).Sum()
+		// Rank 2 waits from 1 ms for a send at 5 ms. A thread's life is known only from its events.
+		if read := r.Threads[0].Life.Called; read != wantRead || sum.Get(metrics.MPIDelay) != int64(4*time.Millisecond) || sum.Get(metrics.MPISend) != 2 {
+			t.Errorf("scope %q: the events were read: %t; totals %v", scope, read, sum)
 		}
 	}
 }

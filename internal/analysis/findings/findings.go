@@ -1,16 +1,17 @@
-// Package findings turns a trace and its waits into a few findings in plain words.
+// Package findings turns what other analyses know of a run into a few findings in plain words.
 package findings
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"time"
 
-	"github.com/waitall/waitall/internal/analysis/trace"
-	"github.com/waitall/waitall/internal/analysis/waiting"
+	"github.com/waitall/waitall/internal/analysis/efficiency"
+	"github.com/waitall/waitall/internal/analysis/run"
+	"github.com/waitall/waitall/internal/analysis/waits"
 )
 
 // Shares of the ranks' time below which nothing is reported. A steady cause counts from notable.
@@ -34,29 +35,40 @@ type Finding struct {
 }
 
 type examination struct {
-	*trace.Trace
-	waits []waiting.Wait
-	loads []Load
+	*run.Run
+	history *waits.History
+	blames  map[waits.Blame]time.Duration
+	uses    uses
+	loads   []efficiency.Load
+	own     ownPaths
 	// rankTime is the run's length times its ranks.
 	rankTime time.Duration
 	// yardstick is rankTime, but no less than start-up takes, so that a trivial run has no findings.
 	yardstick time.Duration
 }
 
-// Examine returns the findings of a run, with the most time at stake first.
-func Examine(t *trace.Trace, waits []waiting.Wait) []Finding {
-	x := examination{Trace: t, waits: waits, loads: LoadsWithin(t, math.MinInt64, math.MaxInt64)}
+// All gives the findings of the whole run, with the most time at stake first.
+var All = &run.Analysis[[]Finding]{Needs: []run.Need{waits.Recorded, waits.Blames, used, efficiency.Whole}, Derive: examine}
+
+func examine(ctx context.Context, r *run.Run) (_ []Finding, err error) {
+	x := examination{Run: r, own: newOwnPaths(r.Experiment)}
+	x.history, _ = waits.Recorded.Known(r)
+	x.uses, _ = used.Known(r)
+	x.loads, _ = efficiency.Whole.Known(r)
+	if x.blames, err = waits.Blames.Of(ctx, r); err != nil {
+		return nil, err
+	}
 	for _, load := range x.loads {
 		ranks := time.Duration(len(load.Useful))
 		x.rankTime += ranks * load.Length
 		x.yardstick += ranks * max(load.Length, load.StartUp)
 	}
 	if x.rankTime <= 0 {
-		return nil
+		return nil, nil
 	}
 	findings := slices.Concat(x.delays(), x.overloads(), x.tinyMessages(), x.polling())
 	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(b.Stake, a.Stake) })
-	return findings
+	return findings, nil
 }
 
 func (x *examination) reaches(d time.Duration, share float64) bool {

@@ -1,4 +1,4 @@
-package report
+package run
 
 import (
 	"errors"
@@ -9,9 +9,9 @@ import (
 	"github.com/waitall/waitall/experiment"
 )
 
-// recordedRanks returns the ranks that left a log, and whether each one's log is whole.
+// WholeRanks returns the ranks that left a log, and whether each one's log is whole.
 // It knows of damaged events only once they have been read.
-func (r *Run) recordedRanks() (whole map[experiment.Rank]bool) {
+func (r *Run) WholeRanks() (whole map[experiment.Rank]bool) {
 	whole = map[experiment.Rank]bool{}
 	damaged := map[string]bool{}
 	for _, err := range r.Damage() {
@@ -30,26 +30,6 @@ func (r *Run) recordedRanks() (whole map[experiment.Rank]bool) {
 		}
 	}
 	return whole
-}
-
-// doubtfulRanks returns the ranks whose log is missing or damaged in some run. A zero of theirs means only "not seen".
-func (s Subject) doubtfulRanks() map[experiment.Rank]bool {
-	doubtful := map[experiment.Rank]bool{}
-	for _, run := range s {
-		whole := run.recordedRanks()
-		for rank := range experiment.Rank(run.Ranks()) {
-			if !whole[rank] {
-				doubtful[rank] = true
-			}
-		}
-	}
-	return doubtful
-}
-
-// seenRanks returns the selected ranks in order, less the doubtful ones that show nothing. A lost rank is unknown, not idle.
-func (s Subject) seenRanks(shows func(experiment.Rank) bool) []experiment.Rank {
-	doubtful := s.doubtfulRanks()
-	return slices.DeleteFunc(s.selectedRanks(), func(rank experiment.Rank) bool { return doubtful[rank] && !shows(rank) })
 }
 
 // IncompleteWarning says why the experiment is not the record of a whole run, or is empty.

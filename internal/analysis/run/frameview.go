@@ -1,15 +1,12 @@
-package report
+package run
 
 import (
 	"cmp"
-	"maps"
 	"path/filepath"
 	"slices"
 
-	"github.com/waitall/waitall/attribution"
 	"github.com/waitall/waitall/experiment"
 	"github.com/waitall/waitall/internal/binary/symbolize"
-	"github.com/waitall/waitall/metrics"
 )
 
 // ObjectMode says how an object's functions are shown. The empty mode shows them all.
@@ -29,38 +26,12 @@ type FrameView struct {
 	Short, Mangled, Soname bool
 }
 
-// ObjectPaths returns the objects that the runs' stacks pass through, in order.
-func (s Subject) ObjectPaths() []string {
-	paths := map[string]bool{}
-	for _, run := range s {
-		for stack := range experiment.StackID(run.StackCount()) {
-			for _, frame := range run.Leaf(stack) {
-				paths[frame.Object] = true
-			}
-		}
-	}
-	delete(paths, "")
-	return slices.Sorted(maps.Keys(paths))
-}
-
-// Stacks adds up some of the run's totals by stack, with the frames as its FrameView shows them.
-func (r *Run) Stacks(totals *metrics.Table[attribution.Key]) []attribution.Stack {
-	stacks := attribution.Stacks(r.Experiment, totals)
-	if v := r.view; len(v.Objects) > 0 || v.Short || v.Mangled || v.Soname {
-		short := map[string]string{}
-		for i := range stacks {
-			stacks[i].Frames = v.rewrite(stacks[i].Frames, short)
-		}
-	}
-	return stacks
-}
-
 func (v FrameView) rewrite(frames []experiment.Frame, short map[string]string) []experiment.Frame {
 	var shown []experiment.Frame
 	for _, frame := range slices.Backward(frames) {
 		mode := v.Objects[frame.Object]
 		if mode != HideObject {
-			frame.Function = v.name(frame, short)
+			frame.Function = v.Name(frame, short)
 			shown = append(shown, frame)
 		} else if len(shown) == 0 || shown[len(shown)-1].Object != frame.Object {
 			shown = append(shown, experiment.Frame{Function: "<" + filepath.Base(frame.Object) + ">", Object: frame.Object})
@@ -73,7 +44,8 @@ func (v FrameView) rewrite(frames []experiment.Frame, short map[string]string) [
 	return shown
 }
 
-func (v FrameView) name(frame experiment.Frame, short map[string]string) string {
+// Name spells the function of a frame. short remembers short names.
+func (v FrameView) Name(frame experiment.Frame, short map[string]string) string {
 	name := frame.PlainName()
 	if v.Mangled {
 		name = cmp.Or(frame.Linkage, name)
@@ -93,7 +65,7 @@ func (v FrameView) name(frame experiment.Frame, short map[string]string) string 
 // FrameViewer returns a function that gives a stack's frames, leaf first, as the run's FrameView shows them.
 func (r *Run) FrameViewer() func(experiment.StackID) []experiment.Frame {
 	short := map[string]string{}
-	return func(stack experiment.StackID) []experiment.Frame { return r.view.rewrite(r.Frames(stack), short) }
+	return func(stack experiment.StackID) []experiment.Frame { return r.View.rewrite(r.Frames(stack), short) }
 }
 
 // StackViewer is FrameViewer, with the one frame that reports give to the empty stack.

@@ -1,4 +1,4 @@
-package report
+package run
 
 import (
 	"fmt"
@@ -6,10 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/waitall/waitall/attribution"
 	"github.com/waitall/waitall/experiment"
-	"github.com/waitall/waitall/internal/base/words"
-	"github.com/waitall/waitall/metrics"
 )
 
 // Selection is the ranks that reports cover, as ranges that include both ends. Nil is all ranks.
@@ -51,51 +48,6 @@ func (s Selection) Check(ranks int) error {
 	}
 	return nil
 }
-
-func (s Selection) filter(totals *metrics.Table[attribution.Key]) *metrics.Table[attribution.Key] {
-	if s == nil {
-		return totals
-	}
-	kept := new(metrics.Table[attribution.Key])
-	for key, values := range totals.All() {
-		if s.Has(key.Rank) {
-			kept.Add(key, values)
-		}
-	}
-	return kept
-}
-
-// Select sets the ranks that later reports cover.
-func (s Subject) Select(ranks Selection) {
-	for _, run := range s {
-		run.Selected = ranks
-	}
-}
-
-// selectedRanks returns the selected ranks that some run has, in order.
-func (s Subject) selectedRanks() []experiment.Rank {
-	var ranks []experiment.Rank
-	for _, run := range s {
-		for rank := range experiment.Rank(run.Ranks()) {
-			if run.Selected.Has(rank) {
-				ranks = append(ranks, rank)
-			}
-		}
-	}
-	slices.Sort(ranks)
-	return slices.Compact(ranks)
-}
-
-// selectionCaveat ends the title of a report that leaves ranks or events out.
-func (s Subject) selectionCaveat() string {
-	if s[0].Selected == nil {
-		return s[0].scope.caveat()
-	}
-	return " (ranks selected: " + words.Ranges(s.selectedRanks()) + ")" + s[0].scope.caveat()
-}
-
-// Narrowing words the selections and filters in force, as the titles of reports do, or is empty.
-func (s Subject) Narrowing() string { return strings.TrimSpace(s.selectionCaveat()) }
 
 // ThreadSelection is threads of experiments.
 type ThreadSelection struct {

@@ -1,3 +1,0 @@
-package attribution
-
-var IndexOf = indexOf

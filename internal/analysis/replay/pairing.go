@@ -1,0 +1,274 @@
+package replay
+
+import (
+	"context"
+	"math"
+	"sync"
+	"time"
+
+	"github.com/waitall/waitall/experiment"
+	"github.com/waitall/waitall/internal/base/parallel"
+	"github.com/waitall/waitall/internal/base/queue"
+)
+
+// A call is met twice. When it is entered, its operations join their channels and collectives; that
+// depends only on the order within its rank, so a whole batch is entered at once. When it leaves,
+// the listeners hear it. Calls leave in order of their end, and before one does, every call of any
+// rank that began by then has been entered. So whatever a call can have waited for is known as it leaves:
+//
+//	rank 0:  Recv from 1 to 5          entered: a receive, with no send yet
+//	rank 1:        Send from 4 to 6    entered before time 5: the two pair
+//	time 5:  Recv leaves, and has waited from 1 to 4
+type pairing struct {
+	*play
+	feeds []feed // by rank
+	// jobs finds the feed of a rank that called MPI, by job and number.
+	jobs [][]*feed
+	// entering has the ranks by the start of their next batch, and leaving the threads by the end of their next call.
+	entering queue.Queue[time.Duration, *feed]
+	leaving  queue.Queue[time.Duration, *backlog]
+	backlogs []backlog // by thread
+	// unread takes the ranks whose next batch is to be read, on any core.
+	unread chan *feed
+
+	onPaired  []func(*Event)
+	onMessage []func(*Message)
+	// wait and message are reused for every listener's argument.
+	wait    Wait
+	message Message
+	// met has the meetings of the call that is leaving.
+	met []Meeting
+	channels
+	groups
+}
+
+// A feed is a rank's supply of batches.
+type feed struct {
+	rank     *Rank
+	reader   *reader
+	ready    chan *batch
+	requests table[link]
+	// spent is set once all its calls have been entered, and pending counts the batches that have not left.
+	spent   bool
+	pending int
+}
+
+// A backlog is a thread's events that have been entered and have not left.
+type backlog struct {
+	feed        *feed
+	first, last *Event
+}
+
+// A link leads from an operation to the message or the collective that it takes part in.
+type link struct {
+	transfer   *transfer
+	collective *collective
+	// arrival is the member's in the collective. side is the operation's in the transfer.
+	arrival int32
+	side    uint8
+}
+
+func (p *play) pair(ctx context.Context) error {
+	g := &pairing{
+		play: p, feeds: make([]feed, len(p.Ranks)), jobs: make([][]*feed, len(p.Jobs)), backlogs: make([]backlog, len(p.Threads)),
+		unread: make(chan *feed, len(p.Ranks)), channels: newChannels(), groups: newGroups(),
+	}
+	for _, l := range p.listeners {
+		if l.Paired != nil {
+			g.onPaired = append(g.onPaired, l.Paired)
+		}
+		if l.Message != nil {
+			g.onMessage = append(g.onMessage, l.Message)
+		}
+	}
+	for i, rank := range p.Ranks {
+		f := &g.feeds[i]
+		*f = feed{rank: rank, ready: make(chan *batch, 1), requests: newTable[link](p.batchSize)}
+		for _, thread := range rank.Threads {
+			g.backlogs[thread.Index].feed = f
+		}
+		if job := rank.Process.Job; rank.callers > 0 {
+			g.jobs[job] = append(g.jobs[job], make([]*feed, max(int(rank.Number)+1-len(g.jobs[job]), 0))...)
+			g.jobs[job][rank.Number] = f
+		}
+		g.entering.Push(math.MinInt64, time.Duration(i), f)
+		g.unread <- f
+	}
+	ctx, stop := context.WithCancel(ctx)
+	var readers sync.WaitGroup
+	for range parallel.Workers() {
+		readers.Go(func() { g.readAhead(ctx) })
+	}
+	defer readers.Wait()
+	defer close(g.unread)
+	defer stop()
+	p.Unpaired, p.Impossible = 0, 0
+	return g.run(ctx)
+}
+
+func (g *pairing) readAhead(ctx context.Context) {
+	for f := range g.unread {
+		if ctx.Err() != nil {
+			f.ready <- &batch{last: true}
+			continue
+		}
+		if f.reader == nil {
+			f.reader = g.newReader(f.rank)
+		}
+		b := f.reader.next()
+		if !g.exchanges {
+			g.tell(f.rank, b.events, b.last)
+		}
+		if b.last {
+			f.reader = nil
+		}
+		f.ready <- b
+	}
+}
+
+func (g *pairing) run(ctx context.Context) error {
+	for len(g.entering)+len(g.leaving) > 0 {
+		if len(g.entering) == 0 || len(g.leaving) > 0 && g.entering[0].Key > g.leaving[0].Key+g.slack {
+			g.leave()
+			continue
+		}
+		g.tellOfSends()
+		g.enter()
+		if err := g.interruption(ctx); err != nil {
+			return err
+		}
+	}
+	g.closeChannels()
+	g.closeGroups()
+	return g.interruption(ctx)
+}
+
+// isSpent reports whether a rank will start no more operations.
+func (g *pairing) isSpent(job int, rank experiment.Rank) bool {
+	return int(rank) >= len(g.jobs[job]) || g.jobs[job][rank] == nil || g.jobs[job][rank].spent
+}
+
+func (g *pairing) enter() {
+	f := g.entering[0].Value
+	b := <-f.ready
+	if b.last {
+		g.entering.Pop()
+	} else {
+		g.entering.Move(b.following, g.entering[0].Tie)
+		g.unread <- f
+	}
+	b.pending, f.pending = len(b.events), f.pending+1
+	for i := range b.events {
+		e := &b.events[i]
+		for j := range e.Ops {
+			g.enterOp(f, e, j)
+		}
+		e.batch, e.next = b, nil
+		if own := &g.backlogs[e.Thread]; own.first == nil {
+			own.first, own.last = e, e
+			g.leaving.Push(e.due, e.Start, own)
+		} else {
+			own.last.next, own.last = e, e
+		}
+	}
+	if f.spent = b.last; b.pending == 0 {
+		g.retire(f, b)
+	}
+}
+
+func (g *pairing) enterOp(f *feed, e *Event, index int) {
+	switch op := &e.Ops[index]; {
+	case op.Ends():
+		op.link, _ = f.requests.take(op.Request)
+		return
+	case op.Kind == experiment.OpCollective, op.Kind == experiment.OpSkippedCollectives:
+		g.arrive(f.rank, e, op)
+	case op.Kind == experiment.OpReady:
+		if send, active := f.requests.get(op.Request); active && send.transfer != nil {
+			send.transfer.rare().ready = e.Ref
+		}
+	default:
+		g.enterMessage(f.rank, e, index)
+	}
+	if op := &e.Ops[index]; op.Request != 0 && op.link != (link{}) && op.Fate != Open {
+		if f.requests.put(op.Request, op.link); op.transfer != nil {
+			op.transfer.holds++
+		}
+	}
+}
+
+// leave lets the next call go, with the polls before it.
+func (g *pairing) leave() {
+	own := g.leaving[0].Value
+	call := own.first
+	for !call.closes {
+		call = call.next
+	}
+	var needed needs
+	for i := range call.Ops {
+		if op := &call.Ops[i]; op.transfer != nil {
+			g.leaveMessage(own.feed.rank, call, op, &needed)
+		} else if op.collective != nil && (op.Request == 0 || op.Kind == experiment.OpDone) {
+			g.leaveCollective(own.feed.rank, call, op.link, &needed)
+		}
+	}
+	for e := own.first; ; e = e.next {
+		g.tellPaired(own.feed.rank, e, &needed, e == call || g.roles[call.Stack]&endingPolls != 0)
+		if e == call {
+			break
+		}
+		e.batch.pending--
+	}
+	for _, meeting := range g.met {
+		for i := range g.listeners {
+			if hear := g.listeners[i].Met; hear != nil {
+				hear(call.Thread, meeting)
+			}
+		}
+	}
+	g.met = g.met[:0]
+	for i := range call.Ops {
+		if t := call.Ops[i].transfer; t != nil {
+			g.release(t)
+		}
+	}
+	if own.first = call.next; own.first == nil {
+		g.leaving.Pop()
+	} else {
+		g.leaving.Move(own.first.due, own.first.Start)
+	}
+	if call.batch.pending--; call.batch.pending == 0 {
+		g.retire(own.feed, call.batch)
+	}
+}
+
+func (g *pairing) tellPaired(rank *Rank, e *Event, needed *needs, mayWait bool) {
+	if mayWait && needed.any && e.Stack != 0 && needed.measure(e, &g.wait) {
+		e.Wait = &g.wait
+	}
+	for _, hear := range g.onPaired {
+		hear(e)
+	}
+	if e.Wait != nil {
+		e.Wait = nil
+	}
+	if g.exchanges { // Only now are the sizes of its receives known.
+		g.tell(rank, []Event{*e}, false)
+	}
+}
+
+func (g *pairing) retire(f *feed, b *batch) {
+	g.recycle(b)
+	if f.pending--; f.pending == 0 && f.spent && g.exchanges {
+		g.tell(f.rank, nil, true)
+	}
+}
+
+func (g *pairing) report(loose Loose) {
+	g.Unpaired++
+	for i := range g.listeners {
+		if hear := g.listeners[i].Loose; hear != nil {
+			hear(&loose)
+		}
+	}
+}

@@ -1,0 +1,195 @@
+package replay
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/waitall/waitall/experiment"
+)
+
+// Rank is one rank's share of a process: all of it, except in a simulated job.
+type Rank struct {
+	Process *experiment.Process
+	// Index is its place in Replay.Ranks.
+	Index   int
+	Number  experiment.Rank
+	Threads []*Thread
+	// Shift is added to the times of its events, so that they compare with other hosts'. Those in Process and in streams lack it.
+	Shift time.Duration
+	// Damaged is set once some of its events could not be read.
+	Damaged bool
+
+	// callers counts the threads that called MPI.
+	callers int
+}
+
+// Thread is one thread of a rank.
+type Thread struct {
+	Rank *Rank
+	// Index is its place in Replay.Threads, and Number counts the rank's threads from 1.
+	Index  int32
+	Number int
+	// Calls and Samples are its streams. Either may be nil.
+	Calls, Samples *experiment.Stream
+
+	// The rest is written by the readers, so listeners leave it alone until the play is over.
+
+	// Life is known once its calls have been played.
+	Life Life
+	// Stacks are those that it has had, by Event.Site.
+	Stacks []experiment.StackID
+	// follower guesses the next site from the last, as a loop would have it.
+	follower []int32
+	lastSite int32
+	sites    map[experiment.StackID]int32 // only if there are many
+}
+
+// Life is when a thread made its recorded calls.
+type Life struct {
+	Called bool
+	// First is the start of its first call, and Last the end of its last.
+	First, Last time.Duration
+	// Init is its first call that starts MPI. Finalize is its last call, if that ends MPI.
+	Init, Finalize         experiment.Span
+	Initialised, Finalised bool
+}
+
+// Working returns the time from the end of start-up to the beginning of the end.
+func (l *Life) Working() experiment.Span {
+	span := experiment.Span{Start: l.First, End: l.Last}
+	if l.Initialised {
+		span.Start = l.Init.End
+	}
+	if l.Finalised {
+		span.End = l.Finalize.Start
+	}
+	return span
+}
+
+// Site returns the place of a stack in Stacks, and adds it if it is new.
+func (t *Thread) Site(stack experiment.StackID) int32 {
+	if len(t.Stacks) > 0 {
+		if guess := t.follower[t.lastSite]; t.Stacks[guess] == stack {
+			t.lastSite = guess
+			return guess
+		}
+	}
+	site := t.findSite(stack)
+	t.follower[t.lastSite], t.lastSite = site, site
+	return site
+}
+
+func (t *Thread) findSite(stack experiment.StackID) int32 {
+	const mostSearched = 32
+	if site, known := t.sites[stack]; known {
+		return site
+	} else if site := slices.Index(t.Stacks[:min(len(t.Stacks), mostSearched)], stack); site >= 0 {
+		return int32(site)
+	}
+	site := int32(len(t.Stacks))
+	t.Stacks, t.follower = append(t.Stacks, stack), append(t.follower, 0)
+	if site == mostSearched {
+		t.sites = map[experiment.StackID]int32{}
+	}
+	if site >= mostSearched {
+		t.sites[stack] = site
+	}
+	return site
+}
+
+// New prepares to replay an experiment. It reads no events.
+func New(e *experiment.Experiment) *Replay {
+	r := &Replay{Experiment: e, roles: make([]role, e.StackCount())}
+	for _, process := range e.Processes {
+		r.addProcess(process)
+		for _, child := range process.Children {
+			r.addProcess(child)
+		}
+	}
+	for _, process := range e.Others {
+		r.addProcess(process)
+	}
+	for stack := range r.roles {
+		r.roles[stack] = roleOf(Function(e, experiment.StackID(stack)))
+		r.exchanges = r.exchanges || r.roles[stack]&exchanging != 0
+	}
+	return r
+}
+
+func (r *Replay) addProcess(process *experiment.Process) {
+	var rank *Rank
+	var thread *Thread
+	for _, stream := range process.Streams {
+		if rank == nil || rank.Number != stream.Rank {
+			rank = &Rank{Process: process, Index: len(r.Ranks), Number: stream.Rank}
+			r.Ranks = append(r.Ranks, rank)
+		}
+		if thread == nil || thread.Rank != rank || thread.Number != stream.Thread {
+			thread = &Thread{Rank: rank, Index: int32(len(r.Threads)), Number: stream.Thread}
+			r.Threads, rank.Threads = append(r.Threads, thread), append(rank.Threads, thread)
+		}
+		if stream.Samples {
+			thread.Samples = stream
+		} else {
+			thread.Calls, rank.callers = stream, rank.callers+1
+		}
+	}
+}
+
+// Main returns the thread that started MPI, or else the first that called it, or nil. Its calls must have been played.
+func (r *Rank) Main() (main *Thread) {
+	for _, t := range r.Threads {
+		if t.Life.Initialised {
+			return t
+		} else if main == nil && t.Life.Called {
+			main = t
+		}
+	}
+	return main
+}
+
+// Function returns the MPI function that a stack ends in, or "".
+func Function(e *experiment.Experiment, stack experiment.StackID) string {
+	if leaf := e.Leaf(stack); len(leaf) > 0 && leaf[0].MPI {
+		return leaf[0].Function
+	}
+	return ""
+}
+
+// A role is what the name of an MPI function says and its records do not.
+type role uint8
+
+const (
+	starting role = 1 << iota
+	finishing
+	// endingPolls can bring a loop of unsuccessful polls to its end.
+	endingPolls
+	buffering
+	// exchanging posts a receive whose status need not give its size.
+	exchanging
+	// sparse is a collective in which a member may exchange nothing with some others.
+	sparse
+)
+
+func roleOf(function string) role {
+	name, _ := strings.CutPrefix(strings.TrimSuffix(function, "_c"), "MPI_")
+	switch {
+	case name == "Init", name == "Init_thread", name == "Session_init":
+		return starting
+	case name == "Finalize", name == "Session_finalize":
+		return finishing
+	case strings.HasPrefix(name, "Test"), strings.HasPrefix(name, "Wait"), name == "Iprobe", name == "Improbe":
+		return endingPolls
+	case name == "Bsend", name == "Ibsend":
+		return buffering
+	case strings.HasPrefix(name, "Isendrecv"):
+		return exchanging
+	case strings.HasSuffix(name, "lltoallv"), strings.HasSuffix(name, "lltoallw"):
+		return sparse
+	}
+	return 0
+}
+
+// StartsMPI reports whether a stack ends in MPI_Init or one of its kin.
+func (r *Replay) StartsMPI(stack experiment.StackID) bool { return r.roles[stack]&starting != 0 }

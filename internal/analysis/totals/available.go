@@ -1,0 +1,78 @@
+package totals
+
+import (
+	"fmt"
+
+	"github.com/waitall/waitall/experiment"
+	"github.com/waitall/waitall/internal/analysis/inside"
+	"github.com/waitall/waitall/metrics"
+)
+
+// UnavailableError is a metric that an experiment cannot give.
+type UnavailableError struct {
+	Path   string
+	Metric metrics.Metric
+	// Reason also says how to record it.
+	Reason string
+}
+
+func (e *UnavailableError) Error() string {
+	return fmt.Sprintf("%s cannot give %v: %s", e.Path, e.Metric, e.Reason)
+}
+
+// Available returns the metrics that the experiment can give. It reads no calls, so only Check
+// finds that all the traffic inside collectives bypassed the recorder.
+func Available(e *experiment.Experiment) (available metrics.Set) {
+	for _, s := range suppliers {
+		if s.reason(e) == "" {
+			available |= s.metrics
+		}
+	}
+	return available
+}
+
+// Check returns an *UnavailableError if the experiment cannot give a wanted metric.
+func Check(e *experiment.Experiment, wanted metrics.Set) error {
+	for _, s := range suppliersOf(wanted) {
+		reason := s.reason(e)
+		if reason == "" && s.metrics == metrics.Inner() {
+			reason = inside.Bypassed(e)
+		}
+		if reason != "" {
+			return &UnavailableError{e.Path, (wanted & s.metrics).Members()[0], reason}
+		}
+	}
+	return nil
+}
+
+func (s supplier) reason(e *experiment.Experiment) string {
+	if len(e.Processes) == 0 && len(e.Damage()) > 0 {
+		return "none of its logs can be read"
+	}
+	return s.lack(e)
+}
+
+// lackOfSamples goes by the recorder's word. Without that, a run that has none was merely short, and zero is its true value.
+func lackOfSamples(e *experiment.Experiment) string {
+	if e.Manifest.Settings.Interval == 0 {
+		return "clock profiling was off; record it with collect -p on"
+	}
+	return e.SamplingFailure()
+}
+
+func lackOfCalls(e *experiment.Experiment) string {
+	switch {
+	case !e.Manifest.Settings.MPI:
+		return "MPI tracing was off; record it with collect -m on"
+	case !e.UsedMPI:
+		return "no process was seen to start MPI; record an MPI job, as in collect -- mpirun -np 4 ./app"
+	}
+	return ""
+}
+
+func lackOfView(e *experiment.Experiment) string {
+	if reason := lackOfCalls(e); reason != "" {
+		return reason
+	}
+	return inside.Obstacle(e)
+}

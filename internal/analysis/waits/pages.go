@@ -1,0 +1,232 @@
+package waits
+
+import (
+	"encoding/binary"
+	"slices"
+	"sort"
+	"time"
+
+	"github.com/waitall/waitall/experiment"
+)
+
+// A key says what a piece of time was spent on: waiting, a stack, or from History.firstKind on, a kind of gap.
+type key uint32
+
+const waiting key = 0
+
+// A piece lasts from the end of the one before.
+type piece struct {
+	end time.Duration
+	key key
+}
+
+// A wait goes with each piece of waiting, which lasts from start until its cause began.
+type wait struct {
+	// since is when the two threads were last in step, or zero, and from when the call or its polls began.
+	since, from, start, until time.Duration
+	// length is the time inside MPI, which polls need not fill.
+	length time.Duration
+	victim experiment.StackID
+	cause  Place
+}
+
+// A page is a stretch of one thread's history. Stored, it is varints, and ends in the thread's time by
+// key before it. So the time in any period comes from two pages, however long it is.
+type page struct {
+	start  time.Duration
+	pieces []piece
+	waits  []wait
+	// entry and sums are set in a page that has been loaded.
+	entry *pageEntry
+	data  []byte
+	sums  decoder
+}
+
+type pageEntry struct {
+	start    time.Duration
+	offset   int64
+	size     int32
+	hasWaits bool
+}
+
+func (p *page) end() time.Duration {
+	if len(p.pieces) == 0 {
+		return p.start
+	}
+	return p.pieces[len(p.pieces)-1].end
+}
+
+// flushIfFull lets pages grow with their number, which bounds their index, and with their sums, which would else outweigh them.
+func (h *History) flushIfFull(l *line) {
+	if n := len(l.open.pieces); n >= h.pageSize && n >= h.pageSize*(1+len(l.pages)/1024)+2*len(l.sums) {
+		h.flush(l)
+	}
+}
+
+func (h *History) flush(l *line) {
+	p, waits := &l.open, l.open.waits
+	if len(p.pieces) == 0 {
+		return
+	}
+	data, at := binary.AppendUvarint(h.encoded[:0], uint64(len(p.pieces))), p.start
+	for _, sum := range l.sums {
+		h.scratch.add(sum.key, sum.time)
+	}
+	for _, piece := range p.pieces {
+		data = binary.AppendUvarint(binary.AppendUvarint(data, uint64(piece.key)), uint64(piece.end-at))
+		if piece.key == waiting {
+			w := &waits[0]
+			for _, field := range [...]time.Duration{
+				at - w.from, w.from - w.since, w.length, time.Duration(w.victim), time.Duration(w.cause.Thread), time.Duration(w.cause.Stack),
+			} {
+				data = binary.AppendUvarint(data, uint64(field))
+			}
+			waits = waits[1:]
+		}
+		h.scratch.add(piece.key, piece.end-at)
+		at = piece.end
+	}
+	for _, sum := range l.sums {
+		data = binary.AppendUvarint(binary.AppendUvarint(data, uint64(sum.key)), uint64(sum.time))
+	}
+	l.pages = append(l.pages, pageEntry{p.start, h.store.Append(data), int32(len(data)), len(p.waits) > 0})
+	l.sums, h.encoded = append(l.sums[:0], h.scratch.list...), data
+	h.scratch.reset()
+	p.start, p.pieces, p.waits = at, p.pieces[:0], p.waits[:0]
+}
+
+// A decoder takes varints off the front of a page.
+type decoder []byte
+
+func (d *decoder) next() time.Duration {
+	var value uint64
+	for i, b := range *d {
+		if value |= uint64(b&0x7f) << (7 * i); b < 0x80 {
+			*d = (*d)[i+1:]
+			break
+		}
+	}
+	return time.Duration(value)
+}
+
+// A pageReader reads a finished history, for one goroutine. After an error its pages are empty.
+type pageReader struct {
+	*History
+	cache []page
+	err   error
+}
+
+const pagesPerThread = 4
+
+func (h *History) newReader() *pageReader {
+	const mostCached = 1 << 13
+	return &pageReader{History: h, cache: make([]page, min(pagesPerThread*len(h.lines), mostCached))}
+}
+
+// load returns a page, which is valid until the next is loaded.
+func (r *pageReader) load(thread int32, number int) *page {
+	entry := &r.lines[thread].pages[number]
+	p := &r.cache[uint32(int(thread)*pagesPerThread+number%pagesPerThread)%uint32(len(r.cache))]
+	if p.entry == entry {
+		return p
+	}
+	p.entry, p.start, p.pieces, p.waits, p.sums = entry, entry.start, p.pieces[:0], p.waits[:0], nil
+	p.data = slices.Grow(p.data[:0], int(entry.size))[:entry.size]
+	if err := r.store.Read(p.data, entry.offset); err != nil {
+		r.err = err
+		return p
+	}
+	d, at := decoder(p.data), p.start
+	for range d.next() {
+		k, length := key(d.next()), d.next()
+		if k == waiting {
+			w := wait{start: at, until: at + length, from: at - d.next()}
+			w.since, w.length, w.victim = w.from-d.next(), d.next(), experiment.StackID(d.next())
+			w.cause = Place{int32(d.next()), experiment.StackID(d.next())}
+			p.waits = append(p.waits, w)
+		}
+		at += length
+		p.pieces = append(p.pieces, piece{at, k})
+	}
+	p.sums = d
+	return p
+}
+
+// pageAt returns the number of the page that holds the instant after a moment, which must be within the line.
+func (l *line) pageAt(moment time.Duration) int {
+	return sort.Search(len(l.pages), func(i int) bool { return l.pages[i].start > moment }) - 1
+}
+
+// pieceAt is likewise for a page's pieces.
+func (p *page) pieceAt(moment time.Duration) int {
+	return sort.Search(len(p.pieces), func(i int) bool { return p.pieces[i].end > moment })
+}
+
+// sum adds a thread's time in a period to a tally, by key.
+func (r *pageReader) sum(thread int32, from, to time.Duration, into *tally) {
+	l := &r.lines[thread]
+	if from, to = max(from, l.start), min(to, l.open.start); from >= to {
+		return
+	}
+	last := l.pageAt(to - 1)
+	p := r.load(thread, last)
+	if p.sum(from, to, into); from >= p.start {
+		return
+	}
+	if from >= l.pages[last-1].start {
+		r.load(thread, last-1).sum(from, to, into)
+		return
+	}
+	p.sumBefore(1, into)
+	p = r.load(thread, l.pageAt(from))
+	p.sumBefore(-1, into)
+	for i, at := 0, p.start; at < from && i < len(p.pieces); i++ {
+		into.add(p.pieces[i].key, at-min(p.pieces[i].end, from))
+		at = p.pieces[i].end
+	}
+}
+
+func (p *page) sum(from, to time.Duration, into *tally) {
+	from = max(from, p.start)
+	for i := p.pieceAt(from); from < to && i < len(p.pieces); i++ {
+		into.add(p.pieces[i].key, min(p.pieces[i].end, to)-from)
+		from = p.pieces[i].end
+	}
+}
+
+func (p *page) sumBefore(sign time.Duration, into *tally) {
+	for d := p.sums; len(d) > 0; {
+		into.add(key(d.next()), sign*d.next())
+	}
+}
+
+type keyTime struct {
+	key  key
+	time time.Duration
+}
+
+// A tally adds up time by key, and empties in proportion to what it holds.
+type tally struct {
+	list []keyTime
+	// places has, for each key, one more than its index in list, or zero.
+	places []int32
+}
+
+func (t *tally) add(k key, length time.Duration) {
+	if int(k) >= len(t.places) {
+		t.places = append(t.places, make([]int32, int(k)+1-len(t.places))...)
+	}
+	if place := t.places[k]; place != 0 {
+		t.list[place-1].time += length
+		return
+	}
+	t.list = append(t.list, keyTime{k, length})
+	t.places[k] = int32(len(t.list))
+}
+
+func (t *tally) reset() {
+	for _, entry := range t.list {
+		t.places[entry.key] = 0
+	}
+	t.list = t.list[:0]
+}
