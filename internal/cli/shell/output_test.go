@@ -13,7 +13,7 @@ import (
 func TestProgressShowsAfterASecondAndIsErasedBeforeTheReport(t *testing.T) {
 	for delay, want := range map[time.Duration]string{
 		900 * time.Millisecond:  "report",
-		1500 * time.Millisecond: "\rLoading... 1 s\r\x1b[Kreport",
+		1500 * time.Millisecond: "\rLoading... 1 s\x1b[K\r\x1b[Kreport",
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			var screen strings.Builder
