@@ -50,6 +50,7 @@ type groups struct {
 	// dropAt is the number of groups at which the idle ones are dropped.
 	dropAt int
 	unused []*collective
+	lastID int64
 }
 
 const (
@@ -150,7 +151,8 @@ func (g *pairing) newCollective(u *group, number int64, pattern experiment.Patte
 	} else {
 		c = new(collective)
 	}
-	*c = collective{Collective: Collective{u.id, c.Arrivals[:0]}, group: u, number: number, ahead: c.ahead[:0], holds: 1}
+	g.lastID++
+	*c = collective{Collective: Collective{g.lastID, u.id, c.Arrivals[:0]}, group: u, number: number, ahead: c.ahead[:0], holds: 1}
 	if pattern == experiment.Prefix || pattern == experiment.Neighbours {
 		c.byPlace = make([]int32, len(u.members)+1)
 	}

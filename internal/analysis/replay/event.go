@@ -87,6 +87,14 @@ func (op *Op) Send() (id SendID, bytes int64) {
 	return op.transfer.SendID, op.transfer.bytes
 }
 
+// CollectiveID returns the ID of the Collective that an OpCollective joins, or zero if its rank is no member. It is for Listener.Paired.
+func (op *Op) CollectiveID() int64 {
+	if op.collective == nil {
+		return 0
+	}
+	return op.collective.ID
+}
+
 // Fate says how a request ended.
 type Fate uint8
 
@@ -136,6 +144,8 @@ type Message struct {
 
 // Collective is one operation of a communicator.
 type Collective struct {
+	// ID tells it from all others of the play.
+	ID   int64
 	Comm experiment.CommID
 	// Arrivals has the members whose calls were recorded, in no order.
 	Arrivals []Arrival

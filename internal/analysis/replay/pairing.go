@@ -87,6 +87,7 @@ func (p *play) pair(ctx context.Context) error {
 		for _, thread := range rank.Threads {
 			g.backlogs[thread.Index].feed = f
 		}
+		rank.backlogs = g.backlogs[rank.Threads[0].Index:][:len(rank.Threads)]
 		if job := rank.Process.Job; rank.callers > 0 {
 			g.jobs[job] = append(g.jobs[job], make([]*feed, max(int(rank.Number)+1-len(g.jobs[job]), 0))...)
 			g.jobs[job][rank.Number] = f
@@ -99,6 +100,7 @@ func (p *play) pair(ctx context.Context) error {
 	for range parallel.Workers() {
 		readers.Go(func() { g.readAhead(ctx) })
 	}
+	defer clear(g.backlogs) // The ranks would keep all that they lead to.
 	defer readers.Wait()
 	defer close(g.unread)
 	defer stop()

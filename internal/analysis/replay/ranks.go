@@ -22,6 +22,8 @@ type Rank struct {
 
 	// callers counts the threads that called MPI.
 	callers int
+	// backlogs are its threads', in a play that pairs.
+	backlogs []backlog
 }
 
 // Thread is one thread of a rank.
@@ -147,6 +149,17 @@ func (r *Rank) Main() (main *Thread) {
 		}
 	}
 	return main
+}
+
+// Unheard returns, as Listener.Paired hears one of the rank's events, a time before which none of its calls that are still to be heard began.
+func (r *Rank) Unheard(e *Event) time.Duration {
+	earliest := e.End
+	for i := range r.backlogs {
+		if first := r.backlogs[i].first; first != nil && first.Thread != e.Thread {
+			earliest = min(earliest, first.Start)
+		}
+	}
+	return earliest
 }
 
 // Function returns the MPI function that a stack ends in, or "".

@@ -4,7 +4,8 @@ import (
 	"fmt"
 
 	"github.com/waitall/waitall/experiment"
-	"github.com/waitall/waitall/internal/analysis/inside"
+	"github.com/waitall/waitall/internal/analysis/collectives"
+	"github.com/waitall/waitall/internal/analysis/run"
 	"github.com/waitall/waitall/metrics"
 )
 
@@ -33,14 +34,32 @@ func Available(e *experiment.Experiment) (available metrics.Set) {
 
 // Check returns an *UnavailableError if the experiment cannot give a wanted metric.
 func Check(e *experiment.Experiment, wanted metrics.Set) error {
+	if err := checkRecorded(e, wanted); err != nil || wanted&metrics.Inner() == 0 {
+		return err
+	}
+	return checkSeen(run.New(e), wanted)
+}
+
+// CheckRun is Check for an open run, which remembers what had to be read.
+func CheckRun(r *run.Run, wanted metrics.Set) error {
+	if err := checkRecorded(r.Experiment, wanted); err != nil || wanted&metrics.Inner() == 0 {
+		return err
+	}
+	return checkSeen(r, wanted)
+}
+
+func checkRecorded(e *experiment.Experiment, wanted metrics.Set) error {
 	for _, s := range suppliersOf(wanted) {
-		reason := s.reason(e)
-		if reason == "" && s.metrics == metrics.Inner() {
-			reason = inside.Bypassed(e)
-		}
-		if reason != "" {
+		if reason := s.reason(e); reason != "" {
 			return &UnavailableError{e.Path, (wanted & s.metrics).Members()[0], reason}
 		}
+	}
+	return nil
+}
+
+func checkSeen(r *run.Run, wanted metrics.Set) error {
+	if reason := collectives.Bypassed(r); reason != "" {
+		return &UnavailableError{r.Path, (wanted & metrics.Inner()).Members()[0], reason}
 	}
 	return nil
 }
@@ -74,5 +93,5 @@ func lackOfView(e *experiment.Experiment) string {
 	if reason := lackOfCalls(e); reason != "" {
 		return reason
 	}
-	return inside.Obstacle(e)
+	return collectives.Obstacle(e)
 }

@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/waitall/waitall/experiment"
+	"github.com/waitall/waitall/internal/analysis/collectives"
 	"github.com/waitall/waitall/internal/analysis/counts"
-	"github.com/waitall/waitall/internal/analysis/inside"
 	"github.com/waitall/waitall/internal/analysis/replay"
 	"github.com/waitall/waitall/internal/analysis/run"
 	"github.com/waitall/waitall/internal/analysis/waits"
@@ -28,7 +28,7 @@ type supplier struct {
 var suppliers = []supplier{
 	{metrics.SetOf(metrics.TotalCPU), counts.Samples, lackOfSamples},
 	{metrics.SetOf(counts.Traced[:]...), counts.Calls, lackOfCalls},
-	{metrics.Inner(), inside.Counts, lackOfView},
+	{metrics.Inner(), collectives.Counts, lackOfView},
 	{metrics.Matched() &^ metrics.SetOf(metrics.MPIDelay, metrics.CritPath), waits.Lengths, lackOfCalls},
 	{metrics.SetOf(metrics.MPIDelay), waits.Delay, lackOfCalls},
 	{metrics.SetOf(metrics.CritPath), waits.CriticalPath, lackOfCalls},
@@ -62,14 +62,37 @@ type Totals struct {
 
 // Of returns at least the wanted metrics, within the run's scope. It replays the run only if it must.
 func Of(ctx context.Context, r *run.Run, wanted metrics.Set) (Totals, error) {
-	if err := Check(r.Experiment, wanted); err != nil {
+	if err := Prepare(ctx, r, wanted, Needs(wanted)...); err != nil {
 		return Totals{}, err
 	}
-	err := supply(ctx, r, wanted)
-	if r.NoteInexact(wanted); wanted&metrics.Matched() != 0 {
+	if err := supply(ctx, r, wanted); err != nil {
+		return Totals{}, err
+	}
+	if wanted&metrics.Matched() != 0 {
 		r.NoteWaits()
 	}
-	return Known(r, wanted), err
+	return Known(r, wanted), nil
+}
+
+// Prepare plays the run for analyses that need what the wanted metrics do. It returns an
+// *UnavailableError if the run cannot give those, and notes in the run what they lack.
+func Prepare(ctx context.Context, r *run.Run, wanted metrics.Set, needs ...run.Need) error {
+	if err := checkRecorded(r.Experiment, wanted); err != nil {
+		return err
+	}
+	if err := r.Prepare(ctx, needs...); err != nil {
+		return err
+	}
+	if wanted&metrics.Inner() != 0 {
+		if err := checkSeen(r, wanted); err != nil {
+			return err
+		}
+		if err := collectives.NoteGaps(ctx, r); err != nil {
+			return err
+		}
+	}
+	r.NoteInexact(wanted)
+	return nil
 }
 
 func supply(ctx context.Context, r *run.Run, wanted metrics.Set) error {

@@ -6,18 +6,31 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/waitall/waitall/internal/analysis/collectives"
+	"github.com/waitall/waitall/internal/analysis/run"
 	"github.com/waitall/waitall/internal/output/report"
 	"github.com/waitall/waitall/internal/output/table"
+	"github.com/waitall/waitall/metrics"
 )
 
 func collectiveCommands() []command {
 	return []command{
-		{name: "collectives", kind: output, prepare: limited(report.Collectives),
+		{name: "collectives", kind: output, needs: inside(collectives.BySite), prepare: limited(report.Collectives),
 			help: "List the call sites of collectives: calls, sizes, messages, rounds"},
-		{name: "collmatrix", kind: output, prepare: limited(report.CollMatrix),
+		{name: "collmatrix", kind: output, needs: inside(collectives.ByReceiver), prepare: limited(report.CollMatrix),
 			help: "List the messages inside collectives by pair of ranks"},
-		{name: "colldraw", arguments: []string{"SITE[.CALL]"}, kind: output, prepare: prepareDrawing,
+		{name: "colldraw", arguments: []string{"SITE[.CALL]"}, kind: output, needs: inside(collectives.BySite), prepare: prepareDrawing,
 			help: "Draw the tree or rounds of one call at a site of -collectives"},
+	}
+}
+
+// inside is the needs of a report that is refused without a view inside collectives.
+func inside(need run.Need) func(*session) []run.Need {
+	return func(s *session) []run.Need {
+		if s.subject.Available()&metrics.Inner() == 0 {
+			return nil
+		}
+		return []run.Need{need}
 	}
 }
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/waitall/waitall/experiment"
-	"github.com/waitall/waitall/internal/analysis/inside"
+	"github.com/waitall/waitall/internal/analysis/collectives"
 	"github.com/waitall/waitall/internal/output/table"
 )
 
@@ -19,32 +19,32 @@ const (
 	drawnHops     = 8
 )
 
-// siteWithCall returns a site of Collectives that has a call of some number, both counted from 1.
-func siteWithCall(ctx context.Context, subject Subject, site, call int) (*collSite, error) {
-	sites, err := subject.collSites(ctx)
+// shapeOf returns a site of Collectives and one of its calls, both counted from 1.
+func shapeOf(ctx context.Context, subject Subject, site, call int) (s *collectives.Site, shape collectives.Shape, err error) {
+	sites, err := subject.collectiveSites(ctx)
 	if err != nil {
-		return nil, err
+		return nil, shape, err
 	}
 	if site > len(sites) {
-		return nil, fmt.Errorf("there is no site %d: -collectives lists %d", site, len(sites))
+		return nil, shape, fmt.Errorf("there is no site %d: -collectives lists %d", site, len(sites))
 	}
-	s := sites[site-1]
-	if call > len(s.calls) {
-		return nil, fmt.Errorf("there is no call %d: site %d has %d", call, site, len(s.calls))
+	if s = sites[site-1]; int64(call) > s.Calls {
+		return nil, shape, fmt.Errorf("there is no call %d: site %d has %d", call, site, s.Calls)
 	}
-	return s, nil
+	shape, err = s.Shape(ctx, int64(call))
+	return s, shape, err
 }
 
 // CollectiveHops lists the messages that DrawCollective draws, all of them.
 func CollectiveHops(ctx context.Context, subject Subject, site, call int) (*table.Table, error) {
-	s, err := siteWithCall(ctx, subject, site, call)
+	_, shape, err := shapeOf(ctx, subject, site, call)
 	if err != nil {
 		return nil, err
 	}
 	t := &table.Table{Columns: []table.Column{
 		{Key: "round", Kind: table.Number}, {Key: "from", Kind: table.Number}, {Key: "to", Kind: table.Number}, {Key: "bytes", Kind: table.Bytes},
 	}}
-	for _, hop := range inside.Hops(s.calls[call-1].parts) {
+	for _, hop := range shape.Hops {
 		t.Add(int64(hop.Round), int64(hop.From), int64(hop.To), hop.Bytes)
 	}
 	return t, nil
@@ -52,23 +52,22 @@ func CollectiveHops(ctx context.Context, subject Subject, site, call int) (*tabl
 
 // DrawCollective returns the lines of a picture of one call at one site of Collectives, both counted from 1.
 func DrawCollective(ctx context.Context, subject Subject, site, call int) ([]string, error) {
-	s, err := siteWithCall(ctx, subject, site, call)
+	s, shape, err := shapeOf(ctx, subject, site, call)
 	if err != nil {
 		return nil, err
 	}
-	parts := s.calls[call-1].parts
-	hops := inside.Hops(parts)
-	lines := []string{table.Printable(fmt.Sprintf("%s in %s, call %d of %d", s.function, s.caller, call, len(s.calls)))}
+	hops := shape.Hops
+	lines := []string{table.Printable(fmt.Sprintf("%s in %s, call %d of %d", s.Function, s.Caller, call, s.Calls))}
 	if len(hops) == 0 {
 		return append(lines, "No message was seen inside this call."), nil
 	}
-	lines = append(lines, fmt.Sprintf("Ranks: %d, messages: %d, rounds: %d", len(parts), len(hops), roundsOf(hops)), "")
+	lines = append(lines, fmt.Sprintf("Ranks: %d, messages: %d, rounds: %d", shape.Ranks, len(hops), shape.Rounds), "")
 	for _, inward := range []bool{false, true} {
 		if tree := drawTree(hops, inward); tree != nil {
 			return append(lines, tree...), nil
 		}
 	}
-	return append(lines, drawRounds(hops)...), nil
+	return append(lines, drawRounds(shape)...), nil
 }
 
 func sizeText(bytes int64) string { return table.Column{Kind: table.Bytes}.Readable(bytes) }
@@ -76,14 +75,17 @@ func sizeText(bytes int64) string { return table.Column{Kind: table.Bytes}.Reada
 // tree is the messages of a call in which every rank but the root has one parent.
 type tree struct {
 	children map[experiment.Rank][]experiment.Rank
-	edges    matrix
-	arrow    string
-	lines    []string
+	// edges has the traffic between each rank and its parent.
+	edges map[experiment.Rank]edge
+	arrow string
+	lines []string
 }
 
+type edge struct{ messages, bytes int64 }
+
 // drawTree returns nil unless the messages all flow from one root or, if inward, to it.
-func drawTree(hops []inside.Hop, inward bool) []string {
-	t := tree{children: map[experiment.Rank][]experiment.Rank{}, edges: matrix{}, arrow: "-> "}
+func drawTree(hops []collectives.Hop, inward bool) []string {
+	t := tree{children: map[experiment.Rank][]experiment.Rank{}, edges: map[experiment.Rank]edge{}, arrow: "-> "}
 	parents := map[experiment.Rank]experiment.Rank{}
 	for _, hop := range hops {
 		parent, child := hop.From, hop.To
@@ -95,7 +97,7 @@ func drawTree(hops []inside.Hop, inward bool) []string {
 		} else if known != parent {
 			return nil
 		}
-		t.edges.add(parent, child, hop.Bytes)
+		t.edges[child] = edge{t.edges[child].messages + 1, t.edges[child].bytes + hop.Bytes}
 	}
 	var roots []experiment.Rank
 	for rank := range t.children {
@@ -124,7 +126,7 @@ func (t *tree) draw(parent experiment.Rank, indent string) {
 		if i == len(children)-1 {
 			branch, below = "`", "    "
 		}
-		edge := t.edges[[2]experiment.Rank{parent, child}]
+		edge := t.edges[child]
 		line := fmt.Sprintf("%s%s%s%d  (%s", indent, branch, t.arrow, child, sizeText(edge.bytes))
 		if edge.messages > 1 {
 			line += fmt.Sprintf(" in %d messages", edge.messages)
@@ -135,9 +137,9 @@ func (t *tree) draw(parent experiment.Rank, indent string) {
 }
 
 // drawRounds gives a line to each run of rounds that look alike.
-func drawRounds(hops []inside.Hop) (lines []string) {
-	rounds := make([][]inside.Hop, roundsOf(hops))
-	for _, hop := range hops {
+func drawRounds(shape collectives.Shape) (lines []string) {
+	rounds := make([][]collectives.Hop, shape.Rounds)
+	for _, hop := range shape.Hops {
 		rounds[hop.Round-1] = append(rounds[hop.Round-1], hop)
 	}
 	for first := 0; first < len(rounds); {
@@ -157,7 +159,7 @@ func drawRounds(hops []inside.Hop) (lines []string) {
 	return lines
 }
 
-func drawRound(hops []inside.Hop) string {
+func drawRound(hops []collectives.Hop) string {
 	links, least, most := map[[2]experiment.Rank]bool{}, hops[0].Bytes, hops[0].Bytes
 	for _, hop := range hops {
 		links[[2]experiment.Rank{hop.From, hop.To}], least, most = true, min(least, hop.Bytes), max(most, hop.Bytes)
@@ -166,7 +168,7 @@ func drawRound(hops []inside.Hop) string {
 	if most != least {
 		size += " to " + sizeText(most)
 	}
-	slices.SortStableFunc(hops, func(a, b inside.Hop) int { return int(a.From - b.From) })
+	slices.SortStableFunc(hops, func(a, b collectives.Hop) int { return int(a.From - b.From) })
 	if ring := drawRing(hops); ring != "" {
 		return fmt.Sprintf("ring %s  (%d x %s)", ring, len(hops), size)
 	}
@@ -186,7 +188,7 @@ func drawRound(hops []inside.Hop) string {
 }
 
 // drawRing returns "" unless the messages form one cycle of three ranks or more.
-func drawRing(hops []inside.Hop) string {
+func drawRing(hops []collectives.Hop) string {
 	next := map[experiment.Rank]experiment.Rank{}
 	for _, hop := range hops {
 		next[hop.From] = hop.To

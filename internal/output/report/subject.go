@@ -10,7 +10,6 @@ import (
 
 	"github.com/waitall/waitall/attribution"
 	"github.com/waitall/waitall/experiment"
-	"github.com/waitall/waitall/internal/analysis/inside"
 	"github.com/waitall/waitall/internal/analysis/run"
 	"github.com/waitall/waitall/internal/analysis/totals"
 	"github.com/waitall/waitall/internal/base/words"
@@ -47,35 +46,21 @@ func (s Subject) Available() metrics.Set {
 // Check explains why some run cannot give a wanted metric, or returns nil.
 func (s Subject) Check(wanted metrics.Set) error {
 	for _, r := range s {
-		if err := totals.Check(r.Experiment, wanted); err != nil {
+		if err := totals.CheckRun(r, wanted); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// TotalsOf returns a run's totals of the wanted metrics, and notes what its view inside collectives lacks.
-func TotalsOf(ctx context.Context, r *run.Run, wanted metrics.Set) (totals.Totals, error) {
-	found, err := totals.Of(ctx, r, wanted)
-	if err == nil && wanted&metrics.Inner() != 0 {
-		err = noteGaps(ctx, r)
-	}
-	return found, err
-}
-
-func noteGaps(ctx context.Context, r *run.Run) error {
-	gaps, err := inside.Gaps(ctx, r.Experiment)
-	for _, gap := range gaps {
-		r.Note(gap)
-	}
-	return err
-}
+// TotalsOf is totals.Of.
+var TotalsOf = totals.Of
 
 // Stacks returns the stacks of all runs, with at least the wanted metrics.
 func (s Subject) Stacks(ctx context.Context, wanted metrics.Set) ([]attribution.Stack, error) {
 	var stacks []attribution.Stack
 	for _, r := range s {
-		found, err := TotalsOf(ctx, r, wanted)
+		found, err := totals.Of(ctx, r, wanted)
 		if err != nil {
 			return nil, err
 		}
@@ -99,7 +84,7 @@ func stacksOf(r *run.Run, byStack *metrics.Table[experiment.StackID]) (stacks []
 // Total returns the wanted metrics for the whole of all runs.
 func (s Subject) Total(ctx context.Context, wanted metrics.Set) (total metrics.Vector, err error) {
 	for _, r := range s {
-		found, err := TotalsOf(ctx, r, wanted)
+		found, err := totals.Of(ctx, r, wanted)
 		if err != nil {
 			return total, err
 		}
