@@ -2,11 +2,9 @@ package report
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"strings"
 
-	"github.com/waitall/waitall/experiment"
 	"github.com/waitall/waitall/internal/analysis/counts"
 	"github.com/waitall/waitall/internal/analysis/run"
 	"github.com/waitall/waitall/internal/output/table"
@@ -17,18 +15,47 @@ const longestSizeBar = 30
 
 // Matrix returns the messages that the selected ranks sent, by pair of ranks.
 func Matrix(ctx context.Context, subject Subject, limit int) (*table.Table, error) {
-	sent, err := addFlows(ctx, subject, counts.ByReceiver, func(from experiment.Rank, to int32) [2]experiment.Rank {
-		return [2]experiment.Rank{from, experiment.Rank(to)}
-	})
+	if err := subject.Check(metrics.SetOf(metrics.MPISend)); err != nil {
+		return nil, err
+	}
+	return pairsTable(ctx, subject, counts.ByReceiver, "Point-to-point messages", limit)
+}
+
+// pairsTable lists the pairs of an analysis in order of rank. A limit keeps those with the most bytes.
+func pairsTable(ctx context.Context, subject Subject, of *run.Analysis[counts.Flows], title string, limit int) (*table.Table, error) {
+	sent, err := counts.MatrixOf(ctx, subject, of)
 	if err != nil {
 		return nil, err
 	}
-	return matrix(sent).table("Point-to-point messages"+subject.selectionCaveat(), limit), nil
+	t := &table.Table{Title: title + subject.selectionCaveat(), Columns: []table.Column{
+		{Key: "from", Title: "From", Kind: table.Number}, {Key: "to", Title: "To", Kind: table.Number},
+		{Key: "messages", Title: "Messages", Kind: table.Count}, {Key: "bytes", Title: "Bytes", Kind: table.Bytes},
+	}}
+	pairs := sent.Pairs
+	if limit > 0 {
+		if largest := sent.Largest(limit); largest != nil {
+			pairs, t.Title = slices.Values(largest), t.Title+", the pairs with the most bytes"
+		}
+	}
+	t.Stream = func(emit func([]any) error) error {
+		var row []any
+		for p := range pairs {
+			row = append(row[:0], int64(p.From), int64(p.To), p.Messages, p.Bytes)
+			if err := emit(row); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	return t, nil
 }
 
 // Sizes returns a histogram, by powers of two, of the messages that the selected ranks sent.
 func Sizes(ctx context.Context, subject Subject) (*table.Table, error) {
-	bins, err := addFlows(ctx, subject, counts.BySize, func(_ experiment.Rank, bits int32) int32 { return bits })
+	if err := subject.Check(metrics.SetOf(metrics.MPISend)); err != nil {
+		return nil, err
+	}
+	bins, err := counts.Sizes(ctx, subject)
 	if err != nil {
 		return nil, err
 	}
@@ -38,33 +65,12 @@ func Sizes(ctx context.Context, subject Subject) (*table.Table, error) {
 		{Title: "Histogram"},
 	}}
 	var most int64
-	for _, sum := range bins {
-		most = max(most, sum.messages)
+	for _, bin := range bins {
+		most = max(most, bin.Messages)
 	}
-	for _, bin := range slices.Sorted(maps.Keys(bins)) {
-		sum, below := bins[bin], uint64(1)<<bin
-		bar := strings.Repeat("#", int((sum.messages*longestSizeBar+most-1)/most))
-		t.Add(int64(below/2), int64(below-1), int64(below), sum.messages, sum.bytes, bar)
+	for _, bin := range bins {
+		bar := strings.Repeat("#", int((bin.Messages*longestSizeBar+most-1)/most))
+		t.Add(bin.Least, bin.Most, bin.Most+1, bin.Messages, bin.Bytes, bar)
 	}
 	return t, nil
-}
-
-func addFlows[K comparable](ctx context.Context, subject Subject, of *run.Analysis[counts.Flows], keyOf func(experiment.Rank, int32) K) (map[K]traffic, error) {
-	if err := subject.Check(metrics.SetOf(metrics.MPISend)); err != nil {
-		return nil, err
-	}
-	sums := map[K]traffic{}
-	for _, r := range subject {
-		flows, err := of.Of(ctx, r)
-		if err != nil {
-			return nil, err
-		}
-		for i, own := range flows {
-			for _, flow := range own {
-				key := keyOf(r.Ranks[i].Number, flow.Key)
-				sums[key] = traffic{sums[key].messages + flow.Messages, sums[key].bytes + flow.Bytes}
-			}
-		}
-	}
-	return sums, nil
 }

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"bytes"
 	"fmt"
 	"math"
 	"strconv"
@@ -15,6 +16,9 @@ import (
 
 // Printable returns s with the characters that could steer a terminal spelled as escapes.
 func Printable(s string) string {
+	if isPlain(s) {
+		return s
+	}
 	var b strings.Builder
 	for _, r := range s {
 		if unicode.IsGraphic(r) {
@@ -24,6 +28,16 @@ func Printable(s string) string {
 		}
 	}
 	return b.String()
+}
+
+// isPlain reports whether s is all printable ASCII, as nearly every cell is.
+func isPlain(s string) bool {
+	for i := range len(s) {
+		if s[i] < ' ' || s[i] > '~' {
+			return false
+		}
+	}
+	return true
 }
 
 // Readable returns a cell as people read it: rounded, and with its unit.
@@ -64,24 +78,29 @@ func readableInteger(kind Kind, n int64) string {
 	return humanize.Comma(n)
 }
 
-// plain returns a numeric cell as programs read it, with no unit, exponent or lost digit.
-func (c Column) plain(cell any) string {
+// appendExact appends a numeric cell as programs read it, with no unit, exponent or lost digit.
+func (c Column) appendExact(to []byte, cell any) []byte {
 	switch v := cell.(type) {
 	case int64:
 		if c.Kind == Duration {
-			return exactSeconds(v)
+			return appendSeconds(to, v)
 		}
-		return strconv.FormatInt(v, 10)
+		return strconv.AppendInt(to, v, 10)
 	case float64:
-		return strconv.FormatFloat(v, 'f', -1, 64)
+		return strconv.AppendFloat(to, v, 'f', -1, 64)
 	}
-	return ""
+	return to
 }
 
-func exactSeconds(ns int64) string {
-	sign := ""
+func appendSeconds(to []byte, ns int64) []byte {
 	if ns < 0 {
-		sign, ns = "-", -ns
+		to, ns = append(to, '-'), -ns
 	}
-	return strings.TrimSuffix(strings.TrimRight(fmt.Sprintf("%s%d.%09d", sign, ns/1e9, ns%1e9), "0"), ".")
+	if to = strconv.AppendInt(to, ns/1e9, 10); ns%1e9 == 0 {
+		return to
+	}
+	point := len(to)
+	to = strconv.AppendInt(to, 1e9+ns%1e9, 10) // The point takes the place of the leading 1.
+	to[point] = '.'
+	return bytes.TrimRight(to, "0")
 }

@@ -2,35 +2,40 @@ package table
 
 import (
 	"bufio"
-	"bytes"
 	"encoding/csv"
 	"fmt"
 	"strings"
 	"unicode"
 	"unicode/utf16"
+	"unicode/utf8"
 )
 
-func writeCSV(w *bufio.Writer, t *Table, _ Style) error {
-	out := csv.NewWriter(w)
+// eachRecord gives the keys of the columns, and then the fields of each row, as CSV has them.
+func (t *Table) eachRecord(emit func([]string) error) error {
 	var record []string
 	for _, c := range t.Columns {
 		if c.Key != "" {
 			record = append(record, c.Key)
 		}
 	}
-	if err := out.Write(record); err != nil {
+	if err := emit(record); err != nil {
 		return err
 	}
-	for _, row := range t.Rows {
+	return t.eachRow(func(row []any) error {
 		record = record[:0]
 		for i, c := range t.Columns {
 			if c.Key != "" {
 				record = append(record, csvField(c, row[i]))
 			}
 		}
-		if err := out.Write(record); err != nil {
-			return err
-		}
+		return emit(record)
+	})
+}
+
+func writeCSV(w *bufio.Writer, t *Table, _ Style) error {
+	out := csv.NewWriter(w)
+	if err := t.eachRecord(out.Write); err != nil {
+		return err
 	}
 	out.Flush()
 	return out.Error()
@@ -38,30 +43,28 @@ func writeCSV(w *bufio.Writer, t *Table, _ Style) error {
 
 // writeDelimited prints the fields of CSV, each in quotes, with the mode's character between them.
 func writeDelimited(w *bufio.Writer, t *Table, style Style) error {
-	var keys []any
-	for _, c := range t.Columns {
-		keys = append(keys, c.Key)
-	}
-	for _, row := range append([][]any{keys}, t.Rows...) {
-		var fields []string
-		for i, c := range t.Columns {
-			if c.Key != "" {
-				fields = append(fields, `"`+strings.ReplaceAll(csvField(c, row[i]), `"`, `""`)+`"`)
+	var line []byte
+	return t.eachRecord(func(record []string) error {
+		line = line[:0]
+		for i, field := range record {
+			if i > 0 {
+				line = append(line, style.Mode...)
 			}
+			line = append(append(append(line, '"'), strings.ReplaceAll(field, `"`, `""`)...), '"')
 		}
-		if _, err := w.WriteString(strings.Join(fields, string(style.Mode)) + "\n"); err != nil {
-			return err
-		}
-	}
-	return nil
+		line = append(line, '\n')
+		_, err := w.Write(line)
+		return err
+	})
 }
 
 func csvField(c Column, cell any) string {
 	text, isText := cell.(string)
 	if !isText {
-		return c.plain(cell)
+		var room [32]byte
+		return string(c.appendExact(room[:0], cell))
 	}
-	if strings.IndexAny(text, "=+-@") == 0 {
+	if text != "" && strings.IndexByte("=+-@", text[0]) >= 0 {
 		text = "'" + text // or a spreadsheet would run it as a formula
 	}
 	return Printable(text)
@@ -69,50 +72,54 @@ func csvField(c Column, cell any) string {
 
 // writeJSON lays out objects itself, to keep their keys in column order and their numbers exact.
 func writeJSON(w *bufio.Writer, t *Table, _ Style) error {
-	line := bytes.NewBufferString("[")
-	for r, row := range t.Rows {
-		if r > 0 {
-			line.WriteByte(',')
-		}
-		line.WriteString("\n  {")
-		separator := ""
-		for i, c := range t.Columns {
-			if c.Key != "" {
-				line.WriteString(separator + jsonString(c.Key) + ": " + jsonValue(c, row[i]))
-				separator = ", "
-			}
-		}
-		line.WriteByte('}')
-		if _, err := line.WriteTo(w); err != nil {
-			return err
+	keys, separator := make([]string, len(t.Columns)), ""
+	for i, c := range t.Columns {
+		if c.Key != "" {
+			keys[i], separator = separator+string(appendJSONString(nil, c.Key))+": ", ", "
 		}
 	}
-	line.WriteString("\n]\n")
-	_, err := line.WriteTo(w)
+	line, rows := []byte("["), 0
+	err := t.eachRow(func(row []any) error {
+		if rows++; rows > 1 {
+			line = append(line, ',')
+		}
+		line = append(line, "\n  {"...)
+		for i, key := range keys {
+			if key != "" {
+				line = appendJSON(append(line, key...), t.Columns[i], row[i])
+			}
+		}
+		_, err := w.Write(append(line, '}'))
+		line = line[:0]
+		return err
+	})
+	if err == nil {
+		_, err = w.Write(append(line, "\n]\n"...))
+	}
 	return err
 }
 
-func jsonValue(c Column, cell any) string {
+func appendJSON(to []byte, c Column, cell any) []byte {
 	switch v := cell.(type) {
 	case nil:
-		return "null"
+		return append(to, "null"...)
 	case string:
-		return jsonString(v)
+		return appendJSONString(to, v)
 	}
-	return c.plain(cell)
+	return c.appendExact(to, cell)
 }
 
-// jsonString escapes more than encoding/json, which lets DEL and the C1 controls through.
-func jsonString(s string) string {
-	quoted := []byte{'"'}
+// appendJSONString escapes more than encoding/json, which lets DEL and the C1 controls through.
+func appendJSONString(to []byte, s string) []byte {
+	to = append(to, '"')
 	for _, r := range s {
 		if r != '"' && r != '\\' && unicode.IsGraphic(r) {
-			quoted = append(quoted, string(r)...)
+			to = utf8.AppendRune(to, r)
 			continue
 		}
 		for _, unit := range utf16.AppendRune(nil, r) {
-			quoted = fmt.Appendf(quoted, `\u%04x`, unit)
+			to = fmt.Appendf(to, `\u%04x`, unit)
 		}
 	}
-	return string(append(quoted, '"'))
+	return append(to, '"')
 }

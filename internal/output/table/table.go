@@ -47,6 +47,9 @@ type Table struct {
 	Notes   []string
 	Columns []Column
 	Rows    [][]any
+	// Stream, if set, makes the rows as they are printed, in place of Rows, and may add to Notes.
+	// It can reuse its row. Such a table has no Groups.
+	Stream func(emit func(row []any) error) error
 	// Prose marks a last column that is wrapped to fit a terminal, where names would be cut.
 	Prose bool
 	// Sparse leaves blank, in text, the measures of a row in which all are zero.
@@ -55,6 +58,19 @@ type Table struct {
 
 // Add appends a row, of one cell for each column.
 func (t *Table) Add(cells ...any) { t.Rows = append(t.Rows, cells) }
+
+// eachRow stops at the first error.
+func (t *Table) eachRow(emit func(row []any) error) error {
+	if t.Stream != nil {
+		return t.Stream(emit)
+	}
+	for _, row := range t.Rows {
+		if err := emit(row); err != nil {
+			return err
+		}
+	}
+	return nil
+}
 
 // Mode is a print mode: one of those named below, or a character that delimits fields.
 type Mode string

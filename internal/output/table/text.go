@@ -2,6 +2,7 @@ package table
 
 import (
 	"bufio"
+	"bytes"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,6 +14,8 @@ const (
 	gap = "  "
 	// minNameWidth is the room that the last column keeps before others move to a further panel.
 	minNameWidth = 24
+	// rowsHeld is how many rows of a stream are laid out together.
+	rowsHeld = 4096
 )
 
 // block is a lone column or a group of them, as lines of one width: headings, then rows.
@@ -23,8 +26,8 @@ type block struct {
 
 func (b block) width() int { return widest(b.lines) }
 
-// writeText aligns the table. What is too wide for the terminal is printed as several panels,
-// each ending in the last column, which names the rows.
+// writeText aligns the table. Of a stream it holds only the first rows, whose widths serve for the
+// rest. On a terminal, which may need panels, a stream is laid out so many rows at a time.
 func writeText(w *bufio.Writer, t *Table, style Style) error {
 	var lines []string
 	if t.Title != "" {
@@ -35,19 +38,33 @@ func writeText(w *bufio.Writer, t *Table, style Style) error {
 			lines[i] = "\x1b[1m" + line + "\x1b[0m"
 		}
 	}
-	all, width := blocks(t), style.Width
-	if t.Prose {
-		width = 0
+	held := *t
+	var rest *aligner
+	if t.Stream != nil {
+		err := t.Stream(func(row []any) error {
+			if len(held.Rows) == rowsHeld {
+				if err := writeLines(w, append(lines, held.lines(style.Width)...)); err != nil {
+					return err
+				}
+				if style.Width == 0 {
+					rest = newAligner(&held)
+				}
+				held.Rows, lines = nil, []string{""}
+			}
+			if rest != nil {
+				return rest.write(w, row)
+			}
+			held.Add(slices.Clone(row)...)
+			return nil
+		})
+		if err != nil {
+			return err
+		}
 	}
-	for i, panel := range panels(all, width) {
-		if i > 0 {
-			lines = append(lines, "")
-		}
-		joined := sideBySide(panel)
-		indent := joined.width() - panel[len(panel)-1].width()
-		for _, line := range joined.lines {
-			lines = append(lines, hanging(strings.TrimRight(line, " "), indent, style.Width)...)
-		}
+	if rest == nil {
+		lines = append(lines, held.lines(style.Width)...)
+	} else {
+		lines = nil
 	}
 	if len(t.Notes) > 0 {
 		lines = append(lines, "")
@@ -55,12 +72,74 @@ func writeText(w *bufio.Writer, t *Table, style Style) error {
 	for _, note := range t.Notes {
 		lines = append(lines, wrap(Printable(note), style.Width)...)
 	}
+	return writeLines(w, lines)
+}
+
+func writeLines(w *bufio.Writer, lines []string) error {
 	for _, line := range lines {
 		if _, err := w.WriteString(line + "\n"); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// lines lays out the headings and the Rows. What is too wide for the terminal becomes several panels,
+// each ending in the last column, which names the rows.
+func (t *Table) lines(width int) (lines []string) {
+	panelWidth := width
+	if t.Prose {
+		panelWidth = 0
+	}
+	for i, panel := range panels(blocks(t), panelWidth) {
+		if i > 0 {
+			lines = append(lines, "")
+		}
+		joined := sideBySide(panel)
+		indent := joined.width() - panel[len(panel)-1].width()
+		for _, line := range joined.lines {
+			lines = append(lines, hanging(strings.TrimRight(line, " "), indent, width)...)
+		}
+	}
+	return lines
+}
+
+// An aligner prints rows under those of a table. A cell that does not fit widens its column from there on.
+type aligner struct {
+	*Table
+	widths []int
+	line   []byte
+}
+
+func newAligner(t *Table) *aligner {
+	a := &aligner{Table: t}
+	for i := range t.Columns {
+		a.widths = append(a.widths, columnBlock(t, i).width())
+	}
+	return a
+}
+
+func (a *aligner) write(w *bufio.Writer, row []any) error {
+	line := a.line[:0]
+	for i := range a.Columns {
+		if a.Columns[i].Title == "" {
+			continue
+		}
+		text := a.text(row, i)
+		width := len(text)
+		if !isPlain(text) {
+			width = runewidth.StringWidth(text)
+		}
+		a.widths[i] = max(a.widths[i], width)
+		if padding := strings.Repeat(" ", a.widths[i]-width); a.Columns[i].Kind == Text {
+			line = append(append(append(line, text...), padding...), gap...)
+		} else {
+			line = append(append(append(line, padding...), text...), gap...)
+		}
+	}
+	a.line = append(bytes.TrimRight(line, " "), '\n')
+	_, err := w.Write(a.line)
+	return err
 }
 
 func blocks(t *Table) []block {
@@ -85,16 +164,19 @@ func columnBlock(t *Table, i int) block {
 	c := t.Columns[i]
 	var b block
 	for _, row := range t.Rows {
-		text := c.Readable(row[i])
-		if t.Sparse && c.Measures() && t.isIdle(row) {
-			text = ""
-		}
-		b.lines = append(b.lines, text)
+		b.lines = append(b.lines, t.text(row, i))
 	}
 	if c.Kind == Text {
 		return headed(b, c.Title, runewidth.FillRight)
 	}
 	return headed(b, c.Title, runewidth.FillLeft)
+}
+
+func (t *Table) text(row []any, column int) string {
+	if t.Sparse && t.Columns[column].Measures() && t.isIdle(row) {
+		return ""
+	}
+	return t.Columns[column].Readable(row[column])
 }
 
 func (t *Table) isIdle(row []any) bool {

@@ -1,10 +1,12 @@
 package traffic
 
 import (
+	"cmp"
+	"iter"
 	"slices"
 	"strconv"
 
-	"github.com/waitall/waitall/internal/output/table"
+	"github.com/waitall/waitall/internal/analysis/counts"
 )
 
 // Matrix is the messages between ranks, or between blocks of them.
@@ -21,39 +23,45 @@ type Matrix struct {
 // cell is the first ranks of the sending and the receiving block, the messages, and their bytes.
 type cell [4]int64
 
-func newMatrix(pairs *table.Table, budget int) Matrix {
-	m := Matrix{Block: 1, Cells: make([]cell, 0, len(pairs.Rows))}
-	from, to, messages, bytes := column(pairs, "from"), column(pairs, "to"), column(pairs, "messages"), column(pairs, "bytes")
-	for _, row := range pairs.Rows {
-		if from(row) < 0 || to(row) < 0 {
-			m.Astray += messages(row)
-		} else {
-			m.Cells = append(m.Cells, cell{from(row), to(row), messages(row), bytes(row)})
-		}
-	}
-	for len(m.Cells) > 1 && m.size() > budget {
-		m.coarsen()
+// newMatrix takes the smallest blocks that fit the budget.
+func newMatrix(pairs iter.Seq[counts.Pair], budget int) Matrix {
+	m := Matrix{Block: 1, Cells: []cell{}}
+	for !m.fill(pairs, budget) {
+		m = Matrix{Block: 2 * m.Block, Cells: m.Cells[:0]}
 	}
 	return m
 }
 
-// coarsen doubles the blocks.
-func (m *Matrix) coarsen() {
-	m.Block *= 2
-	for i := range m.Cells {
-		m.Cells[i][0] &= -m.Block
-		m.Cells[i][1] &= -m.Block
-	}
-	slices.SortFunc(m.Cells, func(a, b cell) int { return slices.Compare(a[:2], b[:2]) })
-	merged := m.Cells[:1]
-	for _, c := range m.Cells[1:] {
-		if last := &merged[len(merged)-1]; last[0] == c[0] && last[1] == c[1] {
-			last[2], last[3] = last[2]+c[2], last[3]+c[3]
-		} else {
-			merged = append(merged, c)
+// fill sums the pairs, a row of blocks at a time, and gives up as soon as they do not fit.
+func (m *Matrix) fill(pairs iter.Seq[counts.Pair], budget int) (fits bool) {
+	// The row at hand is Cells[row:], and places finds its cells by receiving block.
+	row, places := 0, map[int64]int{}
+	endRow := func() (fits bool) {
+		slices.SortFunc(m.Cells[row:], func(a, b cell) int { return cmp.Compare(a[1], b[1]) })
+		for ; row < len(m.Cells); row++ {
+			budget -= arraySize(m.Cells[row][:])
 		}
+		clear(places)
+		return budget >= 0 || len(m.Cells) <= 1
 	}
-	m.Cells = merged
+	for p := range pairs {
+		if p.From < 0 || p.To < 0 {
+			m.Astray += p.Messages
+			continue
+		}
+		from, to := int64(p.From)&-m.Block, int64(p.To)&-m.Block
+		if row < len(m.Cells) && m.Cells[row][0] != from && !endRow() {
+			return false
+		}
+		at, known := places[to]
+		if !known {
+			at, m.Cells = len(m.Cells), append(m.Cells, cell{from, to})
+			places[to] = at
+		}
+		m.Cells[at][2] += p.Messages
+		m.Cells[at][3] += p.Bytes
+	}
+	return endRow()
 }
 
 func (m *Matrix) size() (bytes int) {

@@ -6,9 +6,10 @@ import (
 	"context"
 	"slices"
 
+	"github.com/waitall/waitall/experiment"
+	"github.com/waitall/waitall/internal/analysis/counts"
 	"github.com/waitall/waitall/internal/base/words"
 	"github.com/waitall/waitall/internal/output/report"
-	"github.com/waitall/waitall/internal/output/table"
 	"github.com/waitall/waitall/metrics"
 )
 
@@ -62,7 +63,13 @@ func Build(ctx context.Context, side report.Side, budget int) (*Section, error) 
 		if err != nil {
 			return nil, err
 		}
-		s.Inside = newMatrix(pairs, left/2)
+		var sent []counts.Pair
+		for _, row := range pairs.Rows {
+			sent = append(sent, counts.Pair{
+				From: experiment.Rank(row[0].(int64)), To: experiment.Rank(row[1].(int64)), Messages: row[2].(int64), Bytes: row[3].(int64),
+			})
+		}
+		s.Inside = newMatrix(slices.Values(sent), left/2)
 	}
 	s.Program = Matrix{Missing: obstacle(side.Subject, metrics.MPISend), Block: 1, Cells: []cell{}}
 	if s.Sizes.Missing = s.Program.Missing; s.Program.Missing == "" {
@@ -75,20 +82,16 @@ func Build(ctx context.Context, side report.Side, budget int) (*Section, error) 
 }
 
 func (s *Section) addProgram(ctx context.Context, subject report.Subject, budget int) error {
-	pairs, err := report.Matrix(ctx, subject, 0)
+	sent, err := counts.MatrixOf(ctx, subject, counts.ByReceiver)
 	if err != nil {
 		return err
 	}
-	s.Program = newMatrix(pairs, budget)
-	sizes, err := report.Sizes(ctx, subject)
-	if err != nil {
-		return err
+	s.Program = newMatrix(sent.Pairs, budget)
+	bins, err := counts.Sizes(ctx, subject)
+	for _, bin := range bins {
+		s.Sizes.Bins = append(s.Sizes.Bins, SizeBin{bin.Least, bin.Messages, bin.Bytes})
 	}
-	least, messages, bytes := column(sizes, "min_size"), column(sizes, "messages"), column(sizes, "bytes")
-	for _, row := range sizes.Rows {
-		s.Sizes.Bins = append(s.Sizes.Bins, SizeBin{least(row), messages(row), bytes(row)})
-	}
-	return nil
+	return err
 }
 
 func (s *Section) addNotes(subject report.Subject) {
@@ -107,12 +110,6 @@ func obstacle(subject report.Subject, m metrics.Metric) string {
 		return cut(err.Error())
 	}
 	return ""
-}
-
-// column returns a reader of the integers under a key of a report.
-func column(t *table.Table, key string) func(row []any) int64 {
-	at := slices.IndexFunc(t.Columns, func(c table.Column) bool { return c.Key == key })
-	return func(row []any) int64 { return row[at].(int64) }
 }
 
 func cut(remark string) string { return words.Shorten(remark, longestRemark) }
