@@ -177,6 +177,8 @@ type Loose struct {
 	Peer    experiment.Rank
 	Tag     int32
 	Bytes   int64
+	// Sends is set if the operation is a send.
+	Sends bool
 	// Absent has the members that a collective lacks, Peer first.
 	Absent []experiment.Rank
 }

@@ -188,7 +188,7 @@ func (g *pairing) reorder(rank *Rank, call *Event, op *Op) {
 func (g *pairing) conclude(t *transfer, r *receipt) {
 	ch := t.channel
 	ofSend := func(problem Problem) {
-		g.report(Loose{Call: t.Sent, Index: t.Index, Problem: problem, Comm: ch.comm, Peer: ch.to, Tag: ch.tag, Bytes: t.bytes})
+		g.report(Loose{Call: t.Sent, Index: t.Index, Problem: problem, Comm: ch.comm, Peer: ch.to, Tag: ch.tag, Bytes: t.bytes, Sends: true})
 	}
 	ofReceive := func(problem Problem) {
 		call := r.call

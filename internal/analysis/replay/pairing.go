@@ -104,8 +104,13 @@ func (p *play) pair(ctx context.Context) error {
 	defer readers.Wait()
 	defer close(g.unread)
 	defer stop()
+	unpaired, impossible := p.Unpaired, p.Impossible
 	p.Unpaired, p.Impossible = 0, 0
-	return g.run(ctx)
+	err := g.run(ctx)
+	if err != nil { // The counts of a part must not replace those of the whole.
+		p.Unpaired, p.Impossible = unpaired, impossible
+	}
+	return err
 }
 
 func (g *pairing) readAhead(ctx context.Context) {

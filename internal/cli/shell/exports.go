@@ -30,7 +30,7 @@ func exportCommands() []command {
 			forDiff: "use diff -web, or export each experiment for go tool pprof -diff_base"},
 		{name: "web", numbered: true, kind: output, diffs: true, prepare: prepareWeb,
 			help: "Serve pprof's web interface on this machine, at port N or a free one"},
-		{name: "perfetto", arguments: file, kind: output, help: "Write a trace of calls and messages for Perfetto",
+		{name: "perfetto", arguments: file, kind: output, needs: needing(), help: "Write a trace of calls and messages for Perfetto",
 			prepare: exporter{name: "perfetto", binary: true, write: writeTrace}.prepare},
 		{name: "folded", arguments: file, kind: output, needs: chosen, help: "Write folded stacks of the first metric, for flame-graph tools",
 			prepare: exporter{name: "folded", write: writeFolded}.prepare},

@@ -18,7 +18,7 @@ func messageCommands() []command {
 			prepare: tabulated(func(ctx context.Context, s *session) (*table.Table, error) {
 				return report.Sizes(ctx, s.subject)
 			})},
-		{name: "messages", kind: output, help: "List each message with its send and its receive",
+		{name: "messages", kind: output, needs: needing(), help: "List each message with its send and its receive",
 			prepare: limited(report.Messages)},
 		{name: "verify", kind: output, needs: needing(verify.Pairs), reach: wholeRun, compare: keptApart, prepare: always(printVerdict),
 			help: "Exit with 1, and list the calls, if anything does not pair or is missing"},

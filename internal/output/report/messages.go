@@ -1,27 +1,19 @@
 package report
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/waitall/waitall/experiment"
+	"github.com/waitall/waitall/internal/analysis/messages"
 	"github.com/waitall/waitall/internal/analysis/run"
-	"github.com/waitall/waitall/internal/analysis/trace"
 	"github.com/waitall/waitall/internal/output/table"
 	"github.com/waitall/waitall/metrics"
 )
 
-// listedMessage is a matched message of one run.
-type listedMessage struct {
-	*trace.Message
-	calls *callerNames
-	sent  time.Duration
-}
-
 // Messages returns the matched messages from or to a selected rank whose sends pass the scope, in order of send time.
+// The runs are replayed as the table is printed.
 func Messages(ctx context.Context, subject Subject, limit int) (*table.Table, error) {
 	if err := subject.Check(metrics.SetOf(metrics.MPISend)); err != nil {
 		return nil, err
@@ -32,65 +24,41 @@ func Messages(ctx context.Context, subject Subject, limit int) (*table.Table, er
 		{Key: "send_time", Title: "Sent", Kind: table.Duration}, {Key: "receive_time", Title: "Received", Kind: table.Duration},
 		{Key: "sent_by", Title: "Sent by"}, {Key: "posted_by", Title: "Posted by"}, {Key: "received_by", Title: "Received by"},
 	}}
-	var listed []listedMessage
-	for _, run := range subject {
-		matched, err := run.Trace(ctx)
-		if err != nil {
-			return nil, err
+	t.Stream = func(emit func([]any) error) error {
+		var row []any
+		var callers []func(experiment.StackID) any
+		for _, r := range subject {
+			callers = append(callers, callerCells(r))
 		}
-		passes, err := messageTest(ctx, run)
-		if err != nil {
-			return nil, err
-		}
-		calls := &callerNames{matched, run.View, map[experiment.StackID]any{}}
-		for i := range matched.Messages {
-			m := &matched.Messages[i]
-			if (run.Selected.Has(calls.rank(m.Sent)) || run.Selected.Has(calls.rank(m.Posted))) && passes(m) {
-				listed = append(listed, listedMessage{m, calls, matched.Call(m.Sent).Start})
+		unpaired, err := messages.List(ctx, subject, limit, func(m *messages.Message) error {
+			var received any
+			if m.Completed {
+				received = int64(m.Arrived)
 			}
+			caller := callers[m.Run]
+			row = append(row[:0], int64(m.From), int64(m.To), int64(m.Tag), m.Bytes, int64(m.Sent), received,
+				caller(m.SentBy), caller(m.PostedBy), caller(m.ReceivedBy))
+			return emit(row)
+		})
+		for _, r := range unpaired {
+			t.Notes = append(t.Notes, fmt.Sprintf("Some operations of %s do not pair; -verify lists them.", r.Path))
 		}
-		if len(matched.Loose) > 0 {
-			t.Notes = append(t.Notes, fmt.Sprintf("Some operations of %s do not pair; -verify lists them.", run.Path))
-		}
-	}
-	slices.SortStableFunc(listed, func(a, b listedMessage) int {
-		return cmp.Or(cmp.Compare(a.sent, b.sent), cmp.Compare(a.Sent.Thread, b.Sent.Thread), cmp.Compare(a.Sent.Call, b.Sent.Call))
-	})
-	if limit > 0 {
-		listed = listed[:min(limit, len(listed))]
-	}
-	for _, m := range listed {
-		var received any
-		if m.Received != trace.None {
-			received = int64(m.calls.Call(m.Received).End)
-		}
-		t.Add(int64(m.calls.rank(m.Sent)), int64(m.calls.rank(m.Posted)), int64(m.Tag), m.Bytes, int64(m.sent), received,
-			m.calls.cell(m.Sent), m.calls.cell(m.Posted), m.calls.cell(m.Received))
+		return err
 	}
 	return t, nil
 }
 
-// callerNames finds the program's function that made a call, once for each stack.
-type callerNames struct {
-	*trace.Trace
-	view  run.FrameView
-	cells map[experiment.StackID]any
-}
-
-func (c *callerNames) rank(ref trace.Ref) experiment.Rank { return c.Threads[ref.Thread].Rank }
-
-// cell is nil for a call that did not happen or was not recorded.
-func (c *callerNames) cell(ref trace.Ref) any {
-	if ref == trace.None || c.Call(ref).Stack == 0 {
-		return nil
-	}
-	stack := c.Call(ref).Stack
-	if c.cells[stack] == nil {
-		frames := c.Experiment.Frames(stack)
-		c.cells[stack] = experiment.UnknownFunction
-		if at := slices.IndexFunc(frames, func(f experiment.Frame) bool { return !f.MPI }); at >= 0 {
-			c.cells[stack] = c.view.Name(frames[at], map[string]string{})
+// callerCells returns a function that names the program's function that made a call, or gives nil for no stack.
+func callerCells(r *run.Run) func(experiment.StackID) any {
+	cells, short := make([]any, r.StackCount()), map[string]string{}
+	return func(stack experiment.StackID) any {
+		if stack != 0 && cells[stack] == nil {
+			frames := r.Frames(stack)
+			cells[stack] = experiment.UnknownFunction
+			if at := slices.IndexFunc(frames, func(f experiment.Frame) bool { return !f.MPI }); at >= 0 {
+				cells[stack] = r.View.Name(frames[at], short)
+			}
 		}
+		return cells[stack]
 	}
-	return c.cells[stack]
 }

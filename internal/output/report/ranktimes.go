@@ -6,6 +6,7 @@ import (
 
 	"github.com/waitall/waitall/experiment"
 	"github.com/waitall/waitall/internal/analysis/efficiency"
+	"github.com/waitall/waitall/internal/analysis/totals"
 	"github.com/waitall/waitall/metrics"
 )
 
@@ -31,11 +32,11 @@ func TimesByRank(ctx context.Context, subject Subject, wanted metrics.Set) (*Ran
 		if times.Useful != nil {
 			run.Want(efficiency.Selected)
 		}
-		totals, err := TotalsOf(ctx, run, wanted)
+		found, err := totals.Of(ctx, run, wanted)
 		if err != nil {
 			return nil, err
 		}
-		for key, values := range totals.All() {
+		for key, values := range found.All() {
 			times.Totals.Add(key.Rank, values)
 		}
 		if times.Useful == nil {

@@ -4,6 +4,7 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/waitall/waitall/experiment"
+	"github.com/waitall/waitall/internal/analysis/replay"
 )
 
 // opForm says what an operation is called among a call's arguments, and which of its fields mean something.
@@ -31,7 +32,7 @@ var opForms = [...]opForm{
 }
 
 // describeOps gives a call an argument for each kind of operation: a list of those that are selected.
-func (r *runWriter) describeOps(event message, t *thread, call *experiment.Event) message {
+func (r *runWriter) describeOps(event message, call *replay.Event) message {
 	var room [128]byte
 	var present uint32
 	for i := range call.Ops {
@@ -43,8 +44,8 @@ func (r *runWriter) describeOps(event message, t *thread, call *experiment.Event
 		}
 		list := r.list[:0]
 		for i := range call.Ops {
-			if op := &call.Ops[i]; int(op.Kind) == kind && r.keepsOp(t.calls, call, op) {
-				list = list.nested(annotationArray, r.describe(room[:0], annotationDict, op))
+			if op := &call.Ops[i]; int(op.Kind) == kind && op.Kept {
+				list = list.nested(annotationArray, r.describe(room[:0], annotationDict, &op.Op))
 			}
 		}
 		if len(list) > 0 {

@@ -3,75 +3,64 @@ package perfetto
 import (
 	"fmt"
 	"math"
-	"strings"
 	"time"
 
 	"github.com/waitall/waitall/experiment"
-	"github.com/waitall/waitall/internal/analysis/trace"
-	"github.com/waitall/waitall/internal/analysis/waiting"
+	"github.com/waitall/waitall/internal/analysis/replay"
 )
 
 // lane is a track of calls, which is taken until the last of them ends.
 type lane struct {
 	track trackID
 	until time.Duration
-}
-
-// title names a track of the thread. The first thread stands for its rank.
-func (t *thread) title(what string) string {
-	if t.number != 1 {
-		what = fmt.Sprintf("thread %d %s", t.number, what)
-	}
-	return strings.TrimSpace(fmt.Sprintf("rank %d %s", t.rank.number, what))
+	// held is the last moment of the track that was held back, or nil.
+	held *moment
 }
 
 // laneFor finds a track that is free for a call. Slices on one track must nest, and runs of polls do not.
-func (r *runWriter) laneFor(t *thread, start, end time.Duration) trackID {
+func (r *runWriter) laneFor(t *thread, start, end time.Duration) *lane {
 	for i := range t.lanes {
 		if l := &t.lanes[i]; l.until <= start {
 			l.until = end
-			return l.track
+			return l
 		}
 	}
 	// The first thread's calls are on the rank's own track, where they show while it is folded.
-	track := t.rank.track
+	track := t.group.track
 	if len(t.lanes) > 0 {
-		track = r.track(track, t.title(fmt.Sprintf("overlap %d", len(t.lanes))))
-	} else if t.number != 1 {
-		track = r.track(track, t.title(""))
+		track = r.track(track, t.nextOrder(), t.title(fmt.Sprintf("overlap %d", len(t.lanes))))
+	} else if t.Number != 1 {
+		track = r.track(track, t.nextOrder(), t.title(""))
 	}
-	t.lanes = append(t.lanes, lane{track, end})
-	return track
+	t.lanes = append(t.lanes, lane{track: track, until: end})
+	return &t.lanes[len(t.lanes)-1]
 }
 
-func (r *runWriter) writeCall(t *thread, index int32, call *experiment.Event) {
-	start, end := t.time(call.Start), t.time(max(call.Start, call.End))
-	track := r.laneFor(t, start, end)
-	event := r.withStack(typeSliceBegin, track, call.Stack)
+func (r *runWriter) writeCall(t *thread, call *replay.Event) {
+	end := max(call.Start, call.End)
+	l := r.laneFor(t, call.Start, end)
+	event := r.withStack(typeSliceBegin, l.track, call.Stack)
 	if call.Kind == experiment.Polls {
 		event = r.argument(r.argument(event, eventAnnotations, "polls", call.Count), eventAnnotations, "busy_ns", int64(call.Busy))
 	}
-	event = r.describeOps(event, t, call)
-	ends := take(&t.ends, index, messageEnd.callIndex)
-	for _, sent := range ends {
-		if !sent.received && r.keptEnds[sent.message] == 2 {
-			event = event.fixed(eventFlows, r.firstFlow+uint64(sent.message))
+	r.beginCall(l, call, r.describeOps(event, call))
+	if call.Wait != nil {
+		r.writeWait(l, call.Start, call.Wait)
+	}
+	if len(t.arrivals) > 0 && t.arrivals[0].Received.Number == call.Number {
+		for i := range t.arrivals {
+			r.writeArrival(l, end, &t.arrivals[i])
+		}
+		t.arrivals = t.arrivals[:0]
+		if cap(t.arrivals) > 4 { // Thousands of threads must not each keep room for many.
+			t.arrivals = nil
 		}
 	}
-	r.emit(start, event)
-	for _, wait := range take(&t.waits, index, func(w waiting.Wait) int32 { return w.Call.Call }) {
-		r.writeWait(track, start, min(start+wait.Until-r.trace.Call(wait.Call).Start, end), &wait)
-	}
-	for _, received := range ends {
-		if received.received && r.keptEnds[received.message] == 2 {
-			r.writeArrival(track, end, received)
-		}
-	}
-	r.emit(end, r.begin(typeSliceEnd, track))
+	r.emitOn(l, end, r.begin(typeSliceEnd, l.track))
 }
 
 // writeWait nests the waiting in its call, named for the kind that it is mostly.
-func (r *runWriter) writeWait(track trackID, start, end time.Duration, wait *waiting.Wait) {
+func (r *runWriter) writeWait(l *lane, start time.Duration, wait *replay.Wait) {
 	name := "waiting in collective"
 	switch max(wait.LateSender, wait.LateReceiver, wait.Collective) {
 	case wait.LateSender:
@@ -79,37 +68,21 @@ func (r *runWriter) writeWait(track trackID, start, end time.Duration, wait *wai
 	case wait.LateReceiver:
 		name = "waiting for receiver"
 	}
-	event := r.argument(r.named(typeSliceBegin, track, name), eventAnnotations, "wait_ns", int64(wait.Length()))
-	if wait.Cause != trace.None {
-		event = r.argument(event, eventAnnotations, "late_rank", int64(r.trace.Threads[wait.Cause.Thread].Rank))
-	}
-	r.emit(start, event)
-	r.emit(max(start, end), r.begin(typeSliceEnd, track))
-}
-
-// writeArrival ends a message's flow at an instant that closes the receiving call. The call itself will
-// not do: Perfetto drops or reverses a flow into a slice that began first, as one that waited did.
-func (r *runWriter) writeArrival(track trackID, at time.Duration, end messageEnd) {
-	op, m := r.operation(end), &r.trace.Messages[end.message]
-	event, id := r.describe(r.named(typeInstant, track, "message"), eventAnnotations, &op), r.firstFlow+uint64(end.message)
-	if r.trace.Call(m.Sent).Start < r.trace.Call(m.Received).End {
-		event = event.fixed(eventTerminatingFlows, id)
-	} else { // Perfetto may meet this end first, and would ignore a terminating one.
-		event = event.fixed(eventFlows, id)
-	}
-	r.emit(at, event)
+	event := r.argument(r.named(typeSliceBegin, l.track, name), eventAnnotations, "wait_ns", int64(wait.Length()))
+	r.emitOn(l, start, r.argument(event, eventAnnotations, "late_rank", int64(r.run.Threads[wait.Cause.Thread].Rank.Number)))
+	r.emitOn(l, max(start, wait.Until), r.begin(typeSliceEnd, l.track))
 }
 
 // writeUnfinished begins the call in which a thread's log ends. Perfetto shows that it did not end.
 func (r *runWriter) writeUnfinished(t *thread) {
-	u := t.calls.Unfinished
-	if u == nil || !r.keeps(t.calls, &experiment.Event{Kind: experiment.Call, Stack: u.Stack, Start: u.Start, End: u.Start, Count: 1}) {
+	u := t.Calls.Unfinished
+	start := u.Start + t.Rank.Shift
+	if !r.keeps(t, &experiment.Event{Kind: experiment.Call, Stack: u.Stack, Start: start, End: start, Count: 1}) {
 		return
 	}
-	track := r.laneFor(t, t.time(u.Start), math.MaxInt64)
-	event := r.withStack(typeSliceBegin, track, u.Stack)
+	event := r.withStack(typeSliceBegin, r.laneFor(t, start, math.MaxInt64).track, u.Stack)
 	if u.Peer != experiment.NoRank {
 		event = r.argument(event, eventAnnotations, "peer", int64(u.Peer))
 	}
-	r.emit(t.time(u.Start), event)
+	r.emit(start, event)
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/waitall/waitall/experiment"
+	"github.com/waitall/waitall/internal/analysis/replay"
 )
 
 // byteCounter is a running total, whose track is declared when it first grows.
@@ -22,13 +23,13 @@ type variableSeries struct {
 }
 
 // countBytes follows mpibytessent and mpibytesrecv.
-func (r *runWriter) countBytes(t *thread, call *experiment.Event) {
+func (r *runWriter) countBytes(t *thread, call *replay.Event) {
 	var sent, received int64
 	for i := range call.Ops {
 		switch op := &call.Ops[i]; {
-		case op.Kind == experiment.OpSend && !t.rank.withdrawn[op.Request] && r.keepsOp(t.calls, call, op):
+		case op.Sends() && op.Kept:
 			sent += op.Bytes
-		case op.Kind == experiment.OpReceive && r.keepsOp(t.calls, call, op):
+		case op.Kind == experiment.OpReceive && op.Kept:
 			received += op.Bytes
 		}
 	}
@@ -41,29 +42,32 @@ func (r *runWriter) grow(t *thread, counter *byteCounter, name string, at time.D
 		return
 	}
 	if counter.track == 0 {
-		counter.track = r.counterTrack(t.rank.track, t.title(name), unitBytes)
+		counter.track = r.counterTrack(t.group.track, t.nextOrder(), t.title(name), unitBytes)
 	}
 	counter.total += by
-	r.emit(t.time(at), r.begin(typeCounter, counter.track).varint(eventCounterValue, uint64(counter.total)))
+	r.emit(at, r.begin(typeCounter, counter.track).varint(eventCounterValue, uint64(counter.total)))
 }
 
-func (r *runWriter) writeReadings(t *thread, call *experiment.Event) {
+func (r *runWriter) writeReadings(t *thread, call *replay.Event) {
 	for i := range call.Ops {
 		op := &call.Ops[i]
 		if op.Kind != experiment.OpReading || math.IsNaN(op.Value) || math.IsInf(op.Value, 0) {
 			continue
 		}
 		series := variableSeries{op.Variable, op.Comm}
-		if t.rank.variables[series] == 0 {
-			t.rank.variables[series] = r.counterTrack(t.rank.track, r.seriesTitle(t.rank, series), unitUnspecified)
+		if t.group.variables == nil {
+			t.group.variables = map[variableSeries]trackID{}
 		}
-		r.emit(t.time(call.End), r.begin(typeCounter, t.rank.variables[series]).fixed(eventDoubleValue, math.Float64bits(op.Value)))
+		if t.group.variables[series] == 0 {
+			t.group.variables[series] = r.counterTrack(t.group.track, t.nextOrder(), r.seriesTitle(t, series), unitUnspecified)
+		}
+		r.emit(call.End, r.begin(typeCounter, t.group.variables[series]).fixed(eventDoubleValue, math.Float64bits(op.Value)))
 	}
 }
 
-func (r *runWriter) seriesTitle(k *rank, series variableSeries) string {
-	variable := k.process.Variables[series.variable]
-	title := fmt.Sprintf("rank %d %s", k.number, cmp.Or(variable.Name, fmt.Sprintf("variable %d", variable.Index)))
+func (r *runWriter) seriesTitle(t *thread, series variableSeries) string {
+	variable := t.Rank.Process.Variables[series.variable]
+	title := fmt.Sprintf("%s %s", t.group.name, cmp.Or(variable.Name, fmt.Sprintf("variable %d", variable.Index)))
 	if series.comm != 0 && !r.run.Comm(series.comm).World {
 		title += fmt.Sprintf(" on comm %d", series.comm)
 	}

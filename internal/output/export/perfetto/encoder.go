@@ -41,8 +41,8 @@ type encoder struct {
 	// err is the first error of out.
 	err    error
 	tracks trackID
-	// flows is how many flow IDs have been given out.
-	flows uint64
+	// origin is the time that is written as zero. Perfetto has no negative times, and a process can begin before the ranks do.
+	origin time.Duration
 
 	texts  map[internedText]uint64
 	frames map[internedFrame]uint64
@@ -83,20 +83,20 @@ func (e *encoder) send(packet message) {
 	_, e.err = e.out.Write(e.framed)
 }
 
-// track declares a track, which is shown after its earlier siblings.
-func (e *encoder) track(parent trackID, name string) trackID {
-	return e.declare(parent, name, message{}.varint(trackChildOrdering, orderingExplicit))
+// track declares a track, which is shown after its siblings of a lower order.
+func (e *encoder) track(parent trackID, order int, name string) trackID {
+	return e.declare(parent, order, name, message{}.varint(trackChildOrdering, orderingExplicit))
 }
 
-func (e *encoder) counterTrack(parent trackID, name string, unit uint64) trackID {
-	return e.declare(parent, name, message{}.nested(trackCounter, message{}.varint(counterUnit, unit)))
+func (e *encoder) counterTrack(parent trackID, order int, name string, unit uint64) trackID {
+	return e.declare(parent, order, name, message{}.nested(trackCounter, message{}.varint(counterUnit, unit)))
 }
 
-func (e *encoder) declare(parent trackID, name string, descriptor message) trackID {
+func (e *encoder) declare(parent trackID, order int, name string, descriptor message) trackID {
 	e.tracks++
 	descriptor = descriptor.varint(trackUUID, uint64(e.tracks)).text(trackName, name)
 	if parent != 0 {
-		descriptor = descriptor.varint(trackParent, uint64(parent)).varint(trackOrderRank, uint64(e.tracks))
+		descriptor = descriptor.varint(trackParent, uint64(parent)).varint(trackOrderRank, uint64(order))
 	}
 	e.send(e.packet[:0].nested(packetTrackDescriptor, descriptor))
 	return e.tracks
@@ -113,7 +113,7 @@ func (e *encoder) named(kind uint64, track trackID, name string) message {
 
 func (e *encoder) emit(at time.Duration, event message) {
 	e.event = event
-	e.send(e.packet[:0].varint(packetTimestamp, uint64(max(at, 0))).nested(packetTrackEvent, event))
+	e.send(e.packet[:0].varint(packetTimestamp, uint64(max(at-e.origin, 0))).nested(packetTrackEvent, event))
 }
 
 // argument appends a named number, as an event's annotation or as an entry of one.

@@ -1,30 +1,31 @@
 // Package perfetto streams experiments as a protobuf trace for Perfetto.
 //
-// Packets go out rank by rank and thread by thread; Perfetto puts them in order of time.
+// Packets go out as the replay tells of calls. Perfetto puts them in order of time, and keeps the order of those with the same time.
 package perfetto
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
-	"slices"
-	"time"
+	"math"
+	"path/filepath"
+	"strings"
 
 	"github.com/waitall/waitall/experiment"
 	"github.com/waitall/waitall/internal/analysis/replay"
 	"github.com/waitall/waitall/internal/analysis/run"
-	"github.com/waitall/waitall/internal/analysis/trace"
-	"github.com/waitall/waitall/internal/output/report"
+	"github.com/waitall/waitall/internal/analysis/totals"
+	"github.com/waitall/waitall/metrics"
 )
 
 // Write writes the selected events of each run.
-func Write(ctx context.Context, w io.Writer, subject report.Subject) error {
+func Write(ctx context.Context, w io.Writer, runs []*run.Run) error {
 	e := newEncoder(w)
-	for _, run := range subject {
+	for i, run := range runs {
 		r := runWriter{
-			encoder: e, run: run, scope: run.Filter(), framesOf: run.StackViewer(),
-			stacks: make([]shownStack, run.StackCount()),
+			encoder: e, run: run, number: i, filter: run.Filter(), framesOf: run.StackViewer(),
+			stacks: make([]shownStack, run.StackCount()), threads: make([]thread, len(run.Threads)),
+			early: map[flowID]bool{}, undecided: map[flowID]heldEvent{},
 		}
 		if err := r.write(ctx); err != nil {
 			return err
@@ -36,17 +37,17 @@ func Write(ctx context.Context, w io.Writer, subject report.Subject) error {
 type runWriter struct {
 	*encoder
 	run      *run.Run
-	scope    replay.Filter
+	number   int // among the runs
+	filter   replay.Filter
 	framesOf func(experiment.StackID) []experiment.Frame
 	stacks   []shownStack
-	list     message // reused by describeOps
+	threads  []thread // as the run's
+	list     message  // reused by describeOps
 
-	// trace is nil where no calls were recorded.
-	trace *trace.Trace
-	// keptEnds counts, for each of the trace's messages, the ends that are selected.
-	keptEnds []uint8
-	// firstFlow is the flow ID of the trace's first message.
-	firstFlow uint64
+	// early says whether a flow is drawn, if that was known before its call was heard.
+	early map[flowID]bool
+	// undecided has the beginnings of calls that are held until it is known.
+	undecided map[flowID]heldEvent
 }
 
 // shownStack is a stack that has been interned, with the name of its leaf.
@@ -55,77 +56,136 @@ type shownStack struct {
 	leaf string
 }
 
-// rank is one rank of one process, with its selected threads in order.
-type rank struct {
-	process *experiment.Process
-	number  experiment.Rank
-	threads []*thread
-	// withdrawn holds the requests that were cancelled or failed, whose bytes were never sent.
-	withdrawn map[experiment.RequestID]bool
-
+// group is the track of a rank, or of a process outside the ranks, under which those of its threads are shown.
+type group struct {
+	name      string
 	track     trackID
 	variables map[variableSeries]trackID
 }
 
+// thread is the tracks of a thread, which are declared when they are first needed.
+type thread struct {
+	*replay.Thread
+	// group is nil unless its rank is selected.
+	group          *group
+	lanes          []lane
+	samples        trackID
+	sent, received byteCounter
+	tracks         uint16
+
+	// heard is the number of its last call so far, and arrivals are the messages that its next call completes.
+	heard    int64
+	arrivals []replay.Message
+}
+
 func (r *runWriter) write(ctx context.Context) error {
-	ranks := r.listRanks()
-	if err := r.match(ctx, ranks); err != nil {
+	r.declareGroups()
+	err := r.run.Play(ctx, replay.Listener{
+		Calls: true, Samples: true, Paired: r.hear, Message: r.hearMessage, Loose: r.hearLoose, Err: func() error { return r.err },
+	})
+	if err != nil {
 		return err
 	}
-	jobs := map[int]trackID{}
-	for _, k := range ranks {
-		job := k.process.Job
-		if jobs[job] == 0 {
-			name := r.run.Path
-			if len(r.run.Jobs) > 1 {
-				name += fmt.Sprintf(", job %d", job+1)
-			}
-			jobs[job] = r.track(0, name)
+	for i := range r.threads {
+		if t := &r.threads[i]; t.group != nil && t.Calls != nil && t.Calls.Unfinished != nil {
+			r.writeUnfinished(t)
 		}
-		k.track, k.variables = r.track(jobs[job], fmt.Sprintf("rank %d", k.number)), map[variableSeries]trackID{}
-		for _, t := range k.threads {
-			if err := r.writeThread(ctx, t); err != nil {
-				return err
-			}
-		}
+	}
+	if totals.Available(r.run.Experiment).Has(metrics.MPICalls) {
+		r.run.NoteWaits()
 	}
 	return nil
 }
 
-// listRanks returns the selected ranks in order of job and number.
-func (r *runWriter) listRanks() (ranks []*rank) {
-	for _, process := range r.run.Processes {
-		var k *rank
-		for _, stream := range process.Streams {
-			if !r.run.Selected.Has(stream.Rank) {
-				continue
+// declareGroups gives each selected rank a track under its job's, and sets the origin of the run's times.
+func (r *runWriter) declareGroups() {
+	jobs := map[int]trackID{}
+	var last *replay.Rank
+	var g *group
+	r.origin = 0
+	for _, rank := range r.run.Ranks {
+		if !r.run.Selected.Has(rank.Number) {
+			continue
+		}
+		job := rank.Process.Job
+		if jobs[job] == 0 {
+			name := r.run.Path
+			if job < 0 {
+				name += ", outside the ranks"
+			} else if len(r.run.Jobs) > 1 {
+				name += fmt.Sprintf(", job %d", job+1)
 			}
-			if k == nil || k.number != stream.Rank {
-				k = &rank{process: process, number: stream.Rank, withdrawn: map[experiment.RequestID]bool{}}
-				ranks = append(ranks, k)
+			jobs[job] = r.track(0, 0, name)
+		}
+		if last == nil || job < 0 || last.Process.Job != job || last.Number != rank.Number {
+			if g = (&group{name: fmt.Sprintf("rank %d", rank.Number)}); job < 0 {
+				g.name = processName(rank.Process)
 			}
-			if len(k.threads) == 0 || k.threads[len(k.threads)-1].number != stream.Thread {
-				k.threads = append(k.threads, &thread{rank: k, number: stream.Thread})
-			}
-			if t := k.threads[len(k.threads)-1]; stream.Samples {
-				t.samples = stream
-			} else {
-				t.calls = stream
-			}
+			g.track = r.track(jobs[job], rank.Index+1, g.name)
+		}
+		for _, t := range rank.Threads {
+			r.threads[t.Index].Thread, r.threads[t.Index].group = t, g
+		}
+		last, r.origin = rank, min(r.origin, rank.Process.Start)
+	}
+}
+
+func processName(p *experiment.Process) string {
+	return fmt.Sprintf("%s (process %d)", filepath.Base(p.Program), p.PID)
+}
+
+// title names a track of the thread. The first thread stands for its rank.
+func (t *thread) title(what string) string {
+	if t.Number != 1 {
+		what = fmt.Sprintf("thread %d %s", t.Number, what)
+	}
+	return strings.TrimSpace(t.group.name + " " + what)
+}
+
+// A group's tracks are shown thread by thread, each thread's in order of their first use, with its samples last.
+const samplesPlace = math.MaxUint16
+
+func (t *thread) order(place uint16) int { return min(t.Number, math.MaxInt16)<<16 | int(place) }
+
+func (t *thread) nextOrder() int {
+	t.tracks = min(t.tracks+1, samplesPlace-1)
+	return t.order(t.tracks)
+}
+
+func (r *runWriter) hear(e *replay.Event) {
+	t := &r.threads[e.Thread]
+	if e.Kind == experiment.Sample {
+		if t.group != nil && e.Kept {
+			r.writeSample(t, e)
+		}
+		return
+	}
+	switch t.heard = e.Number; {
+	case t.group == nil:
+	case e.Kept:
+		r.writeCall(t, e)
+		r.countBytes(t, e)
+		r.writeReadings(t, e)
+	case e.Kind == experiment.Unrecorded && r.keeps(t, &experiment.Event{Kind: e.Kind, Start: e.Start, End: e.End}):
+		r.writeReadings(t, e)
+	}
+	if len(r.early) > 0 {
+		for id := range r.sends(e) {
+			delete(r.early, id)
 		}
 	}
-	slices.SortStableFunc(ranks, func(a, b *rank) int {
-		return cmp.Or(cmp.Compare(a.process.Job, b.process.Job), cmp.Compare(a.number, b.number))
-	})
-	return ranks
 }
 
-func (r *runWriter) keeps(stream *experiment.Stream, event *experiment.Event) bool {
-	return r.scope.Keep == nil || r.scope.Keep(stream, event)
+// keeps judges what the replay does not count among a thread's calls.
+func (r *runWriter) keeps(t *thread, event *experiment.Event) bool {
+	return r.filter.Keep == nil || r.filter.Keep(t.Calls, event)
 }
 
-func (r *runWriter) keepsOp(stream *experiment.Stream, event *experiment.Event, op *experiment.Op) bool {
-	return r.scope.KeepOp == nil || r.scope.KeepOp(stream, event, op)
+func (r *runWriter) writeSample(t *thread, sample *replay.Event) {
+	if t.samples == 0 {
+		t.samples = r.track(t.group.track, t.order(samplesPlace), t.title("samples"))
+	}
+	r.emit(sample.Start, r.argument(r.withStack(typeInstant, t.samples, sample.Stack), eventAnnotations, "cpu_ns", int64(sample.Busy)))
 }
 
 // withStack starts an event that is named for the leaf of its stack.
@@ -141,37 +201,3 @@ func (r *runWriter) withStack(kind uint64, track trackID, id experiment.StackID)
 	}
 	return r.named(kind, track, stack.leaf).varint(eventCallstack, stack.id)
 }
-
-func (r *runWriter) writeThread(ctx context.Context, t *thread) error {
-	if t.calls != nil {
-		for index, call := range inTraceOrder(t.calls) {
-			if err := cmp.Or(r.err, ctx.Err()); err != nil {
-				return err
-			}
-			if !r.keeps(t.calls, call) {
-				continue
-			}
-			if call.Kind != experiment.Unrecorded {
-				r.writeCall(t, index, call)
-				r.countBytes(t, call)
-			}
-			r.writeReadings(t, call)
-		}
-		r.writeUnfinished(t)
-	}
-	if t.samples != nil {
-		var track trackID
-		for cursor := t.samples.Events(); cursor.Next() && r.err == nil && ctx.Err() == nil; {
-			if sample := cursor.Event(); r.keeps(t.samples, sample) {
-				if track == 0 {
-					track = r.track(t.rank.track, t.title("samples"))
-				}
-				r.emit(t.time(sample.Start), r.argument(r.withStack(typeInstant, track, sample.Stack), eventAnnotations, "cpu_ns", int64(sample.Busy)))
-			}
-		}
-	}
-	return cmp.Or(r.err, ctx.Err())
-}
-
-// time moves a recorded time to where the matching of messages puts it.
-func (t *thread) time(recorded time.Duration) time.Duration { return recorded + t.shift }

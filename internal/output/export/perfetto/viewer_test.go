@@ -24,7 +24,8 @@ type viewer struct {
 func view(t *testing.T, packets []packet) *viewer {
 	t.Helper()
 	v := &viewer{interned: map[[2]string]string{}, names: map[string]string{}, lines: map[string][]string{}}
-	lastRank := map[string]int{}
+	// paths has the orders of a track and of those above it, from the top.
+	paths, declared := map[string][]int{}, [][2]string{}
 	for i, p := range packets {
 		if cleared := p.SequenceFlags&1 != 0; cleared != (i == 0) {
 			t.Errorf("packet %d has flags %d", i, p.SequenceFlags)
@@ -32,13 +33,20 @@ func view(t *testing.T, packets []packet) *viewer {
 		v.intern(p)
 		if d := p.TrackDescriptor; d != nil {
 			if v.names[d.UUID] = d.Name; d.ParentUUID == "" {
-				v.names[d.UUID] = "run"
+				v.names[d.UUID], paths[d.UUID] = "run", []int{i}
 				continue
 			}
-			if d.SiblingOrderRank <= lastRank[d.ParentUUID] || d.Counter == nil && d.ChildOrdering != 3 {
-				t.Errorf("track %s is out of order", d.Name)
+			if d.Counter == nil && d.ChildOrdering != 3 {
+				t.Errorf("track %s does not order its children", d.Name)
 			}
-			lastRank[d.ParentUUID], v.tracks = d.SiblingOrderRank, append(v.tracks, v.names[d.ParentUUID]+"/"+d.Name)
+			paths[d.UUID] = append(slices.Clone(paths[d.ParentUUID]), d.SiblingOrderRank)
+			declared = append(declared, [2]string{d.UUID, v.names[d.ParentUUID] + "/" + d.Name})
+		}
+	}
+	slices.SortFunc(declared, func(a, b [2]string) int { return slices.Compare(paths[a[0]], paths[b[0]]) })
+	for i, track := range declared {
+		if v.tracks = append(v.tracks, track[1]); i > 0 && slices.Equal(paths[track[0]], paths[declared[i-1][0]]) {
+			t.Errorf("track %s has no place of its own", track[1])
 		}
 	}
 	slices.SortStableFunc(packets, func(a, b packet) int { return cmp.Compare(a.Timestamp, b.Timestamp) })

@@ -1,13 +1,16 @@
 // Package traffic builds the data of the page's communication view: who sends to whom, the sizes
-// of messages, and each rank's time. It takes its numbers from the text reports.
+// of messages, and each rank's time. It shares its analyses with the text reports.
 package traffic
 
 import (
 	"context"
 	"slices"
 
-	"github.com/waitall/waitall/experiment"
+	"github.com/waitall/waitall/internal/analysis/collectives"
 	"github.com/waitall/waitall/internal/analysis/counts"
+	"github.com/waitall/waitall/internal/analysis/efficiency"
+	"github.com/waitall/waitall/internal/analysis/run"
+	"github.com/waitall/waitall/internal/analysis/totals"
 	"github.com/waitall/waitall/internal/base/words"
 	"github.com/waitall/waitall/internal/output/report"
 	"github.com/waitall/waitall/metrics"
@@ -42,9 +45,23 @@ type SizeBin struct {
 	Bytes    int64 `json:"bytes"`
 }
 
+// Needs returns the analyses that Build asks for.
+func Needs(subject report.Subject) []run.Need {
+	available := subject.Available()
+	needs := totals.Needs(available & timeMetrics(subject))
+	if available.Has(metrics.MPISend) {
+		needs = append(needs, efficiency.Selected, counts.ByReceiver, counts.BySize)
+	}
+	if available.Has(metrics.MPICollSend) {
+		needs = append(needs, collectives.ByReceiver)
+	}
+	return needs
+}
+
 // Build returns a side's section, summed so that its JSON has at most budget bytes.
 func Build(ctx context.Context, side report.Side, budget int) (*Section, error) {
 	s := &Section{Notes: []string{}, Sizes: Sizes{Bins: []SizeBin{}}}
+	side.Want(Needs(side.Subject)...)
 	for _, run := range side.Subject {
 		s.Ranks = max(s.Ranks, run.Experiment.Ranks())
 	}
@@ -59,17 +76,9 @@ func Build(ctx context.Context, side report.Side, budget int) (*Section, error) 
 
 	s.Inside = Matrix{Missing: obstacle(side.Subject, metrics.MPICollSend), Block: 1, Cells: []cell{}}
 	if s.Inside.Missing == "" {
-		pairs, err := report.CollMatrix(ctx, side.Subject, 0)
-		if err != nil {
+		if err := s.addInside(ctx, side.Subject, left/2); err != nil {
 			return nil, err
 		}
-		var sent []counts.Pair
-		for _, row := range pairs.Rows {
-			sent = append(sent, counts.Pair{
-				From: experiment.Rank(row[0].(int64)), To: experiment.Rank(row[1].(int64)), Messages: row[2].(int64), Bytes: row[3].(int64),
-			})
-		}
-		s.Inside = newMatrix(slices.Values(sent), left/2)
 	}
 	s.Program = Matrix{Missing: obstacle(side.Subject, metrics.MPISend), Block: 1, Cells: []cell{}}
 	if s.Sizes.Missing = s.Program.Missing; s.Program.Missing == "" {
@@ -79,6 +88,17 @@ func Build(ctx context.Context, side report.Side, budget int) (*Section, error) 
 	}
 	s.addNotes(side.Subject)
 	return s, nil
+}
+
+func (s *Section) addInside(ctx context.Context, subject report.Subject, budget int) error {
+	for _, r := range subject {
+		if err := totals.Prepare(ctx, r, metrics.Inner(), collectives.ByReceiver); err != nil {
+			return err
+		}
+	}
+	sent, err := counts.MatrixOf(ctx, subject, collectives.ByReceiver)
+	s.Inside = newMatrix(sent.Pairs, budget)
+	return err
 }
 
 func (s *Section) addProgram(ctx context.Context, subject report.Subject, budget int) error {
