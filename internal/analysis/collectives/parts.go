@@ -147,7 +147,7 @@ func (r *requests) part(rank *replay.Rank, request experiment.RequestID) *part {
 // release visits the parts that completed before any call that is still to be heard began.
 func (t *tracker) release(rank *replay.Rank, e *replay.Event) {
 	active, unheard := &t.ranks[rank.Index], e.Start
-	if t.paired {
+	if t.paired || t.run.NeedsSends() { // Then the calls come in order of their end.
 		unheard = rank.Unheard(e)
 	}
 	done := 0

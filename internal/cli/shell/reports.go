@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strconv"
 
+	"github.com/waitall/waitall/internal/analysis/status"
 	"github.com/waitall/waitall/internal/output/report"
 	"github.com/waitall/waitall/internal/output/table"
 	"github.com/waitall/waitall/metrics"
@@ -22,7 +23,7 @@ func reportCommands() []command {
 			help: "List each rank's total of the chosen metrics"},
 		{name: "header", numbered: true, kind: output, compare: keptApart, prepare: prepareHeader,
 			help: "Say what was run, and how it was recorded"},
-		{name: "status", kind: output, reach: wholeRun, compare: keptApart, prepare: always(printStatus),
+		{name: "status", kind: output, reach: wholeRun, compare: keptApart, needs: needing(status.Ends), prepare: always(printStatus),
 			help: "Say where each rank is, or was when it died; works on a running job"},
 		{name: "metric_list", kind: output, compare: keptApart, prepare: always(printMetricList),
 			help: "List the metrics that the experiments can give"},
@@ -81,13 +82,13 @@ func prepareHeader(args []string) (action, error) {
 	}, nil
 }
 
-func printStatus(_ context.Context, s *session) error {
+func printStatus(ctx context.Context, s *session) error {
 	grouped := s.mode == table.TextMode
 	if len(s.subject) > 1 && !grouped {
 		return fmt.Errorf("status takes one experiment in print mode %s", s.mode)
 	}
 	for _, run := range s.subject {
-		t, err := report.Status(run, grouped)
+		t, err := report.Status(ctx, run, grouped)
 		if err == nil {
 			err = s.print(t)
 		}

@@ -1,13 +1,18 @@
 package report
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"math"
 	"slices"
 	"strings"
 
+	"github.com/waitall/waitall/experiment"
+	"github.com/waitall/waitall/internal/analysis/replay"
+	"github.com/waitall/waitall/internal/analysis/variables"
 	"github.com/waitall/waitall/internal/output/table"
 )
 
@@ -17,7 +22,7 @@ func Variables(ctx context.Context, subject Subject) (*table.Table, []string, er
 	if err != nil {
 		return nil, nil, err
 	}
-	all, err := readSeries(ctx, subject, "")
+	all, err := variables.Summaries(ctx, subject)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -36,14 +41,14 @@ func Variables(ctx context.Context, subject Subject) (*table.Table, []string, er
 	}
 	for _, s := range all {
 		state := "inactive"
-		if s.endsActive {
+		if s.Active {
 			state = "active"
 		}
 		var least, most, last any
-		if s.read {
-			least, most, last = readingCell(s.min), readingCell(s.max), readingCell(s.last)
+		if s.Read {
+			least, most, last = readingCell(s.Least), readingCell(s.Most), readingCell(s.Last)
 		}
-		t.Add(int64(s.rank), int64(s.Index), s.Name, s.Class, state, least, most, last)
+		t.Add(int64(s.Rank), int64(s.Index), s.Name, s.Class, state, least, most, last)
 	}
 	if len(all) > 0 {
 		t.Notes = []string{"-pvar NAME shows the calls at which a variable grew or peaked."}
@@ -51,25 +56,110 @@ func Variables(ctx context.Context, subject Subject) (*table.Table, []string, er
 	return t, append(warnings, counterWarnings(all)...), nil
 }
 
-// VariableNames returns the names of the performance variables of all runs, in order.
-func (s Subject) VariableNames() []string {
-	names := map[string]bool{}
-	for _, run := range s {
-		for _, process := range run.Processes {
-			for _, variable := range process.Variables {
-				names[variable.Name] = true
+// ErrNoSuchVariable is the error of VariablePlaces for a name that no run has.
+var ErrNoSuchVariable = errors.New("no such performance variable")
+
+const unplacedName = "<Before the first reading, or in a gap>"
+
+type placeRow struct {
+	of          *variables.Summary
+	call, stack string
+	variables.Place
+}
+
+// weight is what rows are sorted by: growth for a counter, and the peak for the rest.
+func (r *placeRow) weight() float64 {
+	if r.of.Accumulates() {
+		return r.Growth
+	}
+	return r.of.Height(r.Peak)
+}
+
+// VariablePlaces lists the calls at which one variable was read, with how much it had grown and
+// how high it stood there, and returns warnings for its reader. A limit of 0 shows all rows.
+func VariablePlaces(ctx context.Context, subject Subject, name string, limit int) (*table.Table, []string, error) {
+	warnings, err := subject.checkVariables()
+	if err != nil {
+		return nil, nil, err
+	}
+	if !slices.Contains(variables.Names(subject...), name) {
+		return nil, warnings, ErrNoSuchVariable
+	}
+	all, err := variables.Places(ctx, subject, name)
+	if err != nil {
+		return nil, nil, err
+	}
+	var variable experiment.Variable
+	if len(all) > 0 {
+		variable = all[0].Variable
+	}
+	t := &table.Table{
+		Title: name + " (" + cmp.Or(variable.Class, "not read") + "), by the call at which it was read" + subject.selectionCaveat() + subject.timesCaveat(),
+		Columns: []table.Column{
+			{Key: "rank", Title: "Rank", Kind: table.Number},
+			{Key: "class"},
+			{Key: "growth", Title: "Growth", Kind: table.Count},
+			{Key: "peak", Title: "Peak", Kind: table.Count},
+			{Key: "peak_time", Title: "Peak at", Kind: table.Duration},
+			{Key: "readings", Title: "Readings", Kind: table.Count},
+			{Key: "call", Title: "Call"},
+			{Key: "stack", Title: "Called from"},
+		},
+		Prose: true,
+	}
+	if variable.Description != "" {
+		t.Notes = append(t.Notes, name+": "+variable.Description)
+	}
+	t.Notes = append(t.Notes, "Growth is since the rank's previous reading, so calls between the two may have caused it.")
+	rows := placeRows(all)
+	if len(rows) == 0 && len(all) > 0 {
+		warnings = append(warnings, name+" was never read: it was inactive, or the library refused to read it")
+	}
+	if limit > 0 {
+		rows = rows[:min(len(rows), limit)]
+	}
+	for _, r := range rows {
+		var peak, peakTime any
+		if r.Readings > 0 {
+			peak, peakTime = readingCell(r.Peak), int64(r.PeakTime)
+		}
+		t.Add(int64(r.of.Rank), r.of.Class, readingCell(r.Growth), peak, peakTime, r.Readings, r.call, r.stack)
+	}
+	return t, append(warnings, counterWarnings(all)...), nil
+}
+
+// placeRows joins the places that read alike.
+func placeRows(all []*variables.Summary) []*placeRow {
+	var rows []*placeRow
+	for _, s := range all {
+		byText := map[[2]string]*placeRow{}
+		for _, place := range s.Places {
+			text := [2]string{cmp.Or(replay.Function(place.Experiment, place.Stack), "<Unrecorded>"), stackText(place.Experiment, place.Stack)}
+			if row := byText[text]; row != nil {
+				row.Place = s.Join(row.Place, place)
+			} else {
+				byText[text] = &placeRow{s, text[0], text[1], place}
+				rows = append(rows, byText[text])
 			}
 		}
+		if s.Accumulates() && s.Unplaced > 0 {
+			rows = append(rows, &placeRow{s, unplacedName, "", variables.Place{Growth: s.Unplaced}})
+		}
 	}
-	delete(names, "")
-	return slices.Sorted(maps.Keys(names))
+	slices.SortFunc(rows, func(a, b *placeRow) int {
+		return cmp.Or(
+			cmp.Compare(a.of.Class, b.of.Class), cmp.Compare(b.weight(), a.weight()), cmp.Compare(b.Growth, a.Growth),
+			cmp.Compare(a.of.Rank, b.of.Rank), cmp.Compare(a.PeakTime, b.PeakTime),
+			cmp.Compare(a.call, b.call), cmp.Compare(a.stack, b.stack))
+	})
+	return rows
 }
 
 // checkVariables refuses a run that did not sample variables, and warns of one that found none.
 func (s Subject) checkVariables() (warnings []string, err error) {
 	for _, run := range s {
 		switch {
-		case len(Subject{run}.VariableNames()) > 0:
+		case len(variables.Names(run)) > 0:
 		case !run.Manifest.Settings.Variables:
 			return nil, fmt.Errorf("%s has no performance variables: record them with collect --pvars", run.Path)
 		default:
@@ -80,11 +170,11 @@ func (s Subject) checkVariables() (warnings []string, err error) {
 }
 
 // counterWarnings says how a library's counters can mislead.
-func counterWarnings(all []*variableSeries) (warnings []string) {
+func counterWarnings(all []*variables.Summary) (warnings []string) {
 	moved := map[string]bool{}
 	for _, s := range all {
-		if s.read && accumulates(s.Class) {
-			moved[s.Name] = moved[s.Name] || s.min != 0 || s.max != 0
+		if s.Read && s.Accumulates() {
+			moved[s.Name] = moved[s.Name] || s.Least != 0 || s.Most != 0
 		}
 	}
 	var still []string

@@ -1,28 +1,31 @@
 package report
 
 import (
+	"context"
 	"fmt"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/waitall/waitall/experiment"
+	"github.com/waitall/waitall/internal/analysis/replay"
 	"github.com/waitall/waitall/internal/analysis/run"
+	"github.com/waitall/waitall/internal/analysis/status"
 	"github.com/waitall/waitall/internal/base/words"
 	"github.com/waitall/waitall/internal/output/table"
 )
 
+var stateNames = [...]string{
+	status.Finished: "finished", status.InCall: "in a call", status.Polling: "polling", status.Outside: "outside MPI",
+	status.Paused: "recording paused", status.Stopped: "recording stopped", status.Missing: "missing", status.Unmeasured: "not measured",
+}
+
 // Status says where each thread of each rank is, or was when it died. For people, threads in the
 // same state are grouped; for programs, each has a row.
-func Status(run *run.Run, grouped bool) (*table.Table, error) {
-	e, now := run.Experiment, time.Now()
-	if !e.Sealed { // The job may have moved on since it was opened.
-		var err error
-		if e, err = experiment.Open(e.Path); err != nil {
-			return nil, err
-		}
+func Status(ctx context.Context, r *run.Run, grouped bool) (*table.Table, error) {
+	e, states, err := status.Of(ctx, r)
+	if err != nil {
+		return nil, err
 	}
-	states := threadStates(e, now)
 	if grouped {
 		return groupedStatus(e, states), nil
 	}
@@ -34,40 +37,30 @@ func Status(run *run.Run, grouped bool) (*table.Table, error) {
 	for _, s := range states {
 		var thread, length, pid any
 		var fate, host string
-		if s.process != nil {
-			thread, fate, host, pid = int64(s.thread), s.fate.String(), s.process.Host, int64(s.process.PID)
+		if s.Process != nil {
+			thread, fate, host, pid = int64(s.Number), s.Fate.String(), s.Process.Host, int64(s.Process.PID)
 		}
-		if s.timed() {
-			length = int64(s.length)
+		if s.State.Timed() {
+			length = int64(s.Length)
 		}
 		var requests []string
-		for _, op := range s.open {
+		for _, op := range s.Open {
 			requests = append(requests, requestText(e, op, peerText(op.Peer)))
 		}
-		peer, tag := s.envelope(e)
-		t.Add(int64(s.job), int64(s.rank), thread, s.state, callName(e, s.stack), peer, tag, length,
-			stackText(e, s.stack), strings.Join(requests, "; "), stackText(e, s.sampled), fate, host, pid)
+		peer, tag := envelopeText(s)
+		t.Add(int64(s.Job), int64(s.Rank), thread, stateNames[s.State], replay.Function(e, s.Stack), peer, tag, length,
+			stackText(e, s.Stack), strings.Join(requests, "; "), stackText(e, s.Sampled), fate, host, pid)
 	}
 	return t, nil
 }
 
-func (s threadState) timed() bool {
-	return s.state == stateInCall || s.state == statePolling || s.state == stateOutside
-}
-
-// envelope returns the peer and tag of the current call, each empty if the call has none. Logs store
-// a wildcard and an absent argument alike, so the function tells which it is.
-func (s threadState) envelope(e *experiment.Experiment) (peer, tag string) {
-	if s.call == nil {
-		return "", ""
+// envelopeText returns the peer and tag of the current call, each empty if the call has none.
+func envelopeText(s status.Thread) (peer, tag string) {
+	if s.HasPeer {
+		peer = peerText(s.Call.Peer)
 	}
-	name := strings.ToLower(callName(e, s.stack))
-	wildcards := s.call.Comm != 0 && (strings.Contains(name, "recv") || strings.Contains(name, "probe"))
-	if wildcards || s.call.Peer != experiment.NoRank {
-		peer = peerText(s.call.Peer)
-	}
-	if wildcards || peer != "" && s.call.Tag != experiment.AnyTag {
-		tag = tagText(s.call.Tag)
+	if s.HasTag {
+		tag = tagText(s.Call.Tag)
 	}
 	return peer, tag
 }

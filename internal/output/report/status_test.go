@@ -21,7 +21,7 @@ func TestStatusGroupsARingAndLeavesTheOddRankOut(t *testing.T) {
 		}
 	}
 	e := experimenttest.Open(t, text.String())
-	got, err := Status(run.New(e), true)
+	got, err := Status(t.Context(), run.New(e), true)
 	if err != nil {
 		t.Fatal(err)
 	}
