@@ -3,7 +3,6 @@ package run
 import (
 	"cmp"
 	"path/filepath"
-	"slices"
 
 	"github.com/waitall/waitall/experiment"
 	"github.com/waitall/waitall/internal/binary/symbolize"
@@ -26,46 +25,74 @@ type FrameView struct {
 	Short, Mangled, Soname bool
 }
 
-func (v FrameView) rewrite(frames []experiment.Frame, short map[string]string) []experiment.Frame {
-	var shown []experiment.Frame
-	for _, frame := range slices.Backward(frames) {
-		mode := v.Objects[frame.Object]
-		if mode != HideObject {
-			frame.Function = v.Name(frame, short)
-			shown = append(shown, frame)
-		} else if len(shown) == 0 || shown[len(shown)-1].Object != frame.Object {
-			shown = append(shown, experiment.Frame{Function: "<" + filepath.Base(frame.Object) + ">", Object: frame.Object})
-		}
-		if mode == ObjectAPI {
-			break
-		}
-	}
-	slices.Reverse(shown)
-	return shown
-}
+// Function spells the function of a recorded frame, for every report and export.
+func (v FrameView) Function(frame experiment.Frame) string { return v.show(frame).Function }
 
-// Name spells the function of a frame. short remembers short names.
-func (v FrameView) Name(frame experiment.Frame, short map[string]string) string {
+// Name is Function, for callers that still remember short names themselves.
+func (v FrameView) Name(frame experiment.Frame, _ map[string]string) string { return v.Function(frame) }
+
+func (v FrameView) show(frame experiment.Frame) experiment.Frame {
+	object := "<" + filepath.Base(frame.Object) + ">"
+	if v.Objects[frame.Object] == HideObject {
+		return experiment.Frame{Function: object, Object: frame.Object}
+	}
 	name := frame.PlainName()
 	if v.Mangled {
 		name = cmp.Or(frame.Linkage, name)
 	} else if v.Short {
-		if short[name] == "" {
-			short[name] = symbolize.ShortName(name)
-		}
-		name = short[name]
+		name = symbolize.ShortName(name)
 	}
-	name += frame.Qualifier
 	if v.Soname && frame.Object != "" {
-		name += " [<" + filepath.Base(frame.Object) + ">]"
+		frame.Qualifier += " [" + object + "]"
 	}
-	return name
+	frame.Function = name + frame.Qualifier
+	return frame
+}
+
+// LeafViewer returns a function that gives the frames that a stack adds to its parent, innermost first, as
+// the run's FrameView shows them. Stacks with one leaf share these frames, and the caller must not change them.
+func (r *Run) LeafViewer() func(experiment.StackID) []experiment.Frame {
+	v := r.View
+	if len(v.Objects) == 0 && !v.Short && !v.Mangled && !v.Soname {
+		return r.Leaf
+	}
+	object := func(stack experiment.StackID) string {
+		if stack == 0 {
+			return ""
+		}
+		return r.Leaf(stack)[0].Object
+	}
+	shown, underAPI := map[*experiment.Frame][]experiment.Frame{}, make([]bool, r.StackCount())
+	for stack := experiment.StackID(1); len(v.Objects) > 0 && int(stack) < len(underAPI); stack++ {
+		underAPI[stack] = underAPI[r.Parent(stack)] || v.Objects[object(r.Parent(stack))] == ObjectAPI
+	}
+	return func(stack experiment.StackID) []experiment.Frame {
+		leaf, mode := r.Leaf(stack), v.Objects[object(stack)]
+		if stack == 0 || underAPI[stack] || mode == HideObject && object(r.Parent(stack)) == object(stack) {
+			return nil
+		}
+		key := &leaf[0]
+		if shown[key] == nil {
+			if mode == HideObject || mode == ObjectAPI {
+				leaf = leaf[len(leaf)-1:]
+			}
+			for _, frame := range leaf {
+				shown[key] = append(shown[key], v.show(frame))
+			}
+		}
+		return shown[key]
+	}
 }
 
 // FrameViewer returns a function that gives a stack's frames, leaf first, as the run's FrameView shows them.
 func (r *Run) FrameViewer() func(experiment.StackID) []experiment.Frame {
-	short := map[string]string{}
-	return func(stack experiment.StackID) []experiment.Frame { return r.View.rewrite(r.Frames(stack), short) }
+	leafOf := r.LeafViewer()
+	return func(stack experiment.StackID) (frames []experiment.Frame) {
+		for ; stack != 0; stack = r.Parent(stack) {
+			frames = append(frames, leafOf(stack)...)
+		}
+		return frames
+	}
 }
 
 // StackViewer is FrameViewer, with the one frame that reports give to the empty stack.

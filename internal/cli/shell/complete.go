@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/waitall/waitall/internal/output/report"
 	"github.com/waitall/waitall/internal/output/table"
 	"github.com/waitall/waitall/metrics"
 )
@@ -80,15 +81,13 @@ func completeLine(start string, functions func() []string) (extended string, cho
 }
 
 func (s *session) functionNames(ctx context.Context) []string {
-	stacks, err := s.subject.Stacks(ctx, s.layout.Columns.Metrics())
+	tree, err := s.subject.ListedTree(ctx, s.layout.Columns.Metrics(), report.ByFunction)
 	if err != nil {
 		return nil
 	}
 	var names []string
-	for _, stack := range stacks {
-		for _, frame := range stack.Frames {
-			names = append(names, table.Printable(frame.Function))
-		}
+	for _, name := range tree.Names[1:] {
+		names = append(names, table.Printable(name))
 	}
 	return names
 }

@@ -12,6 +12,7 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/waitall/waitall/internal/analysis/profile"
 	"github.com/waitall/waitall/internal/binary/debuginfod"
 	"github.com/waitall/waitall/internal/output/report"
 	"github.com/waitall/waitall/internal/output/table"
@@ -23,7 +24,7 @@ var ErrCheckFailed = errors.New("check failed")
 // Explain returns an error as a terminal may show it, with a line for each choice that it offers.
 func Explain(err error) string {
 	text := table.Printable(err.Error())
-	if ambiguous, ok := errors.AsType[*report.AmbiguousError](err); ok {
+	if ambiguous, ok := errors.AsType[*profile.AmbiguousError](err); ok {
 		for i, choice := range ambiguous.Choices {
 			text += fmt.Sprintf("\n%4d  %s", i+1, table.Printable(choice))
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/google/pprof/profile"
 
 	"github.com/waitall/waitall/experiment"
+	calls "github.com/waitall/waitall/internal/analysis/profile"
 	"github.com/waitall/waitall/internal/analysis/run"
 	"github.com/waitall/waitall/internal/output/report"
 	"github.com/waitall/waitall/internal/output/table"
@@ -77,42 +78,46 @@ type (
 )
 
 func (b *profileBuilder) addRun(ctx context.Context, run *run.Run, wanted metrics.Set, labels map[string][]string) error {
-	totals, err := report.TotalsOf(ctx, run, wanted)
+	tree, err := calls.Of(ctx, report.Subject{run}, wanted, nil)
 	if err != nil {
 		return err
 	}
 	b.Comments = append(b.Comments, table.Printable(run.Path+": "+strings.Join(run.Manifest.Command, " ")))
-	members, framesOf := wanted.Members(), run.StackViewer()
-	stacks := map[experiment.StackID][]*profile.Location{}
-	for key, values := range totals.All() {
-		if values.NonZero()&wanted == 0 {
-			continue
+	members, locations := wanted.Members(), map[*experiment.Frame]*profile.Location{}
+	var thread map[string][]int64
+	var stack []*profile.Location
+	for key, values := range tree.Values() {
+		if thread == nil || thread["rank"][0] != int64(key.Rank) || thread["thread"][0] != int64(key.Thread) {
+			thread = map[string][]int64{"rank": {int64(key.Rank)}, "thread": {int64(key.Thread)}}
 		}
-		if stacks[key.Stack] == nil {
-			stacks[key.Stack] = b.stack(run, framesOf(key.Stack))
+		// A function and those that were inlined into it make one location, which its innermost frame stands for.
+		stack = stack[:0]
+		for n := key.Node; n != calls.Root; n = tree.Parent(n) {
+			innermost := tree.Frame(n)
+			location := locations[innermost]
+			var lines []profile.Line
+			for ; ; n = tree.Parent(n) {
+				frame := tree.Frame(n)
+				if location == nil {
+					lines = append(lines, profile.Line{Function: b.function(frame), Line: int64(frame.Line)})
+				}
+				if !frame.Inlined {
+					break
+				}
+			}
+			if location == nil {
+				location = b.location(b.mapping(run, innermost.Object), lines)
+				locations[innermost] = location
+			}
+			stack = append(stack, location)
 		}
-		sample := &profile.Sample{
-			Location: slices.Clone(stacks[key.Stack]), Value: make([]int64, len(members)), Label: labels, NumUnit: labelUnits,
-			NumLabel: map[string][]int64{"rank": {int64(key.Rank)}, "thread": {int64(key.Thread)}},
-		}
+		sample := &profile.Sample{Location: slices.Clone(stack), Value: make([]int64, len(members)), Label: labels, NumUnit: labelUnits, NumLabel: thread}
 		for i, m := range members {
 			sample.Value[i] = values.Get(m)
 		}
 		b.Sample = append(b.Sample, sample)
 	}
 	return ctx.Err()
-}
-
-// stack makes one location of each function with those that were inlined into it.
-func (b *profileBuilder) stack(run *run.Run, frames []experiment.Frame) (stack []*profile.Location) {
-	var lines []profile.Line
-	for i, frame := range frames {
-		lines = append(lines, profile.Line{Function: b.function(frame), Line: int64(frame.Line)})
-		if !frame.Inlined || i == len(frames)-1 {
-			stack, lines = append(stack, b.location(b.mapping(run, frame.Object), lines)), nil
-		}
-	}
-	return stack
 }
 
 // location has no address: ours are relative to their objects, and pprof's listings would confuse equal ones.
@@ -129,7 +134,7 @@ func (b *profileBuilder) location(mapping *profile.Mapping, lines []profile.Line
 	return location
 }
 
-func (b *profileBuilder) function(frame experiment.Frame) *profile.Function {
+func (b *profileBuilder) function(frame *experiment.Frame) *profile.Function {
 	key := functionKey{frame.Function, frame.Linkage, frame.File}
 	if b.functions[key] == nil {
 		f := &profile.Function{

@@ -5,73 +5,74 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/waitall/waitall/internal/analysis/profile"
 	"github.com/waitall/waitall/internal/output/table"
 	"github.com/waitall/waitall/metrics"
 )
 
-// neighbours divides the inclusive value of a fragment: a chain of calls, outermost first.
-type neighbours struct {
-	fragment             []string
-	exclusive, inclusive metrics.Vector
-	callers, callees     metrics.Table[string]
+// attributed returns the layout of values along calls. Its columns are those chosen, or else one
+// for each of l's metrics, and it has no limit, since the values must add up.
+func (l Layout) attributed() Layout {
+	columns := l.Attributed
+	if len(columns) == 0 {
+		for _, c := range l.Columns {
+			c.Flavour = metrics.Attributed
+			columns = columns.With(c)
+		}
+	}
+	order := l.Order
+	order.Column = 0
+	if sorted := l.sortColumns(); sorted != nil && order.Chosen {
+		key := metrics.Column{Metric: sorted[0].Metric, Flavour: metrics.Attributed}
+		columns = columns.With(key)
+		order.Column = columns.Index(key)
+	}
+	return Layout{Columns: columns, Order: order}
 }
 
-// add charges a path to the deepest place of the fragment in it, so that recursion counts once.
-// The calls at its other places are listed, and get nothing.
-func (n *neighbours) add(p callPath) {
-	values := *p.values
-	for end := len(p.functions); end >= len(n.fragment); end-- {
-		start := end - len(n.fragment)
-		if !slices.Equal(p.functions[start:end], n.fragment) {
-			continue
-		}
-		n.inclusive = n.inclusive.Plus(values)
-		if start > 0 {
-			n.callers.Add(p.functions[start-1], values)
-		}
-		if end < len(p.functions) {
-			n.callees.Add(p.functions[end], values)
-		} else {
-			n.exclusive = n.exclusive.Plus(values)
-		}
-		values = metrics.Vector{}
+// attributedTable returns a table with l's columns, and then the others.
+func (s Subject) attributedTable(what string, l Layout, others ...table.Column) *table.Table {
+	return &table.Table{
+		Title:   what + " sorted by metric: " + l.sortTitle() + s.selectionCaveat() + s.timesCaveat(),
+		Columns: append(metricColumns(l.Columns), others...),
 	}
 }
 
 // Programs get the bare name, and people get the fragment starred.
 var neighbourColumns = []table.Column{{Key: "function"}, {Key: "role", Title: "Role"}, {Key: "name"}, {Title: "Name"}}
 
-func (n *neighbours) write(t *table.Table, l Layout) {
-	subject := strings.Join(n.fragment, " > ")
-	add := func(role, mark, name string, values metrics.Vector) {
-		t.Add(attributedCells(l, values, n.inclusive, subject, role, name, mark+name)...)
+func addNeighbours(t *table.Table, n *profile.Neighbours, l Layout) {
+	subject := strings.Join(n.Fragment, " > ")
+	add := func(role, mark string, r *profile.Row) {
+		t.Add(metricCells(l.Columns, r, n.Inclusive, subject, role, r.Name, mark+r.Name)...)
 	}
-	for _, r := range shares(&n.callers, l) {
-		add("caller", " ", r.name, r.inclusive)
+	addAll := func(role string, shares *metrics.Table[string]) {
+		var rows []*profile.Row
+		for name, values := range shares.All() {
+			rows = append(rows, &profile.Row{Name: name, Inclusive: values})
+		}
+		for _, r := range l.sorted(rows) {
+			add(role, " ", r)
+		}
 	}
-	last := len(n.fragment) - 1
-	for _, name := range n.fragment[:last] {
-		add("self", "*", name, metrics.Vector{})
+	addAll("caller", &n.Callers)
+	last := len(n.Fragment) - 1
+	for _, name := range n.Fragment[:last] {
+		add("self", "*", &profile.Row{Name: name})
 	}
-	add("self", "*", n.fragment[last], n.exclusive)
-	for _, r := range shares(&n.callees, l) {
-		add("callee", " ", r.name, r.inclusive)
-	}
+	add("self", "*", &profile.Row{Name: n.Fragment[last], Inclusive: n.Exclusive})
+	addAll("callee", &n.Callees)
 }
 
 // Fragment returns the callers and callees of a chain of calls, given outermost first.
 func Fragment(ctx context.Context, subject Subject, fragment []string, layout Layout) (*table.Table, error) {
 	l := layout.attributed()
-	paths, err := subject.callPaths(ctx, l.Columns.Metrics())
+	tree, err := subject.ListedTree(ctx, l.Columns.Metrics(), ByFunction)
 	if err != nil {
 		return nil, err
 	}
-	n := neighbours{fragment: fragment}
-	for _, p := range paths {
-		n.add(p)
-	}
 	t := subject.attributedTable("Callers and callees", l, neighbourColumns...)
-	n.write(t, l)
+	addNeighbours(t, tree.NeighbourFinder()(fragment...), l)
 	return t, nil
 }
 
@@ -79,33 +80,17 @@ func Fragment(ctx context.Context, subject Subject, fragment []string, layout La
 // If spaced, an empty row parts the blocks.
 func CallersCallees(ctx context.Context, subject Subject, layout Layout, spaced bool) (*table.Table, error) {
 	l := layout.attributed()
-	wanted := l.Columns.Metrics() | layout.Columns.Metrics()
-	total, rows, err := subject.rows(ctx, wanted, functionName)
+	tree, err := subject.ListedTree(ctx, l.Columns.Metrics()|layout.Columns.Metrics(), ByFunction)
 	if err != nil {
 		return nil, err
 	}
-	paths, err := subject.callPaths(ctx, wanted)
-	if err != nil {
-		return nil, err
-	}
-	through := map[string][]int{}
-	for i, p := range paths {
-		for _, name := range p.functions {
-			if seen := through[name]; len(seen) == 0 || seen[len(seen)-1] != i {
-				through[name] = append(seen, i)
-			}
-		}
-	}
-	t := subject.attributedTable("Callers and callees", l, neighbourColumns...)
-	for at, r := range append([]row{total}, arrange(rows, layout, row.value)...) {
+	t, neighboursOf := subject.attributedTable("Callers and callees", l, neighbourColumns...), tree.NeighbourFinder()
+	total, rows := tree.List()
+	for at, r := range slices.Insert(layout.sorted(rows), 0, total) {
 		if spaced && at > 0 {
 			t.Add(slices.Repeat([]any{""}, len(t.Columns))...)
 		}
-		n := neighbours{fragment: []string{r.name}}
-		for _, i := range through[r.name] {
-			n.add(paths[i])
-		}
-		n.write(t, l)
+		addNeighbours(t, neighboursOf(r.Name), l)
 	}
 	return t, nil
 }
@@ -113,39 +98,32 @@ func CallersCallees(ctx context.Context, subject Subject, layout Layout, spaced 
 // CallTree returns every path of calls with its inclusive value. Recursion is not folded.
 func CallTree(ctx context.Context, subject Subject, layout Layout) (*table.Table, error) {
 	l := layout.attributed()
-	paths, err := subject.callPaths(ctx, l.Columns.Metrics())
+	tree, err := subject.ListedTree(ctx, l.Columns.Metrics(), ByFunction)
 	if err != nil {
 		return nil, err
 	}
-	var total metrics.Vector
-	for _, p := range paths {
-		total = total.Plus(*p.values)
-	}
 	t := subject.attributedTable("Functions Call Tree,", l,
 		table.Column{Key: "depth", Kind: table.Number}, table.Column{Key: "name"}, table.Column{Title: "Name"})
-	var visit func(node row, paths []callPath, depth int, indent, rail string)
-	visit = func(node row, paths []callPath, depth int, indent, rail string) {
+	total := tree.Inclusive(profile.Root)
+	var visit func(n profile.Node, depth int64, indent, rail string)
+	visit = func(n profile.Node, depth int64, indent, rail string) {
 		if layout.Limit > 0 && len(t.Rows) == layout.Limit {
 			return
 		}
-		t.Add(attributedCells(l, node.inclusive, total, int64(depth), node.name, indent+"+-"+node.name)...)
-		var callees metrics.Table[string]
-		below := map[string][]callPath{}
-		for _, p := range paths {
-			if depth+1 < len(p.functions) {
-				name := p.functions[depth+1]
-				callees.Add(name, *p.values)
-				below[name] = append(below[name], p)
+		name := tree.Name(n)
+		t.Add(metricCells(l.Columns, &profile.Row{Inclusive: tree.Inclusive(n)}, total, depth, name, indent+"+-"+name)...)
+		callees := arrange(slices.Collect(tree.Children(n)), l, tree.Name, func(callee profile.Node, c metrics.Column) int64 {
+			values := tree.Inclusive(callee)
+			return values.Get(c.Metric)
+		})
+		indent += rail
+		for i, callee := range callees {
+			if rail = "| "; i == len(callees)-1 {
+				rail = "  "
 			}
-		}
-		for i, child := range shares(&callees, l) {
-			next := "| "
-			if i == callees.Len()-1 {
-				next = "  "
-			}
-			visit(child, below[child.name], depth+1, indent+rail, next)
+			visit(callee, depth+1, indent, rail)
 		}
 	}
-	visit(row{name: TotalName, inclusive: total}, paths, 0, "", "  ")
+	visit(profile.Root, 0, "", "  ")
 	return t, nil
 }

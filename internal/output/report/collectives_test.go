@@ -1,11 +1,12 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"testing"
 
-	"github.com/waitall/waitall/attribution"
+	"github.com/waitall/waitall/internal/analysis/profile"
 	"github.com/waitall/waitall/internal/analysis/run"
 	"github.com/waitall/waitall/internal/testing/experimenttest"
 	"github.com/waitall/waitall/metrics"
@@ -65,13 +66,13 @@ func TestNonBlockingMessagesGoToTheStartAndTheCompletion(t *testing.T) {
 0.2 call 3ms 4ms other>MPI_Barrier inner-send peer=1 bytes=8 request=a inner-receive peer=1 bytes=16 request=a
 0.3 call 5ms 6ms third>MPI_Wait done request=a
 1   call 1ms 2ms main>MPI_Init`)
-	stacks, err := subject.Stacks(t.Context(), metrics.Inner())
+	tree, err := profile.Of(t.Context(), subject, metrics.Inner(), nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	view := attribution.Fold(stacks, functionName)
+	rows := profile.Fold(tree, profile.FunctionName)
 	for name, want := range map[string][2]int64{"MPI_Iallreduce": {8, 0}, "MPI_Barrier": {0, 0}, "MPI_Wait": {0, 16}} {
-		v, _ := view.Exclusive.Get(name)
+		v := cmp.Or(rows[name], new(profile.Row)).Exclusive
 		if got := [2]int64{v.Get(metrics.MPICollBytesSent), v.Get(metrics.MPICollBytesReceived)}; got != want {
 			t.Errorf("%s sent and received %v, want %v", name, got, want)
 		}

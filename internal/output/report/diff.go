@@ -3,11 +3,10 @@ package report
 import (
 	"context"
 	"fmt"
-	"maps"
-	"math"
 	"slices"
 	"time"
 
+	"github.com/waitall/waitall/internal/analysis/profile"
 	"github.com/waitall/waitall/internal/output/table"
 	"github.com/waitall/waitall/metrics"
 )
@@ -25,25 +24,20 @@ func DiffDefault(available metrics.Set) metrics.Spec {
 
 // Diff compares two runs or groups row by row, matched by name, with the largest change first.
 func Diff(ctx context.Context, base, next Side, by Grouping, layout Layout) (*table.Table, error) {
-	var (
-		totals [2]row
-		sides  [2]map[string]row
-	)
+	var totals [2]*profile.Row
+	var lists [2][]*profile.Row
 	for i, side := range []Side{base, next} {
-		total, rows, err := side.rows(ctx, layout.Columns.Metrics(), by.nameOf)
+		tree, err := side.ListedTree(ctx, layout.Columns.Metrics(), by)
 		if err != nil {
 			return nil, err
 		}
-		totals[i], sides[i] = total, map[string]row{}
-		for _, r := range rows {
-			sides[i][r.name] = r
-		}
+		totals[i], lists[i] = tree.List()
 	}
-	both := maps.Clone(sides[0])
-	maps.Copy(both, sides[1])
-	maps.DeleteFunc(both, func(name string, _ row) bool { return layout.hides(sides[0][name]) && layout.hides(sides[1][name]) })
-	rows := arrange(slices.Collect(maps.Values(both)), layout, func(r row, c metrics.Column) int64 {
-		delta := sides[1][r.name].value(c) - sides[0][r.name].value(c)
+	changes := slices.DeleteFunc(profile.Compare(lists[0], lists[1]), func(c *profile.Change) bool {
+		return layout.hides(c.Base) && layout.hides(c.Next)
+	})
+	changes = arrange(changes, layout, func(c *profile.Change) string { return c.Name }, func(change *profile.Change, c metrics.Column) int64 {
+		delta := change.Next.Value(c) - change.Base.Value(c)
 		return max(delta, -delta)
 	})
 
@@ -55,23 +49,15 @@ func Diff(ctx context.Context, base, next Side, by Grouping, layout Layout) (*ta
 	}
 	t.Title += all.selectionCaveat()
 	noise := func(from, to int64) string {
-		mark := noiseMark(base, next, from, to)
-		if mark != "" {
-			t.Notes = []string{noiseNote}
+		if !profile.WithinNoise(from, to, base.SampleInterval(), next.SampleInterval()) {
+			return ""
 		}
-		return mark
+		t.Notes = []string{noiseNote}
+		return "~"
 	}
-	t.Add(diffCells(shown, noise, totals[0], totals[1], totals[0].name, "")...)
-	for _, r := range rows {
-		before, was := sides[0][r.name]
-		after, is := sides[1][r.name]
-		mark := ""
-		if !was {
-			mark = " (new)"
-		} else if !is {
-			mark = " (gone)"
-		}
-		t.Add(diffCells(shown, noise, before, after, r.name, mark)...)
+	t.Add(diffCells(shown, noise, &profile.Change{Name: profile.TotalName, Base: totals[0], Next: totals[1]})...)
+	for _, change := range changes {
+		t.Add(diffCells(shown, noise, change)...)
 	}
 	return t, nil
 }
@@ -95,10 +81,10 @@ func diffColumns(shown metrics.Spec) []table.Column {
 	return append(columns, table.Column{Key: nameColumn.Key}, table.Column{Title: nameColumn.Title})
 }
 
-func diffCells(shown metrics.Spec, noise func(from, to int64) string, before, after row, name, mark string) []any {
+func diffCells(shown metrics.Spec, noise func(from, to int64) string, change *profile.Change) []any {
 	var cells []any
 	for _, c := range shown {
-		from, to := before.value(c), after.value(c)
+		from, to := change.Base.Value(c), change.Next.Value(c)
 		cells = append(cells, from, to, to-from)
 		if c.Metric == metrics.TotalCPU {
 			cells = append(cells, noise(from, to))
@@ -111,7 +97,13 @@ func diffCells(shown metrics.Spec, noise func(from, to int64) string, before, af
 			cells = append(cells, percent(to-from, from))
 		}
 	}
-	return append(cells, name, name+mark)
+	marked := change.Name
+	if change.New {
+		marked += " (new)"
+	} else if change.Gone {
+		marked += " (gone)"
+	}
+	return append(cells, change.Name, marked)
 }
 
 const noiseNote = "~ marks a change in sampled time that is within sampling noise (two standard errors)."
@@ -122,13 +114,4 @@ func (s Side) SampleInterval() (longest time.Duration) {
 		longest = max(longest, run.Manifest.Settings.Interval)
 	}
 	return longest
-}
-
-// noiseMark takes counts of samples as Poisson, so that a time's variance is the time by the interval.
-func noiseMark(base, next Side, from, to int64) string {
-	variance := float64(from)*float64(base.SampleInterval()) + float64(to)*float64(next.SampleInterval())
-	if from != to && math.Abs(float64(to-from)) <= 2*math.Sqrt(variance) {
-		return "~"
-	}
-	return ""
 }

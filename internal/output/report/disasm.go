@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/waitall/waitall/attribution"
 	"github.com/waitall/waitall/experiment"
+	"github.com/waitall/waitall/internal/analysis/profile"
 	"github.com/waitall/waitall/internal/binary/listing"
 	"github.com/waitall/waitall/internal/binary/symbolize"
 	"github.com/waitall/waitall/internal/output/table"
@@ -18,18 +18,18 @@ import (
 // Disassembly returns the instructions of a function, or of a source file's recorded functions,
 // with their metrics and source lines, and warnings about the source.
 func Disassembly(ctx context.Context, subject Subject, a Annotation) (*table.Table, []string, error) {
-	stacks, frames, err := a.find(ctx, subject)
+	tree, frames, err := a.find(ctx, subject)
 	if err != nil {
 		return nil, nil, err
 	}
-	frames = slices.DeleteFunc(frames, func(f experiment.Frame) bool { return f.Size == 0 })
+	frames = slices.DeleteFunc(frames, func(f *experiment.Frame) bool { return f.Size == 0 })
 	if len(frames) == 0 {
 		return nil, nil, fmt.Errorf("the experiment does not say where the code of %q is", a.Name)
 	}
-	slices.SortFunc(frames, func(x, y experiment.Frame) int {
+	slices.SortFunc(frames, func(x, y *experiment.Frame) int {
 		return cmp.Or(cmp.Compare(x.Object, y.Object), cmp.Compare(x.Entry, y.Entry))
 	})
-	frames = slices.CompactFunc(frames, func(x, y experiment.Frame) bool { return x.Object == y.Object && x.Entry == y.Entry })
+	frames = slices.CompactFunc(frames, func(x, y *experiment.Frame) bool { return x.Object == y.Object && x.Entry == y.Entry })
 
 	var source listing.Source
 	if frames[0].File != "" {
@@ -43,10 +43,16 @@ func Disassembly(ctx context.Context, subject Subject, a Annotation) (*table.Tab
 		keys    []int
 		cells   [][]any
 		objects []string
-		keyAt   = map[place]int{} // for every byte, since a caller's address is the last of its call
+		keyAt   = map[place]int{}    // for every byte, since a caller's address is the last of its call
+		hosts   = map[place]string{} // the functions that hold the code, by entry
 	)
+	for _, frame := range tree.Frames {
+		if !frame.Inlined {
+			hosts[place{frame.Object, frame.Entry}] = frame.Function
+		}
+	}
 	for _, function := range frames {
-		instructions, symbols, err := a.decode(subject, function, instructionStarts(stacks, function.Object))
+		instructions, symbols, err := a.decode(subject, function, tree.InstructionStarts(function.Object))
 		if err != nil {
 			return nil, nil, fmt.Errorf("cannot disassemble %q: %w", function.Object, err)
 		}
@@ -56,22 +62,18 @@ func Disassembly(ctx context.Context, subject Subject, a Annotation) (*table.Tab
 			for offset := range instruction.Size {
 				keyAt[place{function.Object, instruction.Address + offset}] = len(keys)
 			}
-			levels, line, text := symbols[i].Frames, lineIn(symbols[i], function.File), ""
+			line, text := lineIn(symbols[i], function.File), ""
 			if i == 0 || line != lineIn(symbols[i-1], function.File) {
 				text = strings.TrimSpace(sourceLine(source, line))
-			}
-			outer := levels[len(levels)-1].Function
-			if outer == function.PlainName() {
-				outer = function.Function
 			}
 			var number any
 			if line != 0 {
 				number = int64(line)
 			}
-			cells = append(cells, []any{outer, number, fmt.Sprintf("%#x", instruction.Address), instruction.Text, text})
+			cells = append(cells, []any{hosts[place{function.Object, function.Entry}], number, fmt.Sprintf("%#x", instruction.Address), instruction.Text, text})
 		}
 	}
-	t := annotate(attribution.Fold(stacks, func(f experiment.Frame) int { return keyAt[place{f.Object, f.Address}] }), keys, a)
+	t := annotate(tree, profile.Fold(tree, func(f *experiment.Frame) int { return keyAt[place{f.Object, f.Address}] }), keys, a)
 	t.Title = "Disassembly of " + a.Name + " in " + strings.Join(slices.Compact(objects), ", ") + subject.selectionCaveat() + subject.timesCaveat()
 	t.Columns = append(t.Columns, table.Column{Key: "function"}, table.Column{Key: "line", Title: "Line", Kind: table.Number},
 		table.Column{Key: "address", Title: "Address"}, table.Column{Key: "instruction", Title: "Instruction"}, table.Column{Key: "source", Title: "Source"})
@@ -91,25 +93,8 @@ func lineIn(symbol symbolize.Symbol, file string) int {
 	return 0
 }
 
-// instructionStarts returns the addresses in an object that were sampled, or that calls return to.
-func instructionStarts(stacks []attribution.Stack, object string) map[uint64]bool {
-	starts := map[uint64]bool{}
-	for _, stack := range stacks {
-		var toReturn uint64
-		for _, frame := range stack.Frames {
-			if frame.Object == object {
-				starts[frame.Address+toReturn] = true
-			}
-			if !frame.Inlined {
-				toReturn = 1
-			}
-		}
-	}
-	return starts
-}
-
 // decode disassembles the function around a frame, from the first copy of the recorded binary.
-func (a Annotation) decode(subject Subject, function experiment.Frame, starts map[uint64]bool) ([]listing.Instruction, []symbolize.Symbol, error) {
+func (a Annotation) decode(subject Subject, function *experiment.Frame, starts map[uint64]bool) ([]listing.Instruction, []symbolize.Symbol, error) {
 	var builds []experiment.Binary
 	for _, run := range subject {
 		builds = append(builds, run.Binaries(function.Object)...)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/waitall/waitall/experiment"
+	"github.com/waitall/waitall/internal/analysis/profile"
 	"github.com/waitall/waitall/internal/analysis/run"
 	"github.com/waitall/waitall/internal/base/words"
 	"github.com/waitall/waitall/internal/output/table"
@@ -70,12 +71,12 @@ func Threads(ctx context.Context, subject Subject, layout Layout) (*table.Table,
 			}
 		}
 	}
-	var rows []row
+	var rows []*profile.Row
 	for name, values := range byName.All() {
-		rows = append(rows, row{name: name, exclusive: values, inclusive: values})
+		rows = append(rows, &profile.Row{Name: name, Exclusive: values, Inclusive: values})
 	}
 	total := byName.Sum()
-	t := list("Threads", row{name: TotalName, exclusive: total, inclusive: total}, rows, layout)
+	t := list("Threads", &profile.Row{Name: profile.TotalName, Exclusive: total, Inclusive: total}, rows, layout)
 	copy(t.Columns, rankColumns(layout.Columns))
 	t.Title += subject.selectionCaveat() + subject.timesCaveat()
 	return t, nil

@@ -1,11 +1,13 @@
 package report
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 
 	"github.com/waitall/waitall/experiment"
+	"github.com/waitall/waitall/internal/analysis/profile"
 	"github.com/waitall/waitall/internal/output/table"
 	"github.com/waitall/waitall/metrics"
 )
@@ -30,64 +32,54 @@ var functionFacts = []table.Column{
 	{Key: "source", Title: "Source File"}, {Key: "object", Title: "Load Object"}, {Key: "mangled", Title: "Mangled Name"},
 }
 
-func factsOf(frame experiment.Frame) []any {
-	var size, address any = nil, ""
-	// An inlined frame has the extent of its host.
-	if frame.Size > 0 && !frame.Inlined {
-		size, address = int64(frame.Size), fmt.Sprintf("0x%08x", frame.Entry)
-	}
-	return []any{size, address, frame.File, frame.Object, frame.Linkage}
-}
-
 // FactKeys returns the facts about functions that a metric specification may name.
 func FactKeys() []string { return []string{"size", "address"} }
 
-// functionFrames returns a frame of each function, and one that is not inlined if there is any.
-func (s Subject) functionFrames(ctx context.Context, wanted metrics.Set) (map[string]experiment.Frame, error) {
-	stacks, err := s.Stacks(ctx, wanted)
-	frames := map[string]experiment.Frame{}
-	for _, stack := range stacks {
-		for _, frame := range stack.Frames {
-			if known, ok := frames[frame.Function]; !ok || known.Inlined {
-				frames[frame.Function] = frame
-			}
-		}
+// factsByName returns a function that gives the cells of functionFacts.
+func factsByName(tree *profile.Tree) func(function string) []any {
+	frames := map[string]*experiment.Frame{}
+	for _, frame := range tree.Frames {
+		frames[frame.Function] = frame
 	}
-	return frames, err
+	return func(function string) []any {
+		frame := cmp.Or(frames[function], &experiment.Frame{})
+		var size, address any = nil, ""
+		// An inlined frame has the extent of its host.
+		if frame.Size > 0 && !frame.Inlined {
+			size, address = int64(frame.Size), fmt.Sprintf("0x%08x", frame.Entry)
+		}
+		return []any{size, address, frame.File, frame.Object, frame.Linkage}
+	}
 }
 
-// addFacts puts the columns of layout.Facts before the names of a function list.
-func (s Subject) addFacts(ctx context.Context, t *table.Table, layout Layout) error {
-	frames, err := s.functionFrames(ctx, layout.Columns.Metrics())
-	for _, key := range layout.Facts {
+// addFacts puts the columns of some FactKeys before the names of a function list.
+func addFacts(t *table.Table, factsOf func(function string) []any, keys []string) {
+	for _, key := range keys {
 		fact, name := slices.IndexFunc(functionFacts, func(c table.Column) bool { return c.Key == key }), len(t.Columns)-1
 		t.Columns = slices.Insert(t.Columns, name, functionFacts[fact])
 		for i, cells := range t.Rows {
 			function, _ := cells[name].(string)
-			t.Rows[i] = slices.Insert(cells, name, factsOf(frames[function])[fact])
+			t.Rows[i] = slices.Insert(cells, name, factsOf(function)[fact])
 		}
 	}
-	return err
 }
 
 // FunctionSummary returns a row with every metric for one function or, if only is empty, for each
 // of the function list. If labelled, each value has a row of its own instead.
 func FunctionSummary(ctx context.Context, subject Subject, only string, layout Layout, labelled bool) (*table.Table, error) {
 	every := subject.EveryMetric(layout.Columns.Metrics())
-	total, rows, err := subject.rows(ctx, every, functionName)
+	tree, err := subject.ListedTree(ctx, every, ByFunction)
 	if err != nil {
 		return nil, err
 	}
-	frames, err := subject.functionFrames(ctx, every)
-	if err != nil {
-		return nil, err
-	}
+	factsOf := factsByName(tree)
+	total, rows := tree.List()
 	if only == "" {
-		rows = append([]row{total}, arrange(rows, layout, row.value)...)
+		rows = slices.Insert(layout.sorted(rows), 0, total)
 	} else {
 		// A function that is not listed has zeros.
-		rows = append(rows, total, row{name: only})
-		rows = rows[slices.IndexFunc(rows, func(r row) bool { return r.name == only }):][:1]
+		rows = append(rows, total, &profile.Row{Name: only})
+		rows = rows[slices.IndexFunc(rows, func(r *profile.Row) bool { return r.Name == only }):][:1]
 	}
 	var columns metrics.Spec
 	for _, m := range every.Members() {
@@ -98,7 +90,7 @@ func FunctionSummary(ctx context.Context, subject Subject, only string, layout L
 	if labelled {
 		t.Columns = []table.Column{{Title: "Function"}, {Title: "Value"}}
 		for _, r := range rows {
-			addLabelledFunction(t, columns, r, total, factsOf(frames[r.name]))
+			addLabelledFunction(t, columns, r, total, factsOf(r.Name))
 		}
 		return t, nil
 	}
@@ -109,21 +101,21 @@ func FunctionSummary(ctx context.Context, subject Subject, only string, layout L
 	for _, r := range rows {
 		var cells []any
 		for _, c := range columns {
-			cells = append(cells, r.value(c), percent(r.value(c), total.value(c)))
+			cells = append(cells, r.Value(c), percent(r.Value(c), total.Value(c)))
 		}
-		t.Add(append(append(cells, factsOf(frames[r.name])...), r.name)...)
+		t.Add(append(append(cells, factsOf(r.Name)...), r.Name)...)
 	}
 	return t, nil
 }
 
-func addLabelledFunction(t *table.Table, columns metrics.Spec, r, total row, facts []any) {
+func addLabelledFunction(t *table.Table, columns metrics.Spec, r, total *profile.Row, facts []any) {
 	if len(t.Rows) > 0 {
 		t.Add("", "")
 	}
-	t.Add("Name:", r.name)
+	t.Add("Name:", r.Name)
 	for _, c := range columns {
 		t.Add("  "+flavourTitles[c.Flavour].long+" "+c.Metric.Title()+":",
-			fmt.Sprintf("%s (%.1f%%)", Readable(c.Metric, r.value(c)), percent(r.value(c), total.value(c))))
+			fmt.Sprintf("%s (%.1f%%)", Readable(c.Metric, r.Value(c)), percent(r.Value(c), total.Value(c))))
 	}
 	for i, c := range functionFacts {
 		if facts[i] != nil && facts[i] != "" {

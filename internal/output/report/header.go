@@ -14,12 +14,23 @@ import (
 	"github.com/waitall/waitall/internal/output/table"
 )
 
-// Header says what each run was and how it was recorded.
+// Header is the table of the Facts.
 func Header(subject Subject) *table.Table {
 	t := &table.Table{Columns: []table.Column{nameColumn, {Key: "value", Title: "Value"}}, Prose: true}
+	for _, fact := range Facts(subject) {
+		t.Add(fact.Name, fact.Value)
+	}
+	return t
+}
+
+// Fact is one thing that is said of a run.
+type Fact struct{ Name, Value string }
+
+// Facts says what each run was and how it was recorded.
+func Facts(subject Subject) (facts []Fact) {
 	add := func(name, value string) {
 		if value != "" {
-			t.Add(name, value)
+			facts = append(facts, Fact{name, value})
 		}
 	}
 	for _, run := range subject {
@@ -46,7 +57,7 @@ func Header(subject Subject) *table.Table {
 		add("Paused", pauses(run.Experiment))
 		add("Collector", m.Version)
 	}
-	return t
+	return facts
 }
 
 func hosts(e *experiment.Experiment) string {

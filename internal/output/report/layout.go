@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/waitall/waitall/internal/analysis/profile"
 	"github.com/waitall/waitall/internal/output/table"
 	"github.com/waitall/waitall/metrics"
 )
@@ -53,20 +54,25 @@ func (l Layout) sortTitle() string {
 }
 
 // hides reports whether a row is left out for having nothing to show.
-func (l Layout) hides(r row) bool {
-	return l.HideZeros && len(l.Columns) > 0 && !slices.ContainsFunc(l.Columns, func(c metrics.Column) bool { return r.value(c) != 0 })
+func (l Layout) hides(r *profile.Row) bool {
+	return l.HideZeros && len(l.Columns) > 0 && !slices.ContainsFunc(l.Columns, func(c metrics.Column) bool { return r.Value(c) != 0 })
+}
+
+// sorted is arrange for the rows of a list.
+func (l Layout) sorted(rows []*profile.Row) []*profile.Row {
+	return arrange(rows, l, func(r *profile.Row) string { return r.Name }, (*profile.Row).Value)
 }
 
 // arrange sorts rows by weight, then by name, and keeps those that fit under the <Total> row.
-func arrange(rows []row, l Layout, weight func(row, metrics.Column) int64) []row {
+func arrange[R any](rows []R, l Layout, name func(R) string, weight func(R, metrics.Column) int64) []R {
 	columns := l.sortColumns()
-	slices.SortFunc(rows, func(a, b row) int {
+	slices.SortFunc(rows, func(a, b R) int {
 		for _, c := range columns {
 			if order := cmp.Compare(weight(b, c), weight(a, c)); order != 0 {
 				return order
 			}
 		}
-		return strings.Compare(a.name, b.name)
+		return strings.Compare(name(a), name(b))
 	})
 	if l.Order.Reverse {
 		slices.Reverse(rows)
@@ -94,6 +100,33 @@ func valueColumn(c metrics.Column) table.Column {
 		kind = table.Bytes
 	}
 	return table.Column{Key: c.Key(), Group: c.Metric.Title(), Title: flavourTitles[c.Flavour].short, Kind: kind}
+}
+
+// metricColumns returns the columns of the values and percentages that a specification shows.
+func metricColumns(spec metrics.Spec) (columns []table.Column) {
+	for _, c := range spec {
+		if c.Value {
+			columns = append(columns, valueColumn(c))
+		}
+		if c.Percent {
+			columns = append(columns, percentColumn(c))
+		}
+	}
+	return columns
+}
+
+// metricCells returns a row's cells under metricColumns, and then the others.
+func metricCells(spec metrics.Spec, row *profile.Row, whole metrics.Vector, others ...any) []any {
+	cells := make([]any, 0, len(spec)+len(others)+1)
+	for _, c := range spec {
+		if c.Value {
+			cells = append(cells, row.Value(c))
+		}
+		if c.Percent {
+			cells = append(cells, percent(row.Value(c), whole.Get(c.Metric)))
+		}
+	}
+	return append(cells, others...)
 }
 
 func percentColumn(c metrics.Column) table.Column {

@@ -1,33 +1,17 @@
 package report
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"maps"
-	"path/filepath"
 	"slices"
-	"strings"
 
-	"github.com/waitall/waitall/attribution"
 	"github.com/waitall/waitall/experiment"
+	"github.com/waitall/waitall/internal/analysis/profile"
 	"github.com/waitall/waitall/internal/binary/listing"
 	"github.com/waitall/waitall/internal/output/table"
 	"github.com/waitall/waitall/metrics"
 )
-
-// ByPC groups by the address of an instruction.
-var ByPC = Grouping{title: "PCs", nameOf: pcName}
-
-func pcName(frame experiment.Frame) string {
-	switch {
-	case frame.Object == "":
-	case frame.Inlined:
-		frame.Function += fmt.Sprintf(", inlined at 0x%08x", frame.Address)
-	default:
-		frame.Function += fmt.Sprintf(" + 0x%08x", frame.Address-frame.Entry)
-	}
-	return lineName(frame)
-}
 
 // Annotation asks for annotated source or disassembly.
 type Annotation struct {
@@ -42,7 +26,7 @@ type Annotation struct {
 
 // Source returns a whole source file with each line's metrics, and warnings about the file.
 func Source(ctx context.Context, subject Subject, a Annotation) (*table.Table, []string, error) {
-	stacks, frames, err := a.find(ctx, subject)
+	tree, frames, err := a.find(ctx, subject)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -54,14 +38,14 @@ func Source(ctx context.Context, subject Subject, a Annotation) (*table.Table, [
 	if err != nil {
 		return nil, nil, err
 	}
-	view := attribution.Fold(stacks, func(frame experiment.Frame) int {
+	byLine := profile.Fold(tree, func(frame *experiment.Frame) int {
 		if frame.File != file {
 			return 0
 		}
 		return frame.Line
 	})
 	var lines []int
-	for line := range view.Inclusive.All() {
+	for line := range byLine {
 		if line > len(source.Lines) {
 			lines = append(lines, line)
 		}
@@ -74,7 +58,7 @@ func Source(ctx context.Context, subject Subject, a Annotation) (*table.Table, [
 		lines = append(lines, i+1)
 	}
 	slices.Sort(lines)
-	t := annotate(view, lines, a)
+	t := annotate(tree, byLine, lines, a)
 	t.Sparse = true
 	t.Title = "Source file: " + source.Path + subject.selectionCaveat() + subject.timesCaveat()
 	t.Columns = append(t.Columns, table.Column{Key: "line", Title: "Line", Kind: table.Number}, table.Column{Key: "source", Title: "Source"})
@@ -108,78 +92,32 @@ func (a Annotation) candidates(subject Subject, recorded string) []string {
 	return a.Search.Candidates(recorded, experiments)
 }
 
-// find returns all stacks, and those of their frames that were asked for, which share one File.
-func (a Annotation) find(ctx context.Context, subject Subject) ([]attribution.Stack, []experiment.Frame, error) {
+// find returns the tree of all frames, and those that were asked for, which share one File.
+func (a Annotation) find(ctx context.Context, subject Subject) (*profile.Tree, []*experiment.Frame, error) {
 	// Every recorded function can be named, whichever metrics are shown.
-	stacks, err := subject.Stacks(ctx, a.Columns.Metrics()|subject.Available()&metrics.SetOf(metrics.TotalCPU, metrics.MPICalls))
+	tree, err := profile.Of(ctx, subject, a.Columns.Metrics()|subject.Available()&metrics.SetOf(metrics.TotalCPU, metrics.MPICalls), nil)
 	if err != nil {
 		return nil, nil, err
 	}
-	number, path := a.Number, filepath.Clean(a.Name)
-	byFile := framesByFile(stacks, func(f experiment.Frame) bool {
-		return f.Function == a.Name || strings.HasSuffix("/"+filepath.Clean(f.File), "/"+path)
-	})
-	if len(byFile) == 0 {
-		function, err := findFunction(stacks, a.Name, number)
-		if err != nil {
-			return nil, nil, err
-		}
-		byFile, number = framesByFile(stacks, func(f experiment.Frame) bool { return f.Function == function }), 0
-	}
-	if len(byFile) > 1 {
-		delete(byFile, "")
-	}
-	files := slices.Sorted(maps.Keys(byFile))
-	if number > len(files) || number == 0 && len(files) != 1 {
-		return nil, nil, &AmbiguousError{fmt.Sprintf("choose a file for %q with a number after it", a.Name), files}
-	}
-	return stacks, byFile[files[max(number, 1)-1]], nil
-}
-
-func framesByFile(stacks []attribution.Stack, keep func(experiment.Frame) bool) map[string][]experiment.Frame {
-	byFile, seen := map[string][]experiment.Frame{}, map[experiment.Frame]bool{}
-	for _, stack := range stacks {
-		for _, frame := range stack.Frames {
-			if !seen[frame] && keep(frame) {
-				byFile[frame.File] = append(byFile[frame.File], frame)
-			}
-			seen[frame] = true
-		}
-	}
-	return byFile
+	frames, err := tree.FindFrames(a.Name, a.Number)
+	return tree, frames, err
 }
 
 // annotate begins a table with a row for each key: its mark if it is hot, then its metrics.
-func annotate(view *attribution.View[int], keys []int, a Annotation) *table.Table {
-	t := &table.Table{Columns: []table.Column{{Key: "hot", Title: "Hot"}}}
-	for range keys {
-		t.Add("")
+func annotate(tree *profile.Tree, byKey map[int]*profile.Row, keys []int, a Annotation) *table.Table {
+	t := &table.Table{Columns: append([]table.Column{{Key: "hot", Title: "Hot"}}, metricColumns(a.Columns)...)}
+	rows, zero, total := make([]*profile.Row, len(keys)), new(profile.Row), tree.Inclusive(profile.Root)
+	for i, key := range keys {
+		rows[i] = cmp.Or(byKey[key], zero)
+		t.Add(slices.Insert(metricCells(a.Columns, rows[i], total), 0, "")...)
 	}
 	for _, c := range a.Columns {
-		from := &view.Inclusive
-		if c.Flavour == metrics.Exclusive {
-			from = &view.Exclusive
+		var largest int64
+		for _, row := range rows {
+			largest = max(largest, row.Value(c))
 		}
-		values, largest := make([]int64, len(keys)), int64(0)
-		for i, key := range keys {
-			vector, _ := from.Get(key)
-			values[i] = vector.Get(c.Metric)
-			largest = max(largest, values[i])
-		}
-		if c.Value {
-			t.Columns = append(t.Columns, valueColumn(c))
-		}
-		if c.Percent {
-			t.Columns = append(t.Columns, percentColumn(c))
-		}
-		for i, value := range values {
-			if c.Value {
-				t.Rows[i] = append(t.Rows[i], value)
-			}
-			if c.Percent {
-				t.Rows[i] = append(t.Rows[i], percent(value, view.Total.Get(c.Metric)))
-			}
-			if (c.Value || c.Percent) && value > 0 && percent(value, largest) >= float64(a.Threshold) {
+		for i, row := range rows {
+			if (c.Value || c.Percent) && row.Value(c) > 0 && percent(row.Value(c), largest) >= float64(a.Threshold) {
 				t.Rows[i][0] = "##"
 			}
 		}

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/waitall/waitall/attribution"
 	"github.com/waitall/waitall/experiment"
+	"github.com/waitall/waitall/internal/analysis/profile"
 	"github.com/waitall/waitall/internal/analysis/run"
 	"github.com/waitall/waitall/internal/analysis/totals"
 	"github.com/waitall/waitall/internal/base/words"
@@ -56,29 +56,25 @@ func (s Subject) Check(wanted metrics.Set) error {
 // TotalsOf is totals.Of.
 var TotalsOf = totals.Of
 
-// Stacks returns the stacks of all runs, with at least the wanted metrics.
-func (s Subject) Stacks(ctx context.Context, wanted metrics.Set) ([]attribution.Stack, error) {
-	var stacks []attribution.Stack
-	for _, r := range s {
-		found, err := totals.Of(ctx, r, wanted)
-		if err != nil {
-			return nil, err
-		}
-		var byStack metrics.Table[experiment.StackID]
-		for key, values := range found.All() {
-			byStack.Add(key.Stack, values)
-		}
-		stacks = append(stacks, stacksOf(r, &byStack)...)
+// ListedTree returns the calls that a list of these metrics draws on. With MPI metrics it has whatever
+// made an MPI call, since it says something that MPI_Irecv received nothing.
+func (s Subject) ListedTree(ctx context.Context, wanted metrics.Set, by Grouping) (*profile.Tree, error) {
+	if wanted == 0 {
+		wanted = metrics.Default(s.Available()).Metrics()
 	}
-	return stacks, nil
+	if wanted&^metrics.SetOf(metrics.TotalCPU) != 0 {
+		wanted |= metrics.SetOf(metrics.MPICalls)
+	}
+	return profile.Of(ctx, s, wanted, by.nameOf)
 }
 
-func stacksOf(r *run.Run, byStack *metrics.Table[experiment.StackID]) (stacks []attribution.Stack) {
-	framesOf := r.StackViewer()
-	for stack, values := range byStack.All() {
-		stacks = append(stacks, attribution.Stack{Frames: framesOf(stack), Values: values})
+// Function resolves a name as Tree.Find does, and knows the name of the whole program too.
+func (s Subject) Function(ctx context.Context, wanted metrics.Set, name string, n int) (string, error) {
+	tree, err := s.ListedTree(ctx, wanted, ByFunction)
+	if err != nil || name == profile.TotalName {
+		return name, err
 	}
-	return stacks
+	return tree.Find(name, n)
 }
 
 // Total returns the wanted metrics for the whole of all runs.

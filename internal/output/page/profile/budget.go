@@ -5,7 +5,6 @@ import (
 	"math"
 	"strings"
 
-	"github.com/waitall/waitall/attribution"
 	"github.com/waitall/waitall/metrics"
 )
 
@@ -19,14 +18,6 @@ type values []int64
 type scale struct {
 	metrics []metrics.Metric
 	total   metrics.Vector
-}
-
-func newScale(wanted metrics.Set, stacks []attribution.Stack) *scale {
-	s := &scale{metrics: wanted.Members()}
-	for i := range stacks {
-		s.total = s.total.Plus(stacks[i].Values)
-	}
-	return s
 }
 
 func (s *scale) encode(v metrics.Vector) values {
@@ -55,14 +46,16 @@ func jsonSize(data any) int {
 }
 
 // fit returns what build makes of nearly as many items as the budget allows, and of one at least.
+// It starts with few, so that a huge profile is never encoded whole.
 func fit[T any](items, budget int, build func(items int) T) T {
-	for {
-		made := build(items)
+	const firstTry = 20_000
+	for count, growing := min(items, firstTry), true; ; {
+		made := build(count)
 		size := jsonSize(made)
-		if size <= budget || items <= 1 {
+		if growing = growing && count < items && size < budget*9/10; !growing && (size <= budget || count <= 1) {
 			return made
 		}
-		items = max(1, int(0.97*float64(items)*float64(budget)/float64(size)))
+		count = min(items, max(1, int(0.97*float64(count)*float64(budget)/float64(size))))
 	}
 }
 

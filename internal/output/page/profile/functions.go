@@ -7,9 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/waitall/waitall/attribution"
-	"github.com/waitall/waitall/experiment"
-	"github.com/waitall/waitall/internal/output/report"
+	calls "github.com/waitall/waitall/internal/analysis/profile"
 )
 
 // functions is the function list, with <Total> first. Its values are exact however the tree is folded.
@@ -23,37 +21,31 @@ type functions struct {
 }
 
 // listFunctions returns the heaviest functions that fit, and the place of each in the list.
-func listFunctions(stacks []attribution.Stack, scale *scale, budget int) (functions, map[string]int) {
-	view := attribution.Fold(stacks, func(frame experiment.Frame) string { return frame.Function })
-	type ranked struct {
-		name   string
-		weight float64
-	}
-	var order []ranked
-	for name, inclusive := range view.Inclusive.All() {
-		if weight := scale.weight(inclusive); weight > 0 {
-			order = append(order, ranked{name, weight})
-		}
-	}
-	slices.SortFunc(order, func(a, b ranked) int { return cmp.Or(cmp.Compare(b.weight, a.weight), strings.Compare(a.name, b.name)) })
-
-	all := functions{Names: []string{report.TotalName}, Exclusive: []values{scale.encode(view.Total)}, Inclusive: []values{nil}}
+func listFunctions(byFunction *calls.Tree, scale *scale, budget int) (functions, map[string]int) {
+	total, order := byFunction.List()
+	weights := make(map[*calls.Row]float64, len(order))
 	for _, function := range order {
-		exclusive, _ := view.Exclusive.Get(function.name)
-		inclusive, _ := view.Inclusive.Get(function.name)
+		weights[function] = scale.weight(function.Inclusive)
+	}
+	slices.SortFunc(order, func(a, b *calls.Row) int {
+		return cmp.Or(cmp.Compare(weights[b], weights[a]), strings.Compare(a.Name, b.Name))
+	})
+
+	var all functions
+	for _, function := range slices.Concat([]*calls.Row{total}, order) {
 		var more values
-		if inclusive != exclusive {
-			more = scale.encode(inclusive)
+		if function.Inclusive != function.Exclusive {
+			more = scale.encode(function.Inclusive)
 		}
-		all.Names = append(all.Names, clipName(function.name))
-		all.Exclusive, all.Inclusive = append(all.Exclusive, scale.encode(exclusive)), append(all.Inclusive, more)
+		all.Names = append(all.Names, clipName(function.Name))
+		all.Exclusive, all.Inclusive = append(all.Exclusive, scale.encode(function.Exclusive)), append(all.Inclusive, more)
 	}
 	kept := fit(len(all.Names), budget, func(n int) functions {
 		return functions{all.Names[:n], all.Exclusive[:n], all.Inclusive[:n], len(all.Names) - n}
 	})
 	index := map[string]int{}
 	for i, function := range order[:len(kept.Names)-1] {
-		index[function.name] = i + 1
+		index[function.Name] = i + 1
 	}
 	return kept, index
 }

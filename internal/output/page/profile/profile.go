@@ -4,7 +4,7 @@ package profile
 import (
 	"context"
 
-	"github.com/waitall/waitall/attribution"
+	calls "github.com/waitall/waitall/internal/analysis/profile"
 	"github.com/waitall/waitall/internal/binary/listing"
 	"github.com/waitall/waitall/internal/output/report"
 	"github.com/waitall/waitall/metrics"
@@ -59,14 +59,12 @@ func Build(ctx context.Context, side report.Side, options Options, budget int) (
 		Opening: openingOf(options.Layout), HotPercent: options.HotPercent,
 	}
 	wanted := side.EveryMetric(options.Layout.Columns.Metrics())
-	var stacks []attribution.Stack
 	if wanted == 0 {
 		p.Missing = clip(side.Check(metrics.All()).Error(), longestText)
-	} else {
-		var err error
-		if stacks, err = side.Stacks(ctx, wanted); err != nil {
-			return nil, err
-		}
+	}
+	byFunction, err := calls.Of(ctx, side.Subject, wanted, calls.FunctionName)
+	if err != nil {
+		return nil, err
 	}
 	for _, m := range wanted.Members() {
 		p.Metrics = append(p.Metrics, metric{m, m.String(), m.Title(), m.Unit(), m.Meaning()})
@@ -75,13 +73,17 @@ func Build(ctx context.Context, side report.Side, options Options, budget int) (
 
 	// Each part may use what those before it leave, and the exact function list matters most.
 	budget -= jsonSize(p)
-	scale := newScale(wanted, stacks)
+	scale := &scale{wanted.Members(), byFunction.Inclusive(calls.Root)}
 	var index map[string]int
-	p.Functions, index = listFunctions(stacks, scale, budget*7/10)
+	p.Functions, index = listFunctions(byFunction, scale, budget*7/10)
 	budget -= jsonSize(p.Functions)
-	p.Tree = buildTree(stacks, scale, index, budget*3/4)
+	p.Tree = buildTree(byFunction, scale, index, budget*3/4)
 	budget -= jsonSize(p.Tree)
-	p.Sources, p.SourcesOmitted = annotate(stacks, scale, index, newFinder(side, options.Search), budget)
+	byFrame, err := calls.Of(ctx, side.Subject, wanted, nil)
+	if err != nil {
+		return nil, err
+	}
+	p.Sources, p.SourcesOmitted = annotate(byFrame, scale, index, newFinder(side, options.Search), budget)
 	return p, ctx.Err()
 }
 

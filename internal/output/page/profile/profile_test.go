@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	calls "github.com/waitall/waitall/internal/analysis/profile"
 	"github.com/waitall/waitall/internal/analysis/run"
 	"github.com/waitall/waitall/internal/output/report"
 	"github.com/waitall/waitall/internal/testing/experimenttest"
@@ -70,8 +71,8 @@ func TestFoldingKeepsTotals(t *testing.T) {
 				inclusive[parent] += inclusive[i]
 			}
 		}
-		if inTree[report.TotalName] != phases*eachPhase || inTree["phase7"] != eachPhase {
-			t.Errorf("in %d bytes, the total is %d and a phase %d", c.budget, inTree[report.TotalName], inTree["phase7"])
+		if inTree[calls.TotalName] != phases*eachPhase || inTree["phase7"] != eachPhase {
+			t.Errorf("in %d bytes, the total is %d and a phase %d", c.budget, inTree[calls.TotalName], inTree["phase7"])
 		}
 		if _, kept := inTree["rare"]; !kept {
 			t.Errorf("in %d bytes, the only sender was folded", c.budget)

@@ -6,9 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/waitall/waitall/attribution"
 	"github.com/waitall/waitall/experiment"
-	"github.com/waitall/waitall/metrics"
+	calls "github.com/waitall/waitall/internal/analysis/profile"
 )
 
 const (
@@ -49,12 +48,12 @@ type recordedFile struct {
 }
 
 // annotate returns the hottest files that fit, and the number of the others.
-func annotate(stacks []attribution.Stack, scale *scale, index map[string]int, finder finder, budget int) ([]source, int) {
-	view := attribution.Fold(stacks, func(f experiment.Frame) position { return position{f.File, f.Line} })
-	files := recordedFiles(stacks, view, scale, index)
+func annotate(byFrame *calls.Tree, scale *scale, index map[string]int, finder finder, budget int) ([]source, int) {
+	byLine := calls.Fold(byFrame, func(f *experiment.Frame) position { return position{f.File, f.Line} })
+	files := recordedFiles(byFrame.Frames, byLine, scale, index)
 	sources := []source{}
 	for _, file := range files[:min(len(files), mostFiles)] {
-		s := file.excerpt(finder, view, scale)
+		s := file.excerpt(finder, byLine, scale)
 		if jsonSize(s) >= budget {
 			s.Lines, s.Problem = []line{}, "The page has no room for this file; erprint -source shows it."
 		}
@@ -66,26 +65,24 @@ func annotate(stacks []attribution.Stack, scale *scale, index map[string]int, fi
 }
 
 // recordedFiles returns the files of the listed functions, hottest first.
-func recordedFiles(stacks []attribution.Stack, view *attribution.View[position], scale *scale, index map[string]int) []*recordedFile {
+func recordedFiles(frames []*experiment.Frame, byLine map[position]*calls.Row, scale *scale, index map[string]int) []*recordedFile {
 	byPath := map[string]*recordedFile{}
-	for i := range stacks {
-		for _, frame := range stacks[i].Frames {
-			function := index[frame.Function]
-			if frame.File == "" || frame.Line <= 0 || function == 0 {
-				continue
-			}
-			if byPath[frame.File] == nil {
-				byPath[frame.File] = &recordedFile{path: frame.File, spans: map[int][2]int{}}
-			}
-			spans, first, last := byPath[frame.File].spans, frame.Line-contextLines, frame.Line+contextLines
-			if span, seen := spans[function]; seen {
-				first, last = min(first, span[0]), max(last, span[1])
-			}
-			spans[function] = [2]int{first, last}
+	for _, frame := range frames {
+		function := index[frame.Function]
+		if frame.File == "" || frame.Line <= 0 || function == 0 {
+			continue
 		}
+		if byPath[frame.File] == nil {
+			byPath[frame.File] = &recordedFile{path: frame.File, spans: map[int][2]int{}}
+		}
+		spans, first, last := byPath[frame.File].spans, frame.Line-contextLines, frame.Line+contextLines
+		if span, seen := spans[function]; seen {
+			first, last = min(first, span[0]), max(last, span[1])
+		}
+		spans[function] = [2]int{first, last}
 	}
-	for at, inclusive := range view.Inclusive.All() {
-		if file, weight := byPath[at.file], scale.weight(inclusive); file != nil && at.line > 0 && weight > 0 {
+	for at, row := range byLine {
+		if file, weight := byPath[at.file], scale.weight(row.Inclusive); file != nil && at.line > 0 && weight > 0 {
 			file.lines, file.weight = append(file.lines, at.line), max(file.weight, weight)
 		}
 	}
@@ -96,7 +93,7 @@ func recordedFiles(stacks []attribution.Stack, view *attribution.View[position],
 }
 
 // excerpt gives the values of the file's lines even if their text cannot be had.
-func (f *recordedFile) excerpt(finder finder, view *attribution.View[position], scale *scale) source {
+func (f *recordedFile) excerpt(finder finder, byLine map[position]*calls.Row, scale *scale) source {
 	found, problem := finder.read(f.path, slices.Max(f.lines))
 	numbers := slices.Clone(f.lines)
 	for _, number := range f.lines {
@@ -107,11 +104,10 @@ func (f *recordedFile) excerpt(finder finder, view *attribution.View[position], 
 	slices.Sort(numbers)
 	s := source{Path: text(cmp.Or(found.Path, f.path)), Problem: text(problem), Spans: f.spans}
 	for _, number := range slices.Compact(numbers) {
-		valuesIn := func(table *metrics.Table[position]) values {
-			vector, _ := table.Get(position{f.path, number})
-			return scale.encode(vector)
+		l := line{Number: number}
+		if row := byLine[position{f.path, number}]; row != nil {
+			l.Exclusive, l.Inclusive = scale.encode(row.Exclusive), scale.encode(row.Inclusive)
 		}
-		l := line{Number: number, Exclusive: valuesIn(&view.Exclusive), Inclusive: valuesIn(&view.Inclusive)}
 		if number <= len(found.Lines) {
 			l.Text = clip(found.Lines[number-1], longestLine)
 		}

@@ -41,9 +41,9 @@ func summarize(ctx context.Context, side, base report.Side) summary {
 		Narrowing: clip(side.Narrowing(), longestText), Unlike: clipAll(report.Unlike(base, side)),
 		Findings: []finding{}, Efficiency: map[string]float64{},
 	}
-	facts := report.Header(side.Subject).Rows
-	for _, row := range facts[:min(len(facts), mostFacts)] {
-		s.Facts = append(s.Facts, [2]string{text(row[0]), text(row[1])})
+	facts := report.Facts(side.Subject)
+	for _, fact := range facts[:min(len(facts), mostFacts)] {
+		s.Facts = append(s.Facts, [2]string{fact.Name, text(fact.Value)})
 	}
 	if len(facts) > mostFacts {
 		s.Facts = append(s.Facts, [2]string{"More", "erprint -header gives the rest"})

@@ -1,12 +1,13 @@
-package report
+package profile
 
 import (
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/waitall/waitall/attribution"
+	"github.com/waitall/waitall/experiment"
 )
 
 // AmbiguousError is a name that fits several things. A number after it, from 1, picks one of Choices.
@@ -17,15 +18,13 @@ type AmbiguousError struct {
 
 func (e *AmbiguousError) Error() string { return e.Problem }
 
-// findFunction returns the function on the stacks that a user means by name: the one so named, or
+// Find returns the function that a user means by name: the one so named, or
 // else the one whose name it is without parameters, template arguments or leading scopes.
 // Among several, n chooses, counting from 1 in order of name; with 0 the error is an AmbiguousError.
-func findFunction(stacks []attribution.Stack, name string, n int) (string, error) {
+func (t *Tree) Find(name string, n int) (string, error) {
 	known := map[string]string{} // less any qualifier
-	for _, stack := range stacks {
-		for _, frame := range stack.Frames {
-			known[frame.Function] = frame.PlainName()
-		}
+	for _, frame := range t.Frames[1:] {
+		known[frame.Function] = frame.PlainName()
 	}
 	candidates := []string{name}
 	if _, exact := known[name]; !exact {
@@ -45,6 +44,38 @@ func findFunction(stacks []attribution.Stack, name string, n int) (string, error
 		return candidates[0], nil
 	}
 	return "", &AmbiguousError{fmt.Sprintf("ambiguous function %q; give a full name, or add its number", name), candidates}
+}
+
+// FindFrames returns the frames of the function or the source file that a user means by name. They share one File.
+func (t *Tree) FindFrames(name string, n int) ([]*experiment.Frame, error) {
+	byFile := map[string][]*experiment.Frame{}
+	gather := func(keep func(*experiment.Frame) bool) {
+		for _, frame := range t.Frames[1:] {
+			if keep(frame) {
+				byFile[frame.File] = append(byFile[frame.File], frame)
+			}
+		}
+	}
+	path := "/" + filepath.Clean(name)
+	gather(func(f *experiment.Frame) bool {
+		return f.Function == name || strings.HasSuffix("/"+filepath.Clean(f.File), path)
+	})
+	if len(byFile) == 0 {
+		function, err := t.Find(name, n)
+		if err != nil {
+			return nil, err
+		}
+		gather(func(f *experiment.Frame) bool { return f.Function == function })
+		n = 0
+	}
+	if len(byFile) > 1 {
+		delete(byFile, "")
+	}
+	files := slices.Sorted(maps.Keys(byFile))
+	if n > len(files) || n == 0 && len(files) != 1 {
+		return nil, &AmbiguousError{fmt.Sprintf("choose a file for %q with a number after it", name), files}
+	}
+	return byFile[files[max(n, 1)-1]], nil
 }
 
 // shortens reports whether name is a short form of a function's full name.
