@@ -125,3 +125,10 @@ var AnyKept = &Analysis[bool]{Selective: true, Listen: func(r *Run) (replay.List
 		},
 	}, func(context.Context) (bool, error) { return found.Load(), nil }
 }}
+
+// FilterAtAnyTime is Filter without the scope's From and Until.
+func (r *Run) FilterAtAnyTime() replay.Filter {
+	whole := *r
+	whole.scope.From, whole.scope.Until = 0, 0
+	return whole.Filter()
+}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/waitall/waitall/internal/analysis/run"
 	"github.com/waitall/waitall/internal/output/page"
 	"github.com/waitall/waitall/internal/output/report"
 	"github.com/waitall/waitall/internal/output/table"
@@ -13,10 +14,12 @@ import (
 
 func pageCommands() []command {
 	return []command{
-		{name: "html", arguments: []string{"FILE"}, kind: output, compare: keptApart, prepare: prepareHTML,
+		{name: "html", arguments: []string{"FILE"}, kind: output, needs: onPage, compare: keptApart, prepare: prepareHTML,
 			help: "Write a report to open in a browser: findings, flame graph, timeline and matrix"},
 	}
 }
+
+func onPage(s *session) []run.Need { return page.Needs(s.subject, s.layout.Columns.Metrics()) }
 
 func prepareHTML(args []string) (action, error) {
 	return func(ctx context.Context, s *session) error {

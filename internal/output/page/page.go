@@ -6,13 +6,20 @@ import (
 	_ "embed"
 	"html/template"
 	"io"
+	"slices"
 	"strings"
 
+	"github.com/waitall/waitall/internal/analysis/counts"
+	"github.com/waitall/waitall/internal/analysis/efficiency"
+	"github.com/waitall/waitall/internal/analysis/findings"
+	"github.com/waitall/waitall/internal/analysis/run"
+	"github.com/waitall/waitall/internal/analysis/totals"
 	"github.com/waitall/waitall/internal/binary/listing"
 	"github.com/waitall/waitall/internal/output/page/profile"
 	"github.com/waitall/waitall/internal/output/page/timeline"
 	"github.com/waitall/waitall/internal/output/page/traffic"
 	"github.com/waitall/waitall/internal/output/report"
+	"github.com/waitall/waitall/metrics"
 )
 
 //go:embed page.html
@@ -42,7 +49,7 @@ var sections = []section{
 	{"profile", 6_000_000, func(ctx context.Context, r Request, side report.Side, budget int) (any, error) {
 		return profile.Build(ctx, side, profile.Options{Base: r.Sides[0], Layout: r.Layout, Search: r.Search, HotPercent: r.HotPercent}, budget)
 	}},
-	{"timeline", 9_500_000, func(ctx context.Context, _ Request, side report.Side, budget int) (any, error) {
+	{"timeline", timeline.Budget, func(ctx context.Context, _ Request, side report.Side, budget int) (any, error) {
 		return timeline.Build(ctx, side.Subject, budget)
 	}},
 	{"communication", 2_500_000, func(ctx context.Context, _ Request, side report.Side, budget int) (any, error) {
@@ -50,11 +57,24 @@ var sections = []section{
 	}},
 }
 
-// Write writes the page.
+// Needs returns all that the sections ask of a subject, given the metrics that the user chose.
+func Needs(subject report.Subject, chosen metrics.Set) []run.Need {
+	needs := totals.Needs(subject.EveryMetric(chosen))
+	if len(subject) > 0 && subject[0].Scope() != (run.Scope{}) {
+		needs = append(needs, run.AnyKept)
+	}
+	if !subject.Available().Has(metrics.MPICalls) {
+		return needs
+	}
+	return slices.Concat(needs, timeline.Needs, []run.Need{findings.All, efficiency.Selected, counts.ByReceiver, counts.BySize})
+}
+
+// Write writes the page, from one replay of each run.
 func Write(ctx context.Context, w io.Writer, request Request) error {
 	var names []string
 	for _, side := range request.Sides {
 		names = append(names, side.Name)
+		side.Want(Needs(side.Subject, request.Layout.Columns.Metrics())...)
 	}
 	data := map[string]any{"sides": names}
 	for _, s := range sections {

@@ -1,10 +1,11 @@
 package timeline
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
 	"github.com/waitall/waitall/experiment"
-	"github.com/waitall/waitall/internal/analysis/trace"
 )
 
 // Detail is every selected call. Other calls are referred to by their index, and -1 is none.
@@ -14,7 +15,7 @@ type Detail struct {
 	Calls Table `json:"calls"`
 	// Others are the rows, numbered on from the Timeline's, of partners that are not selected.
 	Others []Row `json:"others"`
-	// Messages has the columns of newMessagePacker.
+	// Messages has the columns of packMessages.
 	Messages Table `json:"messages"`
 	// Recorded has the row, start and length of each stretch in which a thread was being recorded.
 	Recorded Table `json:"recorded"`
@@ -31,139 +32,194 @@ const (
 	unrecorded
 )
 
-// A detailer numbers calls as they are first referred to.
+// mostDrawn bounds the messages, and the legs, that a browser must hold. Those that repeat pack too well for the budget to do so.
+const mostDrawn = 2_000_000
+
+// A ref names a call of one run. Its number is zero if there is none.
+type ref struct{ thread, number int64 }
+
+// A callList is some calls of one thread, which are neighbours in the Detail.
+type callList struct {
+	numbers []int64
+	first   int
+}
+
+func (c *callList) find(number int64) (int, bool) {
+	if len(c.numbers) == 0 || number < c.numbers[0] || number > c.numbers[len(c.numbers)-1] {
+		return 0, false
+	}
+	if at := int(number - c.numbers[0]); at < len(c.numbers) && c.numbers[at] == number {
+		return c.first + at, true
+	}
+	at, found := slices.BinarySearch(c.numbers, number)
+	return c.first + at, found
+}
+
+// A detailer picks one run's part of a Detail from its notes.
 type detailer struct {
-	*Detail
-	rows, messages int
-	calls          []laneCall
+	*source
+	threads  []detailedThread
+	messages rows
 }
 
-type laneCall struct {
-	lane *lane
-	call int
+type detailedThread struct {
+	// row indexes the Timeline's rows and then the Others, or is -1.
+	row                   int
+	drawn, partners       callList
+	partnerCalls, samples rows
+	sends                 []send
 }
 
-func (t *Timeline) addDetail(ctx context.Context, sources []*source, lanes []*lane, budget int) error {
-	d := detailer{Detail: &Detail{Others: []Row{}, stacks: newStacks()}, rows: len(lanes)}
-	recorded := newPacker("+row", "+start", "length")
-	t.Rows = nil
+func (d *detailer) isDrawn(c ref) bool {
+	_, drawn := d.threads[c.thread].drawn.find(c.number)
+	return drawn
+}
+
+func (d *detailer) addPartner(c ref) {
+	if own := &d.threads[c.thread].partners; c.number != 0 && !d.isDrawn(c) && (len(own.numbers) == 0 || own.numbers[len(own.numbers)-1] != c.number) {
+		own.numbers = append(own.numbers, c.number)
+	}
+}
+
+// index returns a call's place in the Detail, or -1.
+func (d *detailer) index(c ref) int64 {
+	if at, found := d.threads[c.thread].drawn.find(c.number); found {
+		return int64(at)
+	} else if at, found := d.threads[c.thread].partners.find(c.number); found {
+		return int64(at)
+	}
+	return -1
+}
+
+// addDetail reports whether the result fits.
+func (t *Timeline) addDetail(ctx context.Context, sources []*source, lanes []*lane, budget int) (fits bool, err error) {
+	t.Detail = &Detail{Others: []Row{}, stacks: newStacks()}
+	var all []*detailer
+	for _, s := range sources {
+		all = append(all, &detailer{source: s, threads: slices.Repeat([]detailedThread{{row: -1}}, len(s.lanes))})
+	}
+	recorded, calls := newPacker("+row", "+start", "length"), 0
 	for row, l := range lanes {
-		l.row, t.Rows = row, append(t.Rows, l.asRow())
-		for call, chosen := range l.chosen {
-			if chosen {
-				d.number(l, call)
-			}
+		own := &all[slices.Index(sources, l.source)].threads[l.Index]
+		own.row, own.drawn.first, t.Rows = row, calls, append(t.Rows, t.rowOf(l))
+		for c := range l.calls.all() {
+			own.drawn.numbers, calls = append(own.drawn.numbers, c[callNumber]), calls+1
 		}
 		for _, span := range l.recorded() {
 			recorded.add(int64(row), int64(span[0]), int64(span.length()))
 		}
 	}
-	messages := newMessagePacker()
-	for _, s := range sources {
-		d.addMessages(messages, s)
-		if err := d.addInnerMessages(ctx, messages, s, t); err != nil {
-			return err
+	path, legs := newPacker("row", "+start", "length"), 0
+	for _, d := range all {
+		if err := d.pickMessages(ctx, t); err != nil {
+			return false, err
+		}
+		if calls, err = d.pickPartners(ctx, t, calls); err != nil {
+			return false, err
 		}
 	}
-	d.Calls, d.Messages, d.Recorded = d.packCalls(t.Count), messages.table(), recorded.table()
+	t.Detail.Calls, t.Detail.Messages, t.Detail.Recorded = t.Detail.packCalls(all), packMessages(all), recorded.table()
 	const bytesPerSample = 50 // which leaves most of the budget to calls
-	d.Samples = d.packSamples(lanes, budget/bytesPerSample, t)
-	t.Detail, t.Path = d.Detail, packPath(sources, len(lanes))
-	return ctx.Err()
+	if err := t.addSamples(ctx, all, budget/bytesPerSample); err != nil || jsonSize(t) > budget {
+		return false, err
+	}
+	for _, d := range all {
+		err = cmp.Or(err, d.eachLeg(ctx, func(l *lane, span Span) {
+			if row := d.threads[l.Index].row; row >= 0 && row < len(lanes) && legs <= mostDrawn {
+				path.add(int64(row), int64(span[0]), int64(span.length()))
+				legs++
+			}
+		}))
+	}
+	t.Path = path.table()
+	return legs <= mostDrawn && jsonSize(t) <= budget, err
 }
 
-func (d *detailer) number(l *lane, call int) int64 {
-	if l.numbers == nil {
-		l.numbers = make([]int32, len(l.calls))
+// pickPartners finds the calls that the drawn ones waited for or had messages with, and places them after so many others.
+func (d *detailer) pickPartners(ctx context.Context, t *Timeline, calls int) (int, error) {
+	for i := range d.lanes {
+		for c := range d.lanes[i].calls.all() {
+			d.addPartner(ref{c[causeThread], c[causeNumber]})
+		}
 	}
-	if l.row < 0 {
-		l.row, d.Others = d.rows+len(d.Others), append(d.Others, l.asRow())
+	for i := range d.threads {
+		slices.Sort(d.threads[i].partners.numbers)
+		d.threads[i].partners.numbers = slices.Compact(d.threads[i].partners.numbers)
 	}
-	if l.numbers[call] == 0 {
-		d.calls = append(d.calls, laneCall{l, call})
-		l.numbers[call] = int32(len(d.calls))
+	err := d.notes.unselected.read(ctx, func(c []int64) {
+		own := &d.threads[c[callThread]]
+		if _, found := own.partners.find(c[callNumber]); found {
+			own.partnerCalls.add(c...)
+		}
+	})
+	for i := range d.threads {
+		own := &d.threads[i]
+		own.partners = callList{own.partners.numbers[:0], calls}
+		for c := range own.partnerCalls.all() {
+			own.partners.numbers, calls = append(own.partners.numbers, c[callNumber]), calls+1
+		}
+		if own.row < 0 && len(own.partners.numbers) > 0 {
+			own.row, t.Detail.Others = len(t.Rows)+len(t.Detail.Others), append(t.Detail.Others, t.rowOf(&d.lanes[i]))
+		}
 	}
-	return int64(l.numbers[call]) - 1
-}
-
-func (d *detailer) refer(s *source, ref trace.Ref) int64 {
-	if ref == trace.None {
-		return -1
-	}
-	return d.number(s.lanes[ref.Thread], int(ref.Call))
+	return calls, err
 }
 
 // packCalls gives idle, the time between a run's polls; the three kinds of waiting; stretch, by which the
 // wait's span exceeds their sum; and cause, counted from the call itself, so that zero is none.
-func (d *detailer) packCalls(drawn int) Table {
-	p := newPacker("+row", "+start", "length", "idle", "site", "form", "sender", "receiver", "collective", "stretch", "cause")
-	for i := 0; i < len(d.calls); i++ { // Causes join the list on the way.
-		l, index := d.calls[i].lane, d.calls[i].call
-		call, wait := l.calls[index], l.waitOf(index)
-		var form, cause int64
-		switch {
-		case call.Stack == 0:
-			form = unrecorded
-		case call.Polls:
-			form = runOfPolls
-		case l.unfinished(index):
-			form = neverReturned
+func (detail *Detail) packCalls(all []*detailer) Table {
+	p, index := newPacker("+row", "+start", "length", "idle", "site", "form", "sender", "receiver", "collective", "stretch", "cause"), int64(0)
+	for _, drawn := range [...]bool{true, false} {
+		for _, d := range all {
+			for i := range d.threads {
+				calls := &d.threads[i].partnerCalls
+				if drawn {
+					calls = &d.lanes[i].calls
+				}
+				for c := range calls.all() {
+					var cause int64
+					if at := d.index(ref{c[causeThread], c[causeNumber]}); drawn && at >= 0 {
+						cause = at - index
+					}
+					p.add(int64(d.threads[i].row), c[callStart], c[callLength], c[callIdle], detail.site(d.source, experiment.StackID(c[callStack])), c[callForm],
+						c[lateSender], c[lateReceiver], c[collectiveWait], c[waitLength]-c[lateSender]-c[lateReceiver]-c[collectiveWait], cause)
+					index++
+				}
+			}
 		}
-		if wait.Cause != trace.None && i < drawn {
-			cause = d.refer(l.source, wait.Cause) - int64(i)
-		}
-		length := call.End - call.Start
-		p.add(int64(l.row), int64(call.Start), int64(length), int64(length-call.Busy), d.site(l.source, call.Stack), form,
-			int64(wait.LateSender), int64(wait.LateReceiver), int64(wait.Collective), int64(wait.Until-call.Start-wait.Length()), cause)
 	}
 	return p.table()
 }
 
-// packSamples keeps times in microseconds, which is enough to place a sample among calls.
-func (d *detailer) packSamples(lanes []*lane, most int, t *Timeline) Table {
-	var all []laneSample
-	for _, l := range lanes {
-		for i := range l.Samples {
-			if sample := &l.Samples[i]; sample.Time >= l.life[0] && sample.Time-sample.CPU <= l.life[1] && sample.Stack != 0 {
-				all = append(all, laneSample{l, sample})
-			}
+// addSamples keeps times in microseconds, which is enough to place a sample among calls.
+func (t *Timeline) addSamples(ctx context.Context, all []*detailer, most int) error {
+	count, places := 0, make([][]int, len(all))
+	for i, d := range all {
+		for thread := range d.lanes {
+			places[i], count = append(places[i], count), count+d.lanes[thread].samples
 		}
 	}
-	stride := len(all)/max(most, 1) + 1
+	stride := count/max(most, 1) + 1
 	if stride > 1 {
 		t.note("One clock sample in %d is kept to name the computing.", stride)
 	}
 	p := newPacker("+row", "+time", "cpu", "function")
-	for i := 0; i < len(all); i += stride {
-		if s := all[i]; s.passes() {
-			p.add(int64(s.lane.row), s.Time.Microseconds(), s.CPU.Microseconds(), d.leaf(s.lane.source, s.Stack))
+	for i, d := range all {
+		err := d.notes.samples.read(ctx, func(s []int64) {
+			if own := &d.threads[s[0]]; places[i][s[0]]%stride == 0 && own.row >= 0 && own.row < len(t.Rows) {
+				own.samples.add(s[1:]...)
+			}
+			places[i][s[0]]++
+		})
+		if err != nil {
+			return err
 		}
-	}
-	return p.table()
-}
-
-type laneSample struct {
-	lane *lane
-	*trace.Sample
-}
-
-func (s laneSample) passes() bool {
-	filter, at := s.lane.source.filter, s.Time-s.lane.Shift
-	// A thread's samples are its last stream.
-	return filter == nil || filter(s.lane.streams[len(s.lane.streams)-1],
-		&experiment.Event{Kind: experiment.Sample, Stack: s.Stack, Start: at, End: at, Busy: s.CPU})
-}
-
-// packPath gives the legs on the first so many rows.
-func packPath(sources []*source, rows int) Table {
-	p := newPacker("row", "+start", "length")
-	for _, s := range sources {
-		for _, leg := range s.legs {
-			row, span := s.lanes[leg.Thread].row, Span{leg.Start, leg.End}.within(s.window)
-			if row >= 0 && row < rows && span[1] > span[0] {
-				p.add(int64(row), int64(span[0]), int64(span.length()))
+		for thread := range d.threads {
+			for s := range d.threads[thread].samples.all() {
+				p.add(int64(d.threads[thread].row), s[0], s[1], t.Detail.leaf(d.source, experiment.StackID(s[2])))
 			}
 		}
 	}
-	return p.table()
+	t.Detail.Samples = p.table()
+	return nil
 }

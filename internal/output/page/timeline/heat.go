@@ -1,13 +1,16 @@
 package timeline
 
 import (
+	"context"
 	"math"
+	"slices"
 	"strconv"
 	"time"
 )
 
-// Heat is the share of each kind in equal bins of time, which begin with the Timeline's Whole.
+// Heat is the share of each kind in equal bins of time, which cover the Timeline's Whole.
 type Heat struct {
+	Start time.Duration `json:"start"`
 	Bins  int           `json:"bins"`
 	Width time.Duration `json:"width"`
 	// Shares has a column for each kind, named by its number: row after row of bins, in thousandths.
@@ -21,128 +24,243 @@ const (
 	mostBins     = 1 << 15
 )
 
-func (t *Timeline) addHeat(sources []*source, lanes []*lane, cells int) {
-	groups := groupLanes(lanes, min(mostHeatRows, cells/mostHeatRows+1))
-	h := &Heat{Bins: min(max(cells/len(groups), 1), mostBins)}
-	h.Width = (t.Whole.length()-1)/time.Duration(h.Bins) + 1
-	h.Bins = int((t.Whole.length()-1)/h.Width) + 1
+// A grid divides time at the multiples of a width, which is a power of two. So the bins of a grid
+// add up exactly to those of any wider one, and a run can be summed before its length is known.
+type grid struct {
+	shift       int
+	first, last int64
+}
 
-	var names []string
-	for k := range int(kindCount) {
-		names = append(names, strconv.Itoa(k))
+// gridOf returns the finest grid, from a shift on, that covers a span in so many bins.
+func gridOf(span Span, bins, shift int) grid {
+	for ; ; shift++ {
+		if g := (grid{shift, int64(span[0]) >> shift, int64(span[1]-1) >> shift}); g.size() <= max(bins, 2) {
+			return g
+		}
 	}
-	shares := newPacker(names...)
-	b := binner{whole: t.Whole, width: h.Width, sums: make([][kindCount]float64, h.Bins)}
-	t.Rows = nil
-	for row, group := range groups {
-		clear(b.sums)
+}
+
+func (g grid) size() int { return int(g.last - g.first + 1) }
+
+func (g grid) span() Span {
+	return Span{time.Duration(g.first << g.shift), time.Duration((g.last + 1) << g.shift)}
+}
+
+// overlaps visits the bins that a span touches, with how much of it each holds.
+func (g grid) overlaps(span Span, visit func(bin int64, length time.Duration)) {
+	for span[0] < span[1] {
+		bin := int64(span[0]) >> g.shift
+		end := min(span[1], time.Duration((bin+1)<<g.shift))
+		visit(bin, end-span[0])
+		span[0] = end
+	}
+}
+
+// bins sums the drawn calls of one run. It has room for so many bins, which it fills as a ring, so
+// that the grid may grow at either end. When they run out, it joins neighbours.
+type bins struct {
+	*source
+	grid
+	room int
+	// bands is by thread.
+	bands []*band
+	all   []band
+}
+
+// A band is the time of some neighbouring threads, by kind and bin. A kind that they never had is nil, as computing is.
+type band [kindCount][]float64
+
+// binned returns the source's bins, or makes them from the calls that it has kept.
+func (s *source) binned() *bins {
+	if s.bins != nil {
+		return s.bins
+	}
+	var lanes []*lane
+	for i := range s.lanes {
+		if s.lanes[i].selected {
+			lanes = append(lanes, &s.lanes[i])
+		}
+	}
+	groups := groupLanes(lanes, mostHeatRows, func(_, _ *lane) bool { return true })
+	b := &bins{source: s, grid: grid{last: -1}, bands: make([]*band, len(s.lanes)), all: make([]band, len(groups))}
+	b.room = min(max(Budget/cellBytes/max(len(groups), 1), 2), mostBins)
+	for i, group := range groups {
 		for _, l := range group {
-			l.row = row
-			b.addLane(l)
-		}
-		for _, sums := range b.sums {
-			var values [kindCount]int64
-			for k, sum := range sums {
-				values[k] = int64(math.Round(1000 * max(sum, 0) / float64(h.Width) / float64(len(group))))
+			b.bands[l.Index] = &b.all[i]
+			for c := range l.calls.all() {
+				b.add((*call)(c))
 			}
-			shares.add(values[:]...)
 		}
-		t.Rows = append(t.Rows, rowOf(group))
 	}
-	h.Shares = shares.table()
-	t.Heat, t.Path = h, b.packPath(sources)
+	return b
+}
+
+func (b *bins) add(c *call) {
+	own, k, start := b.bands[c[callThread]], b.kinds[c[callStack]], time.Duration(c[callStart])
+	span := Span{start, start + time.Duration(c[callLength])}
+	if b.cover(span.within(b.window)); c[waitLength] > 0 {
+		waiting, waited := Span{start, start + time.Duration(c[waitLength])}, c[lateSender]+c[lateReceiver]+c[collectiveWait]
+		b.spread(&own[k], waiting, -waited)
+		b.spread(&own[stalled], waiting, waited)
+	}
+	b.spread(&own[k], span, c[callLength]-c[callIdle])
+}
+
+// spread adds an amount evenly over a span.
+func (b *bins) spread(sums *[]float64, span Span, amount int64) {
+	if *sums == nil {
+		*sums = make([]float64, b.room)
+	}
+	density := float64(amount) / float64(span.length())
+	b.overlaps(span.within(b.window), func(bin int64, length time.Duration) { (*sums)[b.slot(bin)] += density * float64(length) })
+}
+
+func (b *bins) slot(bin int64) int {
+	slot := int(bin % int64(b.room))
+	if slot < 0 {
+		slot += b.room
+	}
+	return slot
+}
+
+// cover extends the grid over a span.
+func (b *bins) cover(span Span) {
+	old, covered := b.grid, b.span()
+	if span[0] >= span[1] || span[0] >= covered[0] && span[1] <= covered[1] {
+		return
+	}
+	if b.grid = gridOf(covered.including(span), b.room, old.shift); b.shift == old.shift {
+		return
+	}
+	spare := make([]float64, b.room)
+	for i := range b.all {
+		for k, sums := range b.all[i] {
+			if sums == nil {
+				continue
+			}
+			clear(spare)
+			for bin := old.first; bin <= old.last; bin++ {
+				spare[b.slot(bin>>(b.shift-old.shift))] += sums[b.slot(bin)]
+			}
+			b.all[i][k], spare = spare, sums
+		}
+	}
 }
 
 // groupLanes gives each lane a row if there are few enough, and otherwise joins whole ranks of one job.
-func groupLanes(lanes []*lane, rows int) (groups [][]*lane) {
+func groupLanes(lanes []*lane, rows int, mayPart func(a, b *lane) bool) (groups [][]*lane) {
 	size := (len(lanes)-1)/rows + 1
 	for first, i := 0, 1; i <= len(lanes); i++ {
-		if i == len(lanes) || size == 1 || !lanes[i].sameJob(lanes[first]) || i-first >= size && lanes[i].Rank != lanes[i-1].Rank {
+		if i == len(lanes) || !lanes[i].sameJob(lanes[first]) ||
+			(size == 1 || i-first >= size && lanes[i].Rank != lanes[i-1].Rank) && mayPart(lanes[i-1], lanes[i]) {
 			groups, first = append(groups, lanes[first:i]), i
 		}
 	}
 	return groups
 }
 
-func rowOf(group []*lane) Row {
-	row := group[0].asRow()
-	if len(group) > 1 {
-		row.Last, row.Thread = int32(group[len(group)-1].Rank), 0
+func (l *lane) sameJob(other *lane) bool {
+	return other != nil && l.source == other.source && l.Rank.Process.Job == other.Rank.Process.Job
+}
+
+// addHeat sums as finely as the budget allows.
+func (t *Timeline) addHeat(ctx context.Context, sources []*source, lanes []*lane, budget int) (err error) {
+	binned, shift := map[*source]*bins{}, 0
+	for _, s := range sources {
+		binned[s] = s.binned()
+		shift = max(shift, binned[s].shift)
 	}
-	return row
-}
-
-// A binner adds up one row's time by bin and kind.
-type binner struct {
-	whole Span
-	width time.Duration
-	sums  [][kindCount]float64
-}
-
-// overlaps visits the bins that a span touches, with how much of it each holds.
-func (b *binner) overlaps(span Span, visit func(bin int, length time.Duration)) {
-	for span = span.within(b.whole); span[0] < span[1]; {
-		bin := (span[0] - b.whole[0]) / b.width
-		end := min(span[1], b.whole[0]+(bin+1)*b.width)
-		visit(int(bin), end-span[0])
-		span[0] = end
-	}
-}
-
-// move takes an amount, spread evenly over a span, from one kind and gives it to another.
-func (b *binner) move(span Span, amount time.Duration, from, to kind) {
-	density := float64(amount) / float64(span.length())
-	b.overlaps(span, func(bin int, length time.Duration) {
-		b.sums[bin][from] -= density * float64(length)
-		b.sums[bin][to] += density * float64(length)
-	})
-}
-
-func (b *binner) addLane(l *lane) {
-	for _, span := range l.recorded() {
-		b.overlaps(span, func(bin int, length time.Duration) { b.sums[bin][computing] += float64(length) })
-	}
-	for i, call := range l.calls {
-		if l.chosen[i] {
-			b.move(Span{call.Start, call.End}, call.Busy, computing, l.source.kinds[call.Stack])
+	inOtherBands := func(a, b *lane) bool { return binned[a.source].bands[a.Index] != binned[b.source].bands[b.Index] }
+	for cells := budget / cellBytes; ; cells /= 2 {
+		groups := groupLanes(lanes, min(mostHeatRows, cells/mostHeatRows+1), inOtherBands)
+		g := gridOf(t.Whole, min(cells/len(groups), mostBins), shift)
+		t.Heat = &Heat{Start: g.span()[0], Bins: g.size(), Width: 1 << g.shift, Shares: packShares(groups, binned, g)}
+		t.Rows, t.Path = nil, nil
+		for _, group := range groups {
+			row := t.rowOf(group[0])
+			if len(group) > 1 {
+				row.Last, row.Thread = int32(group[len(group)-1].Rank.Number), 0
+			}
+			t.Rows = append(t.Rows, row)
 		}
-	}
-	for _, wait := range l.waits {
-		if call := l.calls[wait.Call.Call]; l.chosen[wait.Call.Call] {
-			b.move(Span{call.Start, wait.Until}, wait.Length(), l.source.kinds[call.Stack], stalled)
+		if cells > 0 && jsonSize(t) > budget {
+			continue
+		}
+		if t.Path, err = packBinnedPath(ctx, sources, groups, g); err != nil || cells == 0 || jsonSize(t) <= budget {
+			return err
 		}
 	}
 }
 
-// packPath gives each bin to the row that held most of the critical path in it, job by job.
-func (b *binner) packPath(sources []*source) Table {
-	p := newPacker("row", "+start", "length")
-	held, current, group := map[int]time.Duration{}, -1, ""
-	flush := func() {
-		best := -1
-		for row, length := range held {
-			if best < 0 || length > held[best] || length == held[best] && row < best {
-				best = row
+// packShares takes the recorded time that no call has for computing.
+func packShares(groups [][]*lane, binned map[*source]*bins, g grid) Table {
+	var names []string
+	for k := range int(kindCount) {
+		names = append(names, strconv.Itoa(k))
+	}
+	shares, sums := newPacker(names...), make([][kindCount]float64, g.size())
+	for _, group := range groups {
+		clear(sums)
+		b := binned[group[0].source]
+		for i, l := range group {
+			for _, span := range l.recorded() {
+				g.overlaps(span, func(bin int64, length time.Duration) { sums[bin-g.first][computing] += float64(length) })
+			}
+			if i > 0 && b.bands[l.Index] == b.bands[group[i-1].Index] {
+				continue
+			}
+			for k, own := range b.bands[l.Index] {
+				for bin := b.first; own != nil && bin <= b.last; bin++ {
+					cell := &sums[bin>>(g.shift-b.shift)-g.first]
+					cell[k], cell[computing] = cell[k]+own[b.slot(bin)], cell[computing]-own[b.slot(bin)]
+				}
 			}
 		}
-		if clear(held); best >= 0 {
-			p.add(int64(best), int64(b.whole[0])+int64(current)*int64(b.width), int64(b.width))
+		for _, cell := range sums {
+			var values [kindCount]int64
+			for k, sum := range cell {
+				values[k] = int64(math.Round(1000 * max(sum, 0) / float64(int64(len(group))<<g.shift)))
+			}
+			shares.add(values[:]...)
+		}
+	}
+	return shares.table()
+}
+
+// packBinnedPath gives each bin to the row that held most of the critical path in it, job by job.
+func packBinnedPath(ctx context.Context, sources []*source, groups [][]*lane, g grid) (Table, error) {
+	p, held := newPacker("row", "+start", "length"), make([]time.Duration, len(groups))
+	var current int64
+	var previous *lane
+	flush := func() {
+		if most := slices.Max(held); most > 0 {
+			p.add(int64(slices.Index(held, most)), current<<g.shift, 1<<g.shift)
+			clear(held)
+		}
+	}
+	rows := map[*lane]int{}
+	for row, group := range groups {
+		for _, l := range group {
+			rows[l] = row
 		}
 	}
 	for _, s := range sources {
-		for _, leg := range s.legs {
-			l := s.lanes[leg.Thread]
-			b.overlaps(Span{leg.Start, leg.End}, func(bin int, length time.Duration) {
-				if bin != current || l.group != group {
+		err := s.eachLeg(ctx, func(l *lane, span Span) {
+			row, shown := rows[l]
+			for span = span.within(g.span()); shown && span[0] < span[1]; { // backwards, as the legs come
+				bin := int64(span[1]-1) >> g.shift
+				if bin != current || !l.sameJob(previous) {
 					flush()
-					current, group = bin, l.group
+					current, previous = bin, l
 				}
-				if l.chosen != nil {
-					held[l.row] += length
-				}
-			})
+				start := max(span[0], time.Duration(bin<<g.shift))
+				held[row], span[1] = held[row]+span[1]-start, start
+			}
+		})
+		if err != nil {
+			return nil, err
 		}
-		flush()
 	}
-	return p.table()
+	flush()
+	return p.table(), nil
 }

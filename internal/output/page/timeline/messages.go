@@ -1,13 +1,12 @@
 package timeline
 
 import (
+	"cmp"
 	"context"
 	"slices"
-	"time"
 
 	"github.com/waitall/waitall/experiment"
-	"github.com/waitall/waitall/internal/analysis/inside"
-	"github.com/waitall/waitall/internal/analysis/trace"
+	"github.com/waitall/waitall/internal/analysis/replay"
 )
 
 // The forms of a message.
@@ -17,136 +16,164 @@ const (
 	looseMessage
 )
 
-// mostMessages bounds what a browser must hold. Messages that repeat pack too well for the budget to do so.
-const mostMessages = 2_000_000
-
-// A messagePacker writes the calls that sent a message and posted its receive, and counts from those to
-// the calls that completed each half. Inside a collective, left and arrived count from the starts of the
-// sending and the receiving call. A message that lacks one half names that half's rank as its peer.
-type messagePacker struct{ *packer }
-
-func newMessagePacker() messagePacker {
-	return messagePacker{newPacker("form", "+sent", "done", "+posted", "received", "tag", "bytes", "left", "arrived", "peer")}
-}
-
+// A message has the call that sent it, that posted its receive, and those that completed each half.
 type message struct {
 	form                         int64
-	sent, done, posted, received trace.Ref
-	tag                          int32
-	bytes                        int64
-	left, arrived                time.Duration
-	peer                         experiment.Rank
+	sent, done, posted, received ref
+	// index is that of the send among its call's operations.
+	index                           int64
+	tag, bytes, left, arrived, peer int64
 }
 
-// addMessage packs a message if any of its calls is drawn, and with it the others.
-func (d *detailer) addMessage(p messagePacker, s *source, m message) {
-	if !s.chosen(m.sent) && !s.chosen(m.done) && !s.chosen(m.posted) && !s.chosen(m.received) {
+func (m *message) row() [15]int64 {
+	return [...]int64{
+		m.form, m.sent.thread, m.sent.number, m.done.thread, m.done.number, m.posted.thread, m.posted.number,
+		m.received.thread, m.received.number, m.index, m.tag, m.bytes, m.left, m.arrived, m.peer,
+	}
+}
+
+func messageOf(r []int64) message {
+	return message{r[0], ref{r[1], r[2]}, ref{r[3], r[4]}, ref{r[5], r[6]}, ref{r[7], r[8]}, r[9], r[10], r[11], r[12], r[13], r[14]}
+}
+
+func refOf(call *replay.Ref) ref { return ref{int64(call.Thread), call.Number} }
+
+// mayDraw reports whether a call, or a later one of its rank, may be drawn.
+func (s *source) mayDraw(call *replay.Ref) bool {
+	return s.notes != nil && call.Start < s.window[1] && s.run.Selected.Has(s.lanes[call.Thread].Rank.Number)
+}
+
+func (s *source) noteMessage(m *message) {
+	row := m.row()
+	s.notes.messages.add(row[:]...)
+}
+
+func (s *source) hearMessage(m *replay.Message) {
+	if s.mayDraw(&m.Sent) || s.mayDraw(&m.Posted) {
+		s.noteMessage(&message{
+			form: pairedMessage, sent: refOf(&m.Sent), posted: refOf(&m.Posted), received: refOf(&m.Received),
+			index: int64(m.Index), tag: int64(m.Tag), bytes: m.Bytes,
+		})
+	}
+}
+
+func (s *source) hearLoose(loose *replay.Loose) {
+	m := message{form: looseMessage, tag: int64(loose.Tag), bytes: loose.Bytes, peer: int64(loose.Peer)}
+	switch {
+	case !s.mayDraw(&loose.Call):
+		return
+	case loose.Problem == replay.NeverReceived:
+		m.sent = refOf(&loose.Call)
+	case loose.Problem == replay.NeverSent:
+		m.posted = refOf(&loose.Call)
+	default:
 		return
 	}
-	d.messages++
-	sent, posted := d.refer(s, m.sent), d.refer(s, m.posted)
-	p.add(m.form, sent, d.refer(s, m.done)-sent, posted, d.refer(s, m.received)-posted,
-		int64(m.tag), m.bytes, int64(m.left), int64(m.arrived), int64(m.peer))
+	s.noteMessage(&m)
 }
 
-func (d *detailer) addMessages(p messagePacker, s *source) {
-	for _, m := range s.trace.Messages {
-		d.addMessage(p, s, message{form: pairedMessage, sent: m.Sent, done: m.SendDone, posted: m.Posted, received: m.Received, tag: m.Tag, bytes: m.Bytes})
-	}
-	for _, loose := range s.trace.Loose {
-		m := message{form: looseMessage, sent: trace.None, done: trace.None, posted: trace.None, received: trace.None, tag: loose.Tag, bytes: loose.Bytes, peer: loose.Peer}
-		switch loose.Problem {
-		case trace.NeverReceived:
-			m.sent = loose.Call
-		case trace.NeverSent:
-			m.posted = loose.Call
-		default:
+// noteCompletions notes the sends that a call completes. Their messages may be heard before or long after.
+func (s *source) noteCompletions(e *replay.Event) {
+	for i := range e.Ops {
+		op, id := &e.Ops[i], replay.SendID{Sent: e.Ref, Index: int32(i)}
+		if op.Kind == experiment.OpDone && op.InMessage() {
+			id, _ = op.Send()
+		} else if !op.Sends() || op.Request != 0 {
+			continue
 		}
-		d.addMessage(p, s, m)
+		s.notes.completions.add(int64(id.Sent.Thread), id.Sent.Number, int64(id.Index), int64(e.Thread), e.Number)
 	}
 }
 
-// A channel is the messages from one rank to another in one collective, which arrive in order.
-type channel struct {
-	comm     experiment.CommID
-	sequence int64
-	from, to experiment.Rank
+// A send is one of a thread's, with the call that completed it.
+type send struct {
+	number, done      int64
+	index, doneThread int32
 }
 
-// A half is one end of a message inside a collective, with the call during which it was seen.
-type half struct {
-	call   trace.Ref
-	offset time.Duration
-	sent   bool
-}
-
-func (d *detailer) addInnerMessages(ctx context.Context, p messagePacker, s *source, t *Timeline) error {
-	if inside.Obstacle(s.run.Experiment) != "" {
-		return nil
+func (s send) compare(other send) int {
+	if s.number != other.number {
+		return cmp.Compare(s.number, other.number)
 	}
-	open := map[channel][]half{}
-	err := inside.Walk(ctx, s.run.Processes, nil, func(part *inside.Part) {
-		for _, m := range part.Messages {
-			here, ok := s.halfOf(part, m)
-			if !ok || d.messages >= mostMessages || !s.run.Selected.Has(part.Rank) && !s.run.Selected.Has(m.Peer) {
-				continue
-			}
-			key := channel{part.Op.Comm, part.Sequence, m.Peer, part.Rank}
-			if m.Sent {
-				key.from, key.to = key.to, key.from
-			}
-			queue := open[key]
-			if len(queue) == 0 || queue[0].sent == m.Sent {
-				open[key] = append(queue, here)
-				continue
-			}
-			from, to := queue[0], here
-			if m.Sent {
-				from, to = to, from
-			}
-			if open[key] = queue[1:]; len(queue) == 1 {
-				delete(open, key)
-			}
-			d.addMessage(p, s, message{
-				form: innerMessage, sent: from.call, done: from.call, posted: to.call, received: to.call,
-				bytes: m.Bytes, left: from.offset, arrived: to.offset,
-			})
+	return cmp.Compare(s.index, other.index)
+}
+
+// pickSends lists, by thread and in order, the sends of the paired messages that have a drawn call.
+func (d *detailer) pickSends(ctx context.Context) error {
+	err := d.notes.messages.read(ctx, func(row []int64) {
+		if m := messageOf(row); m.form == pairedMessage && d.isAnyDrawn(&m) {
+			d.threads[m.sent.thread].sends = append(d.threads[m.sent.thread].sends, send{number: m.sent.number, index: int32(m.index)})
 		}
 	})
-	if d.messages >= mostMessages {
-		t.note("The messages inside collectives are too many, and those of the later ranks are missing. Select fewer ranks or a shorter time for all.")
-		return err
+	sorted := make([]int, len(d.threads))
+	for i := range d.threads {
+		sorted[i] = len(d.threads[i].sends)
+		slices.SortFunc(d.threads[i].sends, send.compare)
 	}
-	for _, queue := range open {
-		if slices.ContainsFunc(queue, func(h half) bool { return s.chosen(h.call) }) {
-			t.note("Some messages inside collectives were seen at one end only, and are not drawn; erprint -collectives counts them.")
-			break
+	err = cmp.Or(err, d.notes.completions.read(ctx, func(row []int64) {
+		own, completed := &d.threads[row[0]], send{number: row[1], index: int32(row[2]), doneThread: int32(row[3]), done: row[4]}
+		if at, found := slices.BinarySearchFunc(own.sends[:sorted[row[0]]], completed, send.compare); found {
+			own.sends[at] = completed
+		} else if d.isDrawn(ref{row[3], row[4]}) {
+			own.sends = append(own.sends, completed)
 		}
+	}))
+	for i := range d.threads {
+		slices.SortFunc(d.threads[i].sends, send.compare)
 	}
 	return err
 }
 
-func (s *source) halfOf(part *inside.Part, m inside.Message) (half, bool) {
-	stream := part.Start.Stream
-	if stream == nil {
-		return half{}, false
+func (d *detailer) isAnyDrawn(m *message) bool {
+	return d.isDrawn(m.sent) || d.isDrawn(m.received) || d.isDrawn(m.posted) || d.isDrawn(m.done)
+}
+
+// pickMessages keeps those of which any call is drawn, and makes the other calls partners.
+func (d *detailer) pickMessages(ctx context.Context, t *Timeline) error {
+	if err := d.pickSends(ctx); err != nil {
+		return err
 	}
-	l := s.byThread[threadName{stream.Process, stream.Rank, stream.Thread}]
-	if l == nil {
-		return half{}, false
+	inner := 0
+	err := d.notes.messages.read(ctx, func(row []int64) {
+		m := messageOf(row)
+		if sends := d.threads[m.sent.thread].sends; m.form == pairedMessage {
+			if at, found := slices.BinarySearchFunc(sends, send{number: m.sent.number, index: int32(m.index)}, send.compare); found {
+				m.done = ref{int64(sends[at].doneThread), sends[at].done}
+			}
+		}
+		if !d.isAnyDrawn(&m) {
+			return
+		} else if m.form == innerMessage {
+			if inner++; inner > mostDrawn {
+				return
+			}
+		}
+		for _, c := range [...]ref{m.sent, m.done, m.posted, m.received} {
+			d.addPartner(c)
+		}
+		picked := m.row()
+		d.messages.add(picked[:]...)
+	})
+	if inner > mostDrawn {
+		t.note("The messages inside collectives are too many, and the later ones are missing. Select fewer ranks or a shorter time for all.")
 	}
-	moment := m.Time + l.Shift
-	call := l.callAt(moment)
-	if call < 0 {
-		return half{}, false
+	for i := range d.threads {
+		d.threads[i].sends = nil
 	}
-	// A message seen as its collective ends belongs to that, not to a call that begins at the same moment.
-	starting := m.Sent && l.calls[call].Stack == part.Start.Stack
-	for i := call - 1; !starting && i >= 0 && l.calls[i].End == moment; i-- {
-		if l.calls[i].Stack == part.Finish.Stack {
-			call = i
-			break
+	return err
+}
+
+// packMessages writes the calls that sent a message and posted its receive, and counts from those to
+// the calls that completed each half. Inside a collective, left and arrived count from the starts of the
+// sending and the receiving call. A message that lacks one half names that half's rank as its peer.
+func packMessages(all []*detailer) Table {
+	p := newPacker("form", "+sent", "done", "+posted", "received", "tag", "bytes", "left", "arrived", "peer")
+	for _, d := range all {
+		for row := range d.messages.all() {
+			m := messageOf(row)
+			sent, posted := d.index(m.sent), d.index(m.posted)
+			p.add(m.form, sent, d.index(m.done)-sent, posted, d.index(m.received)-posted, m.tag, m.bytes, m.left, m.arrived, m.peer)
 		}
 	}
-	return half{trace.Ref{Thread: l.index, Call: int32(call)}, moment - l.calls[call].Start, m.Sent}, true
+	return p.table()
 }

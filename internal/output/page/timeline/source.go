@@ -1,158 +1,265 @@
 package timeline
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
 	"slices"
-	"sort"
 	"strings"
 	"time"
 
 	"github.com/waitall/waitall/experiment"
-	"github.com/waitall/waitall/internal/analysis/inside"
+	"github.com/waitall/waitall/internal/analysis/replay"
 	"github.com/waitall/waitall/internal/analysis/run"
-	"github.com/waitall/waitall/internal/analysis/totals"
-	"github.com/waitall/waitall/internal/analysis/trace"
-	"github.com/waitall/waitall/internal/analysis/waiting"
-	"github.com/waitall/waitall/metrics"
 )
 
-// A source is one run, with what its selections and its filter choose.
+// A source is what the timeline keeps of one run's replay. It writes down the selected calls until
+// they are too many for any page, and from then on only sums them in bins.
 type source struct {
-	run   *run.Run
-	trace *trace.Trace
-	// lanes has one for each of the trace's threads, which byThread finds by name.
-	lanes    []*lane
-	byThread map[threadName]*lane
-	legs     []waiting.Leg
-	window   Span
-	filter   func(*experiment.Stream, *experiment.Event) bool
+	run    *run.Run
+	lanes  []lane // by thread
+	window Span
+	// filter is the run's, less the window, or nil.
+	filter func(*experiment.Stream, *experiment.Event) bool
 	// kinds is by stack.
 	kinds []kind
+	count int
+	// One of these is nil.
+	notes *notes
+	bins  *bins
 }
 
-type threadName struct {
-	process *experiment.Process
-	rank    experiment.Rank
-	number  int
+// notes is what a Detail is made from, besides the lanes' calls. Whether a call is the partner of a
+// selected one may turn out long after it has ended, so each is kept in case, on disk.
+type notes struct {
+	unselected, messages, completions, samples tape
 }
 
-// load matches a run's calls and chooses among them. If named, its rows carry the experiment's name.
-func load(ctx context.Context, run *run.Run, named bool) (*source, error) {
-	if err := totals.Check(run.Experiment, metrics.SetOf(metrics.MPICalls)); err != nil {
-		return nil, err
-	}
-	matched, err := run.Trace(ctx)
-	if err != nil {
-		return nil, err
-	}
-	waits, err := run.Waits(ctx)
-	if err != nil {
-		return nil, err
-	}
-	s := &source{run: run, trace: matched, byThread: map[threadName]*lane{}, legs: waiting.CriticalLegs(matched, waits)}
-	if only := run.Scope().Filter; only != nil {
-		s.filter = only.Bind(run.Experiment, 1).Keep
-	}
-	if s.window[0], s.window[1] = run.Scope().From, run.Scope().Until; s.window[1] == 0 {
-		s.window[1] = math.MaxInt64
-	}
+// A lane is one thread, and what is drawn of it.
+type lane struct {
+	*replay.Thread
+	source *source
+	// selected is set if the selections of ranks and threads hold it.
+	selected bool
+	// heard is the number of its latest call, which ended at lastEnd.
+	heard   int64
+	lastEnd time.Duration
+	// extent is the time in which the thread was seen.
+	extent Span
+	// calls has those that are drawn, and samples counts those in the notes.
+	calls   rows
+	samples int
+}
+
+// A call is a row of numbers, so that it packs.
+type call [callColumns]int64
+
+const (
+	callThread = iota
+	callNumber
+	callStart
+	callLength
+	callIdle
+	callStack
+	callForm
+	lateSender
+	lateReceiver
+	collectiveWait
+	waitLength
+	causeThread
+	causeNumber
+	callColumns
+)
+
+// heard is the timeline's listener.
+var heard = &run.Analysis[*source]{Selective: true, Listen: func(r *run.Run) (replay.Listener, run.Finish[*source]) {
+	s := &source{run: r, lanes: make([]lane, len(r.Threads)), window: Span{r.Scope().From, r.Scope().Until}, notes: new(notes)}
 	if s.window[0] == 0 {
 		s.window[0] = math.MinInt64
 	}
-	for stack := range experiment.StackID(run.StackCount()) {
-		s.kinds = append(s.kinds, kindOf(s.function(stack)))
+	if s.window[1] == 0 {
+		s.window[1] = math.MaxInt64
 	}
-	for i, thread := range matched.Threads {
-		own := sort.Search(len(waits), func(w int) bool { return int(waits[w].Call.Thread) > i })
-		l := &lane{Thread: thread, source: s, index: int32(i), calls: thread.Calls, waits: waits[:own], group: s.group(thread, named), row: -1}
-		waits = waits[own:]
-		s.lanes, s.byThread[threadName{thread.Process, thread.Rank, thread.Number}] = append(s.lanes, l), l
+	if r.Scope().Filter != nil {
+		s.filter = r.FilterAtAnyTime().Keep
 	}
-	s.addStreams()
-	for _, l := range s.lanes {
-		if err := ctx.Err(); err != nil {
-			return nil, err
+	for stack := range experiment.StackID(r.StackCount()) {
+		s.kinds = append(s.kinds, kindOf(replay.Function(r.Experiment, stack)))
+	}
+	for i, t := range r.Threads {
+		s.lanes[i] = lane{Thread: t, source: s, selected: t.Calls != nil && r.Selected.Has(t.Rank.Number) && r.HasThread(t.Number)}
+	}
+	return replay.Listener{Samples: true, Paired: s.hear, Message: s.hearMessage, Loose: s.hearLoose, Err: s.err}, s.finish
+}}
+
+func (s *source) err() error {
+	if n := s.notes; n != nil {
+		return cmp.Or(n.unselected.Err(), n.messages.Err(), n.completions.Err(), n.samples.Err())
+	}
+	return nil
+}
+
+func (s *source) hear(e *replay.Event) {
+	switch e.Kind {
+	case experiment.Sample:
+		s.hearSample(e)
+	case experiment.Call:
+		s.hearCall(e, wholeCall)
+	case experiment.Polls:
+		s.hearCall(e, runOfPolls)
+	case experiment.Unrecorded:
+		s.hearCall(e, unrecorded)
+	}
+}
+
+func (s *source) hearSample(e *replay.Event) {
+	if replay.Function(s.run.Experiment, e.Stack) != "" {
+		return
+	}
+	l := &s.lanes[e.Thread]
+	l.extent = l.extent.including(Span{e.Start, e.Start})
+	// A sample stands for the time before it.
+	if s.notes != nil && l.selected && e.Stack != 0 && e.Start >= s.window[0] && e.Start-e.Busy <= s.window[1] && s.passes(l.Samples, e) {
+		s.notes.samples.add(int64(e.Thread), e.Start.Microseconds(), e.Busy.Microseconds(), int64(e.Stack))
+		l.samples++
+	}
+}
+
+// hearCall draws even a call that began before the selected time and reaches into it, or its time would pass for computing.
+func (s *source) hearCall(e *replay.Event, form int64) {
+	l := &s.lanes[e.Thread]
+	l.heard, l.lastEnd, l.extent = e.Number, e.End, l.extent.including(Span{e.Start, e.End})
+	drawn := l.selected && e.Stack != 0 && e.Start < s.window[1] && (e.Start >= s.window[0] || e.End > s.window[0]) &&
+		(form == neverReturned || s.passes(l.Calls, e))
+	if s.notes != nil {
+		s.noteCompletions(e)
+	}
+	if !drawn && (s.notes == nil || len(e.Ops) == 0) {
+		return
+	}
+	c := call{int64(e.Thread), e.Number, int64(e.Start), int64(e.End - e.Start), int64(e.End - e.Start - e.Busy), int64(e.Stack), form}
+	if w := e.Wait; w != nil {
+		c[lateSender], c[lateReceiver], c[collectiveWait] = int64(w.LateSender), int64(w.LateReceiver), int64(w.Collective)
+		c[waitLength], c[causeThread], c[causeNumber] = int64(w.Until-e.Start), int64(w.Cause.Thread), w.Cause.Number
+	}
+	if !drawn {
+		s.notes.unselected.add(c[:]...)
+		return
+	}
+	if s.count++; s.notes != nil && s.count > Budget/leastCallBytes {
+		s.dropDetail()
+	}
+	if s.notes != nil {
+		l.calls.add(c[:]...)
+	} else {
+		s.bins.add(&c)
+	}
+}
+
+// passes applies the filter alone. The replay has done so only to the events that begin in the selected time.
+func (s *source) passes(stream *experiment.Stream, e *replay.Event) bool {
+	if s.filter == nil || e.Start >= s.window[0] && e.Start < s.window[1] {
+		return s.filter == nil || e.Kept
+	}
+	event := experiment.Event{Kind: e.Kind, Stack: e.Stack, Start: e.Start, End: e.End, Count: e.Count, Busy: e.Busy}
+	for i := range e.Ops {
+		event.Ops = append(event.Ops, e.Ops[i].Op)
+	}
+	return s.filter(stream, &event)
+}
+
+func (s *source) dropDetail() {
+	s.bins = s.binned()
+	for _, t := range []*tape{&s.notes.unselected, &s.notes.messages, &s.notes.completions, &s.notes.samples} {
+		t.Close()
+	}
+	s.notes = nil
+	for i := range s.lanes {
+		s.lanes[i].calls = rows{}
+	}
+}
+
+// finish adds the calls that never returned. Each lasts as long as its job.
+func (s *source) finish(context.Context) (*source, error) {
+	ends := map[int]time.Duration{}
+	for i := range s.lanes {
+		l := &s.lanes[i]
+		if l.Calls != nil && l.Calls.Unfinished != nil {
+			l.lastEnd = max(l.lastEnd, l.Calls.Unfinished.Start+l.Rank.Shift)
 		}
-		if run.Selected.Has(l.Rank) && run.HasThread(l.Number) {
-			l.choose()
+		if l.Calls != nil || l.Rank.Threads[0].Calls != nil {
+			ends[l.Rank.Process.Job] = max(ends[l.Rank.Process.Job], l.extent[1], l.lastEnd)
 		}
 	}
-	return s, nil
-}
-
-func (s *source) function(stack experiment.StackID) string {
-	if stack == 0 {
-		return ""
-	}
-	return inside.Function(s.run.Experiment, stack)
-}
-
-func (s *source) group(thread *trace.Thread, named bool) string {
-	var parts []string
-	if named {
-		parts = append(parts, shorten(s.run.Path))
-	}
-	if len(s.run.Jobs) > 1 {
-		parts = append(parts, fmt.Sprintf("job %d", thread.Process.Job+1))
-	}
-	return strings.Join(parts, ", ")
-}
-
-// addStreams gives each lane its streams, and a call that never returned, which lasts as long as its job.
-func (s *source) addStreams() {
-	ends := make([]time.Duration, len(s.run.Jobs))
-	for _, process := range s.run.Processes {
-		for _, stream := range process.Streams {
-			l := s.byThread[threadName{process, stream.Rank, stream.Thread}]
-			if l == nil {
-				continue
+	for i := range s.lanes {
+		if l := &s.lanes[i]; l.Calls != nil && l.Calls.Unfinished != nil {
+			start, end := l.lastEnd, ends[l.Rank.Process.Job]
+			event := experiment.Event{Kind: experiment.Call, Stack: l.Calls.Unfinished.Stack, Start: start, End: end, Count: 1, Busy: end - start}
+			if s.filter != nil && !s.filter(l.Calls, &event) {
+				event.Stack = 0
 			}
-			l.streams = append(l.streams, stream)
-			if call := stream.Unfinished; call != nil {
-				start := call.Start + l.Shift
-				if len(l.calls) > 0 {
-					start = max(start, l.calls[len(l.calls)-1].End)
-				}
-				l.calls = append(slices.Clip(l.calls), trace.Call{Start: start, End: start, Stack: call.Stack})
-			}
-			ends[process.Job] = max(ends[process.Job], l.extent()[1])
+			s.hearCall(&replay.Event{Ref: replay.Ref{Thread: l.Index, Stack: event.Stack, Number: l.heard + 1, Start: start}, End: end, Busy: event.Busy}, neverReturned)
 		}
 	}
-	for _, l := range s.lanes {
-		if last := len(l.calls) - 1; l.unfinished(last) {
-			call := &l.calls[last]
-			call.End = ends[l.Process.Job]
-			call.Busy = call.End - call.Start
-		}
-		l.threaded = l.hasSibling(-1) || l.hasSibling(1)
-	}
+	return s, s.err()
 }
 
 // shown returns the lanes that have a row.
-func (s *source) shown() []*lane {
-	return slices.DeleteFunc(slices.Clone(s.lanes), func(l *lane) bool { return l.chosen == nil })
-}
-
-// chosen reports whether a call, which may be None, is drawn.
-func (s *source) chosen(ref trace.Ref) bool {
-	return ref != trace.None && s.lanes[ref.Thread].chosen != nil && s.lanes[ref.Thread].chosen[ref.Call]
-}
-
-// focus returns the time in which the ranks did their work: after MPI_Init, and before MPI_Finalize.
-func (s *source) focus() (focus Span) {
-	for _, l := range s.shown() {
-		own := l.life
-		if first := l.calls[0]; strings.HasPrefix(s.function(first.Stack), "MPI_Init") {
-			own[0] = first.End
-		}
-		if last := l.calls[len(l.calls)-1]; s.function(last.Stack) == "MPI_Finalize" {
-			own[1] = last.Start
-		}
-		if own.length() > 0 {
-			focus = focus.including(own)
+func (s *source) shown() (lanes []*lane) {
+	for i := range s.lanes {
+		if l := &s.lanes[i]; l.selected && l.heard > 0 && l.life()[0] <= l.life()[1] {
+			lanes = append(lanes, l)
 		}
 	}
-	return focus
+	return lanes
+}
+
+// life returns the selected part of the time in which the thread was seen.
+func (l *lane) life() Span { return l.extent.within(l.source.window) }
+
+// working returns the lane's life after MPI_Init, and before MPI_Finalize.
+func (l *lane) working() Span {
+	span := l.life()
+	if l.Life.Initialised {
+		span[0] = l.Life.Init.End
+	}
+	if l.Life.Finalised {
+		span[1] = l.Life.Finalize.Start
+	}
+	return span
+}
+
+// recorded returns the lane's life less its pauses.
+func (l *lane) recorded() (spans []Span) {
+	rest := l.life()
+	for _, pause := range l.Rank.Process.Pauses {
+		if before := rest.within(Span{rest[0], pause.Start + l.Rank.Shift}); before.length() > 0 {
+			spans = append(spans, before)
+		}
+		if pause.End == 0 {
+			return spans
+		}
+		rest[0] = max(rest[0], pause.End+l.Rank.Shift)
+	}
+	if rest.length() > 0 {
+		spans = append(spans, rest)
+	}
+	return spans
+}
+
+// rowOf names a lane, and its thread if another of the rank called MPI.
+func (t *Timeline) rowOf(l *lane) Row {
+	var group []string
+	if len(t.Experiments) > 1 {
+		group = append(group, shorten(l.source.run.Path))
+	}
+	if len(l.source.run.Jobs) > 1 {
+		group = append(group, fmt.Sprintf("job %d", l.Rank.Process.Job+1))
+	}
+	row := Row{Group: strings.Join(group, ", "), First: int32(l.Rank.Number), Last: int32(l.Rank.Number)}
+	if slices.ContainsFunc(l.Rank.Threads, func(other *replay.Thread) bool { return other != l.Thread && l.source.lanes[other.Index].heard > 0 }) {
+		row.Thread = l.Number
+	}
+	return row
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/waitall/waitall/experiment"
+	"github.com/waitall/waitall/internal/analysis/replay"
 	"github.com/waitall/waitall/internal/base/words"
 )
 
@@ -68,7 +69,7 @@ func (s *stacks) site(from *source, stack experiment.StackID) int64 {
 			node := [3]int64{caller, s.text(frame.Function), s.text(line)}
 			caller = intern(s.frames, &s.Frames, node, func() [3]int64 { return node })
 		}
-		return [3]int64{s.text(from.function(stack)), int64(from.kinds[stack]), caller}
+		return [3]int64{s.text(replay.Function(from.run.Experiment, stack)), int64(from.kinds[stack]), caller}
 	})
 }
 

@@ -9,7 +9,11 @@ import (
 	"slices"
 	"time"
 
+	"github.com/waitall/waitall/internal/analysis/run"
+	"github.com/waitall/waitall/internal/analysis/totals"
+	"github.com/waitall/waitall/internal/analysis/waits"
 	"github.com/waitall/waitall/internal/output/report"
+	"github.com/waitall/waitall/metrics"
 )
 
 // Timeline is one side's timeline. Times are in nanoseconds, and it has Detail or Heat unless it has no rows.
@@ -24,7 +28,7 @@ type Timeline struct {
 	Count  int     `json:"count"`
 	Detail *Detail `json:"detail,omitempty"`
 	Heat   *Heat   `json:"heat,omitempty"`
-	// Path has the columns row, start and length of the critical path's legs.
+	// Path has the columns row, start and length of the critical path's legs, the latest of a job first.
 	Path      Table      `json:"path"`
 	Variables []Variable `json:"variables"`
 	// Filtered is set if a filter leaves calls out, so that a gap need not be computing.
@@ -59,23 +63,31 @@ type Row struct {
 	Thread int `json:"thread,omitempty"`
 }
 
-// leastCallBytes is what a call takes at best. It spares packing a run that cannot fit.
-const leastCallBytes = 8
+const (
+	// Budget is the most bytes of JSON that a timeline may be given.
+	Budget = 9_500_000
+	// leastCallBytes is what a call takes at best. It spares packing a run that cannot fit.
+	leastCallBytes = 8
+)
+
+// Needs is what Build asks of a run that has calls.
+var Needs = []run.Need{heard, waits.Recorded}
 
 // Build returns the timeline of what is selected in the runs, in at most budget bytes of JSON.
 func Build(ctx context.Context, subject report.Subject, budget int) (*Timeline, error) {
 	t := &Timeline{Notes: []string{}, Rows: []Row{}, Variables: []Variable{}}
 	var sources []*source
 	var lanes []*lane
-	for _, run := range subject {
-		t.Arguments, t.Experiments = run.Scope().Arguments(), append(t.Experiments, run.Path)
-		s, err := load(ctx, run, len(subject) > 1)
-		if ctx.Err() != nil {
-			return nil, ctx.Err()
-		}
-		if err != nil {
+	for _, r := range subject {
+		t.Arguments, t.Experiments = r.Scope().Arguments(), append(t.Experiments, r.Path)
+		if err := totals.Check(r.Experiment, metrics.SetOf(metrics.MPICalls)); err != nil {
 			t.note("There are no calls to draw: %v.", err)
 			continue
+		}
+		r.Want(Needs...)
+		s, err := heard.Of(ctx, r)
+		if err != nil {
+			return nil, err
 		}
 		sources, lanes = append(sources, s), append(lanes, s.shown()...)
 		t.describe(s)
@@ -86,51 +98,62 @@ func Build(ctx context.Context, subject report.Subject, budget int) (*Timeline, 
 		}
 		return t, nil
 	}
-	t.measure(sources, lanes)
+	t.measure(lanes)
 	if err := t.addVariables(ctx, sources, budget/8); err != nil {
 		return nil, err
 	}
-	if t.Count <= budget/leastCallBytes {
-		summary := *t
-		if err := t.addDetail(ctx, sources, lanes, budget); err != nil || jsonSize(t) <= budget {
-			return t, err
-		}
-		*t = summary
-	}
-	for cells := budget / cellBytes; ; cells /= 2 {
-		if t.addHeat(sources, lanes, cells); jsonSize(t) <= budget || cells == 0 {
-			return t, ctx.Err()
+	if t.Count <= min(budget, Budget)/leastCallBytes {
+		detailed := *t
+		if fits, err := detailed.addDetail(ctx, sources, lanes, budget); fits || err != nil {
+			return &detailed, err
 		}
 	}
+	return t, t.addHeat(ctx, sources, lanes, budget)
 }
 
 func (t *Timeline) describe(s *source) {
+	t.Count += s.count
 	if s.filter != nil {
 		t.Filtered = true
 		t.note("Calls that the filter leaves out are not drawn, and look like computing.")
 	}
-	if s.run.WaitWarning != "" {
+	if s.run.NoteWaits(); s.run.WaitWarning != "" {
 		t.note("In %s, %s.", s.run.Path, s.run.WaitWarning)
 	}
-	if slices.ContainsFunc(s.lanes, func(l *lane) bool { return len(l.calls) == 0 }) {
-		t.note("Threads that never called MPI have no row.")
+	for _, process := range s.run.Processes {
+		for i, stream := range process.Streams {
+			if stream.Samples && (i == 0 || process.Streams[i-1].Rank != stream.Rank || process.Streams[i-1].Thread != stream.Thread) {
+				t.note("Threads that never called MPI have no row.")
+				return
+			}
+		}
 	}
 }
 
-func (t *Timeline) measure(sources []*source, lanes []*lane) {
+func (t *Timeline) measure(lanes []*lane) {
 	for _, l := range lanes {
-		t.Count += l.count
-		t.Whole = t.Whole.including(l.life)
-	}
-	for _, s := range sources {
-		if focus := s.focus().within(t.Whole); focus.length() > 0 {
-			t.Focus = t.Focus.including(focus)
+		t.Whole = t.Whole.including(l.life())
+		if working := l.working(); working.length() > 0 {
+			t.Focus = t.Focus.including(working)
 		}
 	}
 	t.Whole[1] = max(t.Whole[1], t.Whole[0]+1)
-	if t.Focus.length() == 0 {
+	if t.Focus = t.Focus.within(t.Whole); t.Focus.length() == 0 {
 		t.Focus = t.Whole
 	}
+}
+
+// eachLeg visits the critical path backwards in time, job by job, within the selected time.
+func (s *source) eachLeg(ctx context.Context, visit func(*lane, Span)) error {
+	history, err := waits.Recorded.Of(ctx, s.run)
+	if err != nil {
+		return err
+	}
+	return history.Legs(ctx, func(leg waits.Leg) {
+		if span := (Span{leg.Start, leg.End}).within(s.window); span[0] < span[1] {
+			visit(&s.lanes[leg.Thread], span)
+		}
+	})
 }
 
 func (t *Timeline) note(format string, arguments ...any) {

@@ -50,7 +50,7 @@ func (t *Timeline) addVariables(ctx context.Context, sources []*source, budget i
 		if err != nil {
 			return err
 		}
-		for key, h := range s.histories(all) {
+		for key, h := range t.histories(s, all) {
 			if _, known := histories[key]; !known {
 				t.Variables = append(t.Variables, Variable{Name: key[0], Class: key[1]})
 			}
@@ -90,19 +90,23 @@ func (v *Variable) order() int {
 }
 
 // histories cuts readings to the time in which their ranks are shown, and files them by name and class.
-func (s *source) histories(all []report.VariableHistory) map[[2]string][]history {
+func (t *Timeline) histories(s *source, all []report.VariableHistory) map[[2]string][]history {
+	type threadName struct {
+		process *experiment.Process
+		rank    experiment.Rank
+	}
 	ranks, lives := map[threadName]*lane{}, map[threadName]Span{}
 	for _, l := range s.shown() {
-		rank := threadName{process: l.Process, rank: l.Rank}
-		ranks[rank], lives[rank] = l, lives[rank].including(l.life)
+		rank := threadName{process: l.Rank.Process, rank: l.Rank.Number}
+		ranks[rank], lives[rank] = l, lives[rank].including(l.life())
 	}
 	filed := map[[2]string][]history{}
 	for _, h := range all {
 		rank := threadName{process: h.Process, rank: h.Rank}
 		if l := ranks[rank]; l != nil {
-			if readings := cut(h.Readings, l.Shift, lives[rank]); readings != nil {
+			if readings := cut(h.Readings, l.Rank.Shift, lives[rank]); readings != nil {
 				key := [2]string{variableName(h.Variable), shorten(h.Class)}
-				filed[key] = append(filed[key], history{strings.TrimSpace(fmt.Sprintf("%s rank %d", l.group, h.Rank)), readings})
+				filed[key] = append(filed[key], history{strings.TrimSpace(fmt.Sprintf("%s rank %d", t.rowOf(l).Group, h.Rank)), readings})
 			}
 		}
 	}
@@ -162,20 +166,21 @@ func (v *Variable) addLines(histories []history, whole Span, steps int) {
 // envelope returns the range of the histories' values in each of so many bins.
 func envelope(histories []history, whole Span, bins int) (steps [][]float64) {
 	bins = min(max(bins, 1), max(20_000_000/len(histories), 1)) // bounds the work for thousands of ranks
-	b := binner{whole: whole, width: (whole.length()-1)/time.Duration(bins) + 1}
+	width := (whole.length()-1)/time.Duration(bins) + 1
 	ranges := slices.Repeat([][2]float64{{math.Inf(1), math.Inf(-1)}}, bins)
 	for _, h := range histories {
 		for i, r := range h.readings[:len(h.readings)-1] {
 			if !math.IsNaN(r.Value) {
-				b.overlaps(Span{r.Time, max(h.readings[i+1].Time, r.Time+1)}, func(bin int, _ time.Duration) {
+				span := Span{r.Time, max(h.readings[i+1].Time, r.Time+1)}.within(whole)
+				for bin := (span[0] - whole[0]) / width; span[0] < span[1] && bin <= (span[1]-1-whole[0])/width; bin++ {
 					ranges[bin] = [2]float64{min(ranges[bin][0], r.Value), max(ranges[bin][1], r.Value)}
-				})
+				}
 			}
 		}
 	}
 	for bin, r := range ranges {
 		if bin == 0 || r != ranges[bin-1] {
-			steps = appendStep(steps, min(whole[0]+time.Duration(bin)*b.width, whole[1]), r[0], r[1])
+			steps = appendStep(steps, min(whole[0]+time.Duration(bin)*width, whole[1]), r[0], r[1])
 		}
 	}
 	return append(steps, []float64{float64(whole[1])})

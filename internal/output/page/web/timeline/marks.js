@@ -28,8 +28,8 @@ export function drawPath(frame, side, palette) {
   for (const i of legs) {
     const x = frame.nearX(start[i]);
     context.fillRect(x, level(i), frame.nearX(start[i] + length[i]) - x, thickness);
-    if (joined && start[i - 1] + length[i - 1] === start[i]) {
-      context.fillRect(x - 0.75, Math.min(level(i - 1), level(i)), 1.5, Math.abs(level(i) - level(i - 1)) + thickness);
+    if (joined && start[i + 1] + length[i + 1] === start[i]) {
+      context.fillRect(x - 0.75, Math.min(level(i + 1), level(i)), 1.5, Math.abs(level(i) - level(i + 1)) + thickness);
     }
   }
 }

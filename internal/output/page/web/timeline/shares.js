@@ -89,8 +89,7 @@ export class Shares {
    */
   addBins(row, weight) {
     if (!this.side.heat) return;
-    const { bins, width, shares } = this.side.heat;
-    const origin = this.side.whole[0];
+    const { start: origin, bins, width, shares } = this.side.heat;
     const low = Math.max(Math.floor((this.from - origin) / width), 0);
     const high = Math.min(Math.ceil((this.to - origin) / width), bins);
     this.pieces += high - low;

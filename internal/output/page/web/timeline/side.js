@@ -15,7 +15,7 @@ import { unpack } from "waitall/timeline/unpack.js";
  * @property {Row[]} rows
  * @property {number} count
  * @property {import("waitall/timeline/calls.js").Detail} [detail]
- * @property {{bins: number, width: number, shares: Packed}} [heat]
+ * @property {{start: number, bins: number, width: number, shares: Packed}} [heat]
  * @property {Packed | null} path
  * @property {Variable[]} variables
  * @property {boolean} filtered
