@@ -74,7 +74,12 @@ func Write(ctx context.Context, w io.Writer, request Request) error {
 	var names []string
 	for _, side := range request.Sides {
 		names = append(names, side.Name)
-		side.Want(Needs(side.Subject, request.Layout.Columns.Metrics())...)
+		needs := Needs(side.Subject, request.Layout.Columns.Metrics())
+		for _, r := range side.Subject {
+			if err := r.Prepare(ctx, needs...); err != nil {
+				return err
+			}
+		}
 	}
 	data := map[string]any{"sides": names}
 	for _, s := range sections {

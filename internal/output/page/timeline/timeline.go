@@ -84,7 +84,9 @@ func Build(ctx context.Context, subject report.Subject, budget int) (*Timeline, 
 			t.note("There are no calls to draw: %v.", err)
 			continue
 		}
-		r.Want(Needs...)
+		if err := r.Prepare(ctx, Needs...); err != nil {
+			return nil, err
+		}
 		s, err := heard.Of(ctx, r)
 		if err != nil {
 			return nil, err
