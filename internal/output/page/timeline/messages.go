@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/waitall/waitall/experiment"
+	"github.com/waitall/waitall/internal/analysis/collectives"
 	"github.com/waitall/waitall/internal/analysis/replay"
 )
 
@@ -40,7 +41,7 @@ func refOf(call *replay.Ref) ref { return ref{int64(call.Thread), call.Number} }
 
 // mayDraw reports whether a call, or a later one of its rank, may be drawn.
 func (s *source) mayDraw(call *replay.Ref) bool {
-	return s.notes != nil && call.Start < s.window[1] && s.run.Selected.Has(s.lanes[call.Thread].Rank.Number)
+	return s.notes != nil && call.Exists() && call.Start < s.window[1] && s.run.Selected.Has(s.lanes[call.Thread].Rank.Number)
 }
 
 func (s *source) noteMessage(m *message) {
@@ -70,6 +71,22 @@ func (s *source) hearLoose(loose *replay.Loose) {
 		return
 	}
 	s.noteMessage(&m)
+}
+
+func (s *source) hearCollective(c *replay.Collective) {
+	if s.notes != nil {
+		s.notes.inner.Collective(c)
+	}
+}
+
+func (s *source) hearInner(m *collectives.Message) {
+	from, to := &m.From.Call, &m.To.Call
+	if s.mayDraw(from) || s.mayDraw(to) {
+		s.noteMessage(&message{
+			form: innerMessage, sent: refOf(from), done: refOf(from), posted: refOf(to), received: refOf(to),
+			bytes: m.Bytes, left: int64(m.From.Time - from.Start), arrived: int64(m.To.Time - to.Start),
+		})
+	}
 }
 
 // noteCompletions notes the sends that a call completes. Their messages may be heard before or long after.
@@ -133,7 +150,7 @@ func (d *detailer) pickMessages(ctx context.Context, t *Timeline) error {
 	if err := d.pickSends(ctx); err != nil {
 		return err
 	}
-	inner := 0
+	inner, oneEnded := 0, false
 	err := d.notes.messages.read(ctx, func(row []int64) {
 		m := messageOf(row)
 		if sends := d.threads[m.sent.thread].sends; m.form == pairedMessage {
@@ -144,7 +161,10 @@ func (d *detailer) pickMessages(ctx context.Context, t *Timeline) error {
 		if !d.isAnyDrawn(&m) {
 			return
 		} else if m.form == innerMessage {
-			if inner++; inner > mostDrawn {
+			if m.sent.number == 0 || m.received.number == 0 {
+				oneEnded = true
+				return
+			} else if inner++; inner > mostDrawn {
 				return
 			}
 		}
@@ -154,6 +174,9 @@ func (d *detailer) pickMessages(ctx context.Context, t *Timeline) error {
 		picked := m.row()
 		d.messages.add(picked[:]...)
 	})
+	if oneEnded {
+		t.note("Some messages inside collectives were seen at one end only, and are not drawn; erprint -collectives counts them.")
+	}
 	if inner > mostDrawn {
 		t.note("The messages inside collectives are too many, and the later ones are missing. Select fewer ranks or a shorter time for all.")
 	}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/waitall/waitall/experiment"
+	"github.com/waitall/waitall/internal/analysis/collectives"
 	"github.com/waitall/waitall/internal/analysis/replay"
 	"github.com/waitall/waitall/internal/analysis/run"
 )
@@ -34,6 +35,8 @@ type source struct {
 // selected one may turn out long after it has ended, so each is kept in case, on disk.
 type notes struct {
 	unselected, messages, completions, samples tape
+	// inner is nil without a view inside collectives.
+	inner *collectives.Messages
 }
 
 // A lane is one thread, and what is drawn of it.
@@ -88,9 +91,15 @@ var heard = &run.Analysis[*source]{Selective: true, Listen: func(r *run.Run) (re
 		s.kinds = append(s.kinds, kindOf(replay.Function(r.Experiment, stack)))
 	}
 	for i, t := range r.Threads {
-		s.lanes[i] = lane{Thread: t, source: s, selected: t.Calls != nil && r.Selected.Has(t.Rank.Number) && r.HasThread(t.Number)}
+		s.lanes[i] = lane{Thread: t, source: s, extent: Span{math.MaxInt64, math.MinInt64}}
+		s.lanes[i].selected = t.Calls != nil && r.Selected.Has(t.Rank.Number) && r.HasThread(t.Number)
 	}
-	return replay.Listener{Samples: true, Paired: s.hear, Message: s.hearMessage, Loose: s.hearLoose, Err: s.err}, s.finish
+	listener := replay.Listener{Samples: true, Paired: s.hear, Message: s.hearMessage, Loose: s.hearLoose, Err: s.err}
+	if collectives.Obstacle(r.Experiment) == "" {
+		s.notes.inner = collectives.NewMessages(r, s.hearInner)
+		listener.Collective = s.hearCollective
+	}
+	return listener, s.finish
 }}
 
 func (s *source) err() error {
@@ -111,6 +120,9 @@ func (s *source) hear(e *replay.Event) {
 	case experiment.Unrecorded:
 		s.hearCall(e, unrecorded)
 	}
+	if s.notes != nil && s.notes.inner != nil {
+		s.notes.inner.Paired(e)
+	}
 }
 
 func (s *source) hearSample(e *replay.Event) {
@@ -118,7 +130,7 @@ func (s *source) hearSample(e *replay.Event) {
 		return
 	}
 	l := &s.lanes[e.Thread]
-	l.extent = l.extent.including(Span{e.Start, e.Start})
+	l.see(e.Start, e.Start)
 	// A sample stands for the time before it.
 	if s.notes != nil && l.selected && e.Stack != 0 && e.Start >= s.window[0] && e.Start-e.Busy <= s.window[1] && s.passes(l.Samples, e) {
 		s.notes.samples.add(int64(e.Thread), e.Start.Microseconds(), e.Busy.Microseconds(), int64(e.Stack))
@@ -129,7 +141,8 @@ func (s *source) hearSample(e *replay.Event) {
 // hearCall draws even a call that began before the selected time and reaches into it, or its time would pass for computing.
 func (s *source) hearCall(e *replay.Event, form int64) {
 	l := &s.lanes[e.Thread]
-	l.heard, l.lastEnd, l.extent = e.Number, e.End, l.extent.including(Span{e.Start, e.End})
+	l.heard, l.lastEnd = e.Number, e.End
+	l.see(e.Start, e.End)
 	drawn := l.selected && e.Stack != 0 && e.Start < s.window[1] && (e.Start >= s.window[0] || e.End > s.window[0]) &&
 		(form == neverReturned || s.passes(l.Calls, e))
 	if s.notes != nil {
@@ -182,6 +195,9 @@ func (s *source) dropDetail() {
 
 // finish adds the calls that never returned. Each lasts as long as its job.
 func (s *source) finish(context.Context) (*source, error) {
+	if s.notes != nil && s.notes.inner != nil {
+		s.notes.inner.End()
+	}
 	ends := map[int]time.Duration{}
 	for i := range s.lanes {
 		l := &s.lanes[i]
@@ -213,6 +229,10 @@ func (s *source) shown() (lanes []*lane) {
 		}
 	}
 	return lanes
+}
+
+func (l *lane) see(start, end time.Duration) {
+	l.extent = Span{min(l.extent[0], start), max(l.extent[1], end)}
 }
 
 // life returns the selected part of the time in which the thread was seen.
