@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/waitall/waitall/internal/analysis/counts"
 	"github.com/waitall/waitall/internal/analysis/efficiency"
 	"github.com/waitall/waitall/internal/analysis/findings"
 	"github.com/waitall/waitall/internal/analysis/run"
@@ -66,7 +65,7 @@ func Needs(subject report.Subject, chosen metrics.Set) []run.Need {
 	if !subject.Available().Has(metrics.MPICalls) {
 		return needs
 	}
-	return slices.Concat(needs, timeline.Needs, []run.Need{findings.All, efficiency.Selected, counts.ByReceiver, counts.BySize})
+	return slices.Concat(needs, traffic.Needs(subject), timeline.Needs, []run.Need{findings.All, efficiency.Selected})
 }
 
 // Write writes the page, from one replay of each run.

@@ -224,12 +224,14 @@ func (s *source) finish(context.Context) (*source, error) {
 // shown returns the lanes that have a row.
 func (s *source) shown() (lanes []*lane) {
 	for i := range s.lanes {
-		if l := &s.lanes[i]; l.selected && l.heard > 0 && l.life()[0] <= l.life()[1] {
+		if l := &s.lanes[i]; l.isShown() {
 			lanes = append(lanes, l)
 		}
 	}
 	return lanes
 }
+
+func (l *lane) isShown() bool { return l.selected && l.heard > 0 && l.life()[0] <= l.life()[1] }
 
 func (l *lane) see(start, end time.Duration) {
 	l.extent = Span{min(l.extent[0], start), max(l.extent[1], end)}

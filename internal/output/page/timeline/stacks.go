@@ -18,10 +18,10 @@ type stacks struct {
 	// Sites are each the text of an MPI function, its kind, and its innermost frame.
 	Sites [][3]int64 `json:"sites"`
 
-	texts         map[string]int64
-	frames        map[[3]int64]int64
-	sites, leaves map[sourceStack]int64
-	viewers       map[*source]func(experiment.StackID) []experiment.Frame
+	texts            map[string]int64
+	frames           map[[3]int64]int64
+	sites, innermost map[sourceStack]int64
+	viewers          map[*source]func(experiment.StackID) []experiment.Frame
 }
 
 type sourceStack struct {
@@ -31,7 +31,7 @@ type sourceStack struct {
 
 func newStacks() stacks {
 	return stacks{
-		texts: map[string]int64{}, frames: map[[3]int64]int64{}, sites: map[sourceStack]int64{}, leaves: map[sourceStack]int64{},
+		texts: map[string]int64{}, frames: map[[3]int64]int64{}, sites: map[sourceStack]int64{}, innermost: map[sourceStack]int64{},
 		viewers: map[*source]func(experiment.StackID) []experiment.Frame{},
 	}
 }
@@ -51,35 +51,46 @@ func (s *stacks) text(text string) int64 {
 	return intern(s.texts, &s.Texts, text, func() string { return shorten(text) })
 }
 
-func (s *stacks) view(from *source, stack experiment.StackID) []experiment.Frame {
+// leafOf returns the frames that a stack adds to its parent.
+func (s *stacks) leafOf(from *source, stack experiment.StackID) []experiment.Frame {
 	if s.viewers[from] == nil {
-		s.viewers[from] = from.run.FrameViewer()
+		s.viewers[from] = from.run.LeafViewer()
 	}
 	return s.viewers[from](stack)
 }
 
+// frame returns the index of a stack's innermost frame, or -1.
+func (s *stacks) frame(from *source, stack experiment.StackID) int64 {
+	if stack == 0 {
+		return -1
+	} else if at, known := s.innermost[sourceStack{from, stack}]; known {
+		return at
+	}
+	at := s.frame(from, from.run.Parent(stack))
+	for _, frame := range slices.Backward(s.leafOf(from, stack)) {
+		var line string
+		if frame.File != "" {
+			line = fmt.Sprintf("%s:%d", filepath.Base(frame.File), frame.Line)
+		}
+		node := [3]int64{at, s.text(frame.Function), s.text(line)}
+		at = intern(s.frames, &s.Frames, node, func() [3]int64 { return node })
+	}
+	s.innermost[sourceStack{from, stack}] = at
+	return at
+}
+
 func (s *stacks) site(from *source, stack experiment.StackID) int64 {
 	return intern(s.sites, &s.Sites, sourceStack{from, stack}, func() [3]int64 {
-		caller := int64(-1)
-		for _, frame := range slices.Backward(s.view(from, stack)) {
-			var line string
-			if frame.File != "" {
-				line = fmt.Sprintf("%s:%d", filepath.Base(frame.File), frame.Line)
-			}
-			node := [3]int64{caller, s.text(frame.Function), s.text(line)}
-			caller = intern(s.frames, &s.Frames, node, func() [3]int64 { return node })
-		}
-		return [3]int64{s.text(replay.Function(from.run.Experiment, stack)), int64(from.kinds[stack]), caller}
+		return [3]int64{s.text(replay.Function(from.run.Experiment, stack)), int64(from.kinds[stack]), s.frame(from, stack)}
 	})
 }
 
 // leaf returns the text of the innermost function of a stack that is not empty.
 func (s *stacks) leaf(from *source, stack experiment.StackID) int64 {
-	key := sourceStack{from, stack}
-	if _, known := s.leaves[key]; !known {
-		s.leaves[key] = s.text(s.view(from, stack)[0].Function)
+	for len(s.leafOf(from, stack)) == 0 {
+		stack = from.run.Parent(stack)
 	}
-	return s.leaves[key]
+	return s.text(s.leafOf(from, stack)[0].Function)
 }
 
 const longestText = 300

@@ -11,6 +11,7 @@ import (
 
 	"github.com/waitall/waitall/internal/analysis/run"
 	"github.com/waitall/waitall/internal/analysis/totals"
+	"github.com/waitall/waitall/internal/analysis/variables"
 	"github.com/waitall/waitall/internal/analysis/waits"
 	"github.com/waitall/waitall/internal/output/report"
 	"github.com/waitall/waitall/metrics"
@@ -71,7 +72,7 @@ const (
 )
 
 // Needs is what Build asks of a run that has calls.
-var Needs = []run.Need{heard, waits.Recorded}
+var Needs = []run.Need{heard, waits.Recorded, variables.Histories}
 
 // Build returns the timeline of what is selected in the runs, in at most budget bytes of JSON.
 func Build(ctx context.Context, subject report.Subject, budget int) (*Timeline, error) {

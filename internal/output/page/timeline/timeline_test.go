@@ -195,3 +195,53 @@ func TestHeatKeepsTheTotalsWithinTheBudget(t *testing.T) {
 		}
 	}
 }
+
+func TestAMessageInsideANonBlockingCollectiveBelongsToItsCalls(t *testing.T) {
+	built := build(t, open(t, `
+		inside view=whole
+		0 call 10ns 20ns main>MPI_Ibcast collective request=a
+		0 call 25ns 35ns main>MPI_Comm_rank inner-receive peer=1 bytes=4 request=a at=30ns
+		0 call 40ns 50ns main>MPI_Wait done request=a
+		1 call 20ns 22ns main>MPI_Ibcast collective request=a inner-send peer=0 bytes=4 request=a at=21ns
+		1 call 40ns 50ns main>MPI_Wait done request=a`), ample)
+	expect(t, built.Detail.Messages, map[string][]int64{"+sent": {3}, "+posted": {0}, "left": {1}, "arrived": {20}})
+}
+
+// Rank 0 sends from 0 to 1 ms, completes from 3 to 4 ms, and so on every 10 ms. The notes fill several pages.
+func TestAMomentOfALongRunHasItsPartners(t *testing.T) {
+	const rounds, ms = 20_000, int64(time.Millisecond)
+	var text strings.Builder
+	for at := 0; at < 10*rounds; at += 10 {
+		fmt.Fprintf(&text, "0 call %dms %dms main>MPI_Isend send peer=1 bytes=%d request=a\n", at, at+1, at)
+		fmt.Fprintf(&text, "0 call %dms %dms main>MPI_Wait done request=a\n", at+3, at+4)
+		fmt.Fprintf(&text, "1 call %dms %dms main>MPI_Recv receive peer=0 bytes=%d\n", at+1, at+2, at)
+	}
+	subject := open(t, text.String())
+	subject.Narrow(run.Selection{{0, 0}}, run.Scope{From: 1003 * time.Millisecond, Until: 1004 * time.Millisecond}, run.FrameView{})
+	built := build(t, subject, 2000)
+	expect(t, built.Detail.Calls, map[string][]int64{"+row": {0, 0, 1}, "+start": {1003 * ms, 1000 * ms, 1001 * ms}, "length": {ms, ms, ms}})
+	expect(t, built.Detail.Messages, map[string][]int64{"+sent": {1}, "done": {-1}, "+posted": {2}, "bytes": {1000}})
+}
+
+// Rank 1's one call begins long before the bins that rank 0's have filled, and ends long after.
+func TestBinsGrowAtBothEnds(t *testing.T) {
+	text := "1 call 1000ns 900000ns main>MPI_Recv\n"
+	for at := 500_000; at < 600_000; at += 100 {
+		text += fmt.Sprintf("0 call %dns %dns main>MPI_Barrier\n", at, at+25)
+	}
+	built := build(t, open(t, text), 7900)
+	h := built.Heat
+	for bin, share := range column(t, h.Shares, "4") {
+		from := h.Start + time.Duration(bin)*h.Width
+		var busy time.Duration
+		for at := time.Duration(500_000); at < 600_000; at += 100 {
+			busy += max(min(at+25, from+h.Width)-max(at, from), 0)
+		}
+		if want := 1000 * float64(busy) / float64(h.Width) / float64(built.Rows[0].Last+1); math.Abs(float64(share)-want) > 0.51 {
+			t.Errorf("the bin at %v has %d thousandths of barrier, want %.1f", from, share, want)
+		}
+	}
+	if end := h.Start + time.Duration(h.Bins)*h.Width; h.Start > 1000 || end < 900_000 || h.Bins < 100 {
+		t.Errorf("%d bins go from %v to %v", h.Bins, h.Start, end)
+	}
+}

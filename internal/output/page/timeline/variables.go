@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/waitall/waitall/experiment"
-	"github.com/waitall/waitall/internal/output/report"
+	"github.com/waitall/waitall/internal/analysis/variables"
 )
 
 // Variable is the track of one performance variable.
@@ -40,13 +40,14 @@ const (
 // A history is one rank's readings within the timeline, ending in a gap.
 type history struct {
 	label    string
-	readings []report.Reading
+	readings []variables.Step
+	merged   bool
 }
 
 func (t *Timeline) addVariables(ctx context.Context, sources []*source, budget int) error {
 	histories := map[[2]string][]history{}
 	for _, s := range sources {
-		all, err := report.VariableHistories(ctx, s.run)
+		all, err := variables.Histories.Of(ctx, s.run)
 		if err != nil {
 			return err
 		}
@@ -90,24 +91,18 @@ func (v *Variable) order() int {
 }
 
 // histories cuts readings to the time in which their ranks are shown, and files them by name and class.
-func (t *Timeline) histories(s *source, all []report.VariableHistory) map[[2]string][]history {
-	type threadName struct {
-		process *experiment.Process
-		rank    experiment.Rank
-	}
-	ranks, lives := map[threadName]*lane{}, map[threadName]Span{}
-	for _, l := range s.shown() {
-		rank := threadName{process: l.Rank.Process, rank: l.Rank.Number}
-		ranks[rank], lives[rank] = l, lives[rank].including(l.life())
-	}
+func (t *Timeline) histories(s *source, all []variables.History) map[[2]string][]history {
 	filed := map[[2]string][]history{}
 	for _, h := range all {
-		rank := threadName{process: h.Process, rank: h.Rank}
-		if l := ranks[rank]; l != nil {
-			if readings := cut(h.Readings, l.Rank.Shift, lives[rank]); readings != nil {
-				key := [2]string{variableName(h.Variable), shorten(h.Class)}
-				filed[key] = append(filed[key], history{strings.TrimSpace(fmt.Sprintf("%s rank %d", t.rowOf(l).Group, h.Rank)), readings})
+		var life Span
+		for _, thread := range h.Rank.Threads {
+			if l := &s.lanes[thread.Index]; l.isShown() {
+				life = life.including(l.life())
 			}
+		}
+		if readings := cut(h.Steps, life); life != (Span{}) && readings != nil {
+			key, group := [2]string{variableName(h.Variable), shorten(h.Class)}, t.rowOf(&s.lanes[h.Rank.Threads[0].Index]).Group
+			filed[key] = append(filed[key], history{strings.TrimSpace(fmt.Sprintf("%s rank %d", group, h.Rank.Number)), readings, h.Merged})
 		}
 	}
 	return filed
@@ -118,26 +113,26 @@ func variableName(v experiment.Variable) string {
 }
 
 // cut returns the readings that hold during a span and a gap at its end, or nil if none has a value.
-func cut(readings []report.Reading, shift time.Duration, span Span) (kept []report.Reading) {
+func cut(readings []variables.Step, span Span) (kept []variables.Step) {
 	for _, r := range readings {
-		if r.Time += shift; r.Time <= span[0] {
-			kept = append(kept[:0], report.Reading{Time: span[0], Value: r.Value})
+		if r.Time <= span[0] {
+			kept = append(kept[:0], variables.Step{Time: span[0], Least: r.Least, Most: r.Most})
 		} else if r.Time <= span[1] {
 			kept = append(kept, r)
 		}
 	}
-	if !slices.ContainsFunc(kept, func(r report.Reading) bool { return !math.IsNaN(r.Value) }) {
+	if !slices.ContainsFunc(kept, func(r variables.Step) bool { return !math.IsNaN(r.Least) }) {
 		return nil
 	}
-	return append(kept, report.Reading{Time: span[1], Value: math.NaN()})
+	return append(kept, variables.Step{Time: span[1], Least: math.NaN(), Most: math.NaN()})
 }
 
 func changes(histories []history) bool {
 	low, high := math.Inf(1), math.Inf(-1)
 	for _, h := range histories {
 		for _, r := range h.readings {
-			if !math.IsNaN(r.Value) {
-				low, high = min(low, r.Value), max(high, r.Value)
+			if !math.IsNaN(r.Least) {
+				low, high = min(low, r.Least), max(high, r.Most)
 			}
 		}
 	}
@@ -155,8 +150,9 @@ func (v *Variable) addLines(histories []history, whole Span, steps int) {
 		if len(h.readings) > steps {
 			v.Summed, line.Steps = true, envelope(histories[i:i+1], whole, steps)
 		} else {
+			v.Summed = v.Summed || h.merged
 			for _, r := range h.readings {
-				line.Steps = appendStep(line.Steps, r.Time, r.Value, r.Value)
+				line.Steps = appendStep(line.Steps, r.Time, r.Least, r.Most)
 			}
 		}
 		v.Lines = append(v.Lines, line)
@@ -170,10 +166,10 @@ func envelope(histories []history, whole Span, bins int) (steps [][]float64) {
 	ranges := slices.Repeat([][2]float64{{math.Inf(1), math.Inf(-1)}}, bins)
 	for _, h := range histories {
 		for i, r := range h.readings[:len(h.readings)-1] {
-			if !math.IsNaN(r.Value) {
+			if !math.IsNaN(r.Least) {
 				span := Span{r.Time, max(h.readings[i+1].Time, r.Time+1)}.within(whole)
 				for bin := (span[0] - whole[0]) / width; span[0] < span[1] && bin <= (span[1]-1-whole[0])/width; bin++ {
-					ranges[bin] = [2]float64{min(ranges[bin][0], r.Value), max(ranges[bin][1], r.Value)}
+					ranges[bin] = [2]float64{min(ranges[bin][0], r.Least), max(ranges[bin][1], r.Most)}
 				}
 			}
 		}
