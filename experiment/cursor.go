@@ -3,7 +3,6 @@ package experiment
 import (
 	"errors"
 	"fmt"
-	"sync"
 
 	"github.com/waitall/waitall/internal/format/wire"
 )
@@ -18,9 +17,6 @@ type Cursor struct {
 	chunk     chunk
 	nextChunk int
 	position  int // in chunk.records
-	// room bounds the records held, unless it is zero. They begin skipped bytes into their chunk,
-	// and those before end are sure to be whole.
-	room, skipped, end int
 	// The stream's clock and next request number.
 	clock, request uint64
 	ops            []Op           // of the call being read
@@ -32,31 +28,20 @@ type Cursor struct {
 // Events returns a new cursor, placed before the stream's first event.
 func (s *Stream) Events() *Cursor { return &Cursor{stream: s, source: s.source} }
 
-// EventsWithin is Events for those who keep many cursors. This one holds about so many bytes of a
-// chunk at a time, and pays by reading a larger chunk several times.
-func (s *Stream) EventsWithin(bytes int) *Cursor {
-	if bytes >= wire.MaxChunkSize {
-		return s.Events()
-	}
-	return &Cursor{stream: s, source: s.source, room: max(bytes, 4*longestRecord)}
-}
-
 // Next moves to the next event and reports whether there is one. It skips what is damaged.
 func (c *Cursor) Next() bool {
 	for {
-		if c.position < c.end {
+		if c.position < len(c.chunk.records) {
 			found, err := c.decode()
 			if found {
 				return true
 			}
 			if err != nil {
 				c.lose(err)
-				c.position, c.end, c.polls = len(c.chunk.records), len(c.chunk.records), nil
+				c.position, c.polls = len(c.chunk.records), nil
 			}
 		}
 		switch {
-		case c.end < len(c.chunk.records):
-			c.loadMore()
 		case len(c.polls) > 0:
 			err := c.setPolls(c.polls[0])
 			c.polls = c.polls[1:]
@@ -67,7 +52,7 @@ func (c *Cursor) Next() bool {
 		case c.nextChunk < len(c.stream.chunks):
 			c.loadChunk()
 		default:
-			c.chunk, c.end = chunk{}, 0
+			c.chunk = chunk{}
 			return false
 		}
 	}
@@ -98,7 +83,7 @@ func (c *Cursor) loadChunk() {
 		c.dropOperations()
 	}
 	c.nextChunk++
-	if err := c.load(0); err != nil {
+	if err := c.source.load(&c.chunk, c.stream.key, place); err != nil {
 		ops := c.ops
 		c.lose(err)
 		if len(c.chunk.records) > 0 {
@@ -106,38 +91,8 @@ func (c *Cursor) loadChunk() {
 		}
 	}
 	header := &c.chunk.header
-	c.clock, c.request = header.Time, header.Request
+	c.position, c.clock, c.request = 0, header.Time, header.Request
 	if c.nextChunk == len(chunks) && !c.stream.Samples && header.PollsAt == header.Used+1 {
 		c.polls = header.Polls[:min(header.PollsCount, wire.PollRuns)]
-	}
-}
-
-// longestRecord is more than any call or sample takes.
-const longestRecord = 256
-
-var spareChunks = sync.Pool{New: func() any { return new(chunk) }}
-
-// load holds the current chunk's records from an offset on, as far as there is room.
-func (c *Cursor) load(from int) error {
-	whole := &c.chunk
-	if c.room > 0 {
-		whole, _ = spareChunks.Get().(*chunk)
-		defer spareChunks.Put(whole)
-	}
-	err := c.source.load(whole, c.stream.key, c.stream.chunks[c.nextChunk-1])
-	c.position, c.skipped, c.end = 0, from, len(whole.records)
-	if c.room > 0 {
-		rest := whole.records[min(from, len(whole.records)):]
-		c.chunk.header, c.chunk.records = whole.header, append(c.chunk.records[:0], rest[:min(len(rest), c.room)]...)
-		if c.end = len(c.chunk.records); c.end < len(rest) {
-			c.end -= longestRecord
-		}
-	}
-	return err
-}
-
-func (c *Cursor) loadMore() {
-	if err := c.load(c.skipped + c.position); err != nil && !errors.Is(err, errCut) {
-		c.lose(err)
 	}
 }

@@ -29,7 +29,7 @@ func (c *Cursor) decode() (found bool, err error) {
 	data, position := c.chunk.records, c.position
 	counts := &fieldCounts[c.stream.key.lane]
 	var fields recordFields
-	for position < c.end {
+	for position < len(data) {
 		kind := wire.Kind(data[position])
 		if kind < 0x80 {
 			position++

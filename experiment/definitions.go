@@ -6,6 +6,7 @@ import (
 	"errors"
 	"math"
 	"os"
+	"sync"
 
 	"github.com/waitall/waitall/internal/binary/symbolize"
 	"github.com/waitall/waitall/internal/format/wire"
@@ -240,3 +241,5 @@ func (d *definitions) addVariable(id VariableID, variable Variable) {
 	}
 	d.variables[id] = variable
 }
+
+var spareChunks = sync.Pool{New: func() any { return new(chunk) }}

@@ -5,7 +5,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -161,20 +160,4 @@ func BenchmarkCursor(b *testing.B) {
 	_, err := experiment.Seal(path)
 	must(b, err)
 	b.Run("sealed", read)
-}
-
-func TestACursorWithLittleRoomReadsTheSame(t *testing.T) {
-	path := create(t)
-	log, _ := sends(t, path, wire.Options{}, 20_000)
-	must(t, log.Close())
-	stream := open(t, path).Processes[0].Streams[0]
-	whole, narrow := stream.Events(), stream.EventsWithin(1500)
-	for whole.Next() {
-		if !narrow.Next() || !reflect.DeepEqual(whole.Event(), narrow.Event()) {
-			t.Fatalf("got %+v, want %+v", narrow.Event(), whole.Event())
-		}
-	}
-	if narrow.Next() || narrow.Err() != nil {
-		t.Errorf("there is more, or damage: %v", narrow.Err())
-	}
 }

@@ -24,6 +24,7 @@ const (
 
 func main() {
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // A closed pipe then fails the write, and kills nothing.
+	paceCollections()
 	console := newConsole()
 	if err := newCommand(console).Execute(); err != nil && !errors.Is(err, syscall.EPIPE) {
 		console.Log.Error(shell.Explain(err))

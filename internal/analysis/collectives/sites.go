@@ -98,7 +98,7 @@ var BySite = &run.Analysis[map[Name]*Site]{Selective: true, Needs: []run.Need{ju
 			}
 		}
 	})
-	return replay.Listener{Paired: j.Paired, Collective: j.Collective}, func(context.Context) (map[Name]*Site, error) {
+	return replay.Listener{Details: true, Paired: j.Paired, Collective: j.Collective}, func(context.Context) (map[Name]*Site, error) {
 		j.flush()
 		return sites.byName, nil
 	}
@@ -167,7 +167,7 @@ func (s *Site) Shape(ctx context.Context, call int64) (Shape, error) {
 	r := led[0].run
 	f := &shapeFinder{sites: newSiteFinder(r), name: s.Name, leader: led[0].rank, left: call, whole: map[int64]*Shape{}}
 	j := newJoiner(r, f.addParts)
-	err := r.Play(ctx, replay.Listener{Collective: j.Collective, Err: f.enough, Paired: func(e *replay.Event) {
+	err := r.Play(ctx, replay.Listener{Details: true, Collective: j.Collective, Err: f.enough, Paired: func(e *replay.Event) {
 		f.addCall(e)
 		j.Paired(e)
 	}})

@@ -14,8 +14,8 @@ import (
 // are all loosened by as little as gives some.
 
 const (
-	// aligningCalls is how much of a run the first play reads.
-	aligningCalls = 1 << 22
+	// aligningCalls is how much of a run the first play reads, but no less than leastAligningSteps of a rank.
+	aligningCalls, leastAligningSteps = 1 << 22, 256
 	// leastSlack allows for each process's own measure of a tick, and for drift after the first play.
 	leastSlack = time.Millisecond
 	mostSlack  = time.Second
@@ -71,7 +71,7 @@ func (r *Replay) Align(ctx context.Context) error {
 // findBounds returns, by sending clock, the tightest bound on each other one, and the largest lead of all.
 func (r *Replay) findBounds(ctx context.Context, clockOf []int, clocks int) (bounds [][]bound, worst time.Duration, err error) {
 	leads, calls := map[[2]int]time.Duration{}, 0
-	err = r.Play(ctx, Filter{}, Listener{
+	listener := Listener{
 		Paired: func(*Event) { calls++ },
 		Message: func(m *Message) {
 			pair := [2]int{clockOf[r.Threads[m.Sent.Thread].Rank.Index], clockOf[r.Threads[m.Posted.Thread].Rank.Index]}
@@ -81,12 +81,13 @@ func (r *Replay) findBounds(ctx context.Context, clockOf []int, clocks int) (bou
 			}
 		},
 		Err: func() error {
-			if calls >= aligningCalls {
+			if calls >= aligningCalls+leastAligningSteps*len(r.Ranks) {
 				return ErrEnough
 			}
 			return nil
 		},
-	})
+	}
+	err = (&play{Replay: r, listeners: []Listener{listener}, mostSteps: int64(aligningCalls/len(r.Ranks) + leastAligningSteps)}).run(ctx)
 	bounds = make([][]bound, clocks)
 	for pair, lead := range leads {
 		bounds[pair[0]], worst = append(bounds[pair[0]], bound{pair[1], lead}), max(worst, lead)

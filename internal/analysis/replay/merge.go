@@ -34,7 +34,9 @@ func (l *lane) advance() bool {
 		if shift := l.thread.Rank.Shift; shift != 0 {
 			event.Start, event.End = event.Start+shift, event.End+shift
 			for i := range event.Ops {
-				event.Ops[i].Time += shift
+				if op := &event.Ops[i]; op.Kind == experiment.OpInnerSend || op.Kind == experiment.OpInnerReceive {
+					op.Time += shift
+				}
 			}
 		}
 		if event.Kind != experiment.Polls {
@@ -86,10 +88,8 @@ type merge struct {
 }
 
 func (p *play) newMerge(rank *Rank) (m merge) {
-	// Samples are few, so reading their chunks in many pieces costs little.
-	const samplesShare = 16
-	add := func(thread *Thread, stream *experiment.Stream, room int) {
-		l := &lane{thread: thread, stream: stream, cursor: stream.EventsWithin(room)}
+	add := func(thread *Thread, stream *experiment.Stream) {
+		l := &lane{thread: thread, stream: stream, cursor: stream.Events()}
 		if l.advance() {
 			start, end := l.span()
 			m.Push(start, end, l)
@@ -99,10 +99,10 @@ func (p *play) newMerge(rank *Rank) (m merge) {
 	}
 	for _, thread := range rank.Threads {
 		if p.calls && thread.Calls != nil {
-			add(thread, thread.Calls, p.cursorRoom/rank.callers)
+			add(thread, thread.Calls)
 		}
 		if p.samples && thread.Samples != nil {
-			add(thread, thread.Samples, p.cursorRoom/samplesShare/len(rank.Threads))
+			add(thread, thread.Samples)
 		}
 	}
 	return m

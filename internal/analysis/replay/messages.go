@@ -203,7 +203,7 @@ func (g *pairing) conclude(t *transfer, r *receipt) {
 			ofReceive(Mismatched)
 		}
 		if r.call.Stack != 0 && t.Sent.Stack != 0 && t.Sent.Start > r.at+g.slack {
-			g.Impossible++
+			g.impossible++
 		}
 		g.tellOfMessage(t, r)
 	case [2]presence{recorded, absent}:

@@ -9,6 +9,7 @@ import (
 	"github.com/waitall/waitall/experiment"
 	"github.com/waitall/waitall/internal/base/parallel"
 	"github.com/waitall/waitall/internal/base/queue"
+	"github.com/waitall/waitall/internal/base/spill"
 )
 
 // A call is met twice. When it is entered, its operations join their channels and collectives; that
@@ -34,8 +35,11 @@ type pairing struct {
 	onPaired  []func(*Event)
 	onMessage []func(*Message)
 	// wait and message are reused for every listener's argument.
-	wait    Wait
-	message Message
+	wait     Wait
+	message  Message
+	unpacked []Op
+	// unpaired and impossible become the replay's, if the play reaches the end.
+	unpaired, impossible int64
 	// met has the meetings of the call that is leaving.
 	met []Meeting
 	channels
@@ -47,6 +51,7 @@ type feed struct {
 	rank     *Rank
 	reader   *reader
 	ready    chan *batch
+	spool    *spool // in place of the reader
 	requests table[link]
 	// spent is set once all its calls have been entered, and pending counts the batches that have not left.
 	spent   bool
@@ -71,7 +76,7 @@ type link struct {
 func (p *play) pair(ctx context.Context) error {
 	g := &pairing{
 		play: p, feeds: make([]feed, len(p.Ranks)), jobs: make([][]*feed, len(p.Jobs)), backlogs: make([]backlog, len(p.Threads)),
-		unread: make(chan *feed, len(p.Ranks)), channels: newChannels(), groups: newGroups(),
+		channels: newChannels(), groups: newGroups(),
 	}
 	for _, l := range p.listeners {
 		if l.Paired != nil {
@@ -83,7 +88,7 @@ func (p *play) pair(ctx context.Context) error {
 	}
 	for i, rank := range p.Ranks {
 		f := &g.feeds[i]
-		*f = feed{rank: rank, ready: make(chan *batch, 1), requests: newTable[link](p.batchSize)}
+		f.rank = rank
 		for _, thread := range rank.Threads {
 			g.backlogs[thread.Index].feed = f
 		}
@@ -93,32 +98,45 @@ func (p *play) pair(ctx context.Context) error {
 			g.jobs[job][rank.Number] = f
 		}
 		g.entering.Push(math.MinInt64, time.Duration(i), f)
-		g.unread <- f
-	}
-	ctx, stop := context.WithCancel(ctx)
-	var readers sync.WaitGroup
-	for range parallel.Workers() {
-		readers.Go(func() { g.readAhead(ctx) })
 	}
 	defer clear(g.backlogs) // The ranks would keep all that they lead to.
-	defer readers.Wait()
-	defer close(g.unread)
-	defer stop()
-	unpaired, impossible := p.Unpaired, p.Impossible
-	p.Unpaired, p.Impossible = 0, 0
-	err := g.run(ctx)
-	if err != nil { // The counts of a part must not replace those of the whole.
-		p.Unpaired, p.Impossible = unpaired, impossible
+	if !p.needsSpool() {
+		p.divideMemory(len(p.Ranks))
+		defer g.startReaders()()
+		return g.run(ctx)
 	}
-	return err
+	var store spill.Store
+	defer store.Close()
+	spools, err := p.spoolAll(ctx, &store)
+	if err != nil {
+		return err
+	}
+	for i := range spools {
+		g.feeds[i].spool = &spools[i]
+	}
+	p.divideMemory(len(p.Ranks))
+	return g.run(ctx)
 }
 
-func (g *pairing) readAhead(ctx context.Context) {
+// startReaders has each rank's next batch read ahead on the other cores, until the result is called.
+func (g *pairing) startReaders() (stop func()) {
+	g.unread = make(chan *feed, len(g.feeds))
+	for i := range g.feeds {
+		g.feeds[i].ready = make(chan *batch, 1)
+		g.unread <- &g.feeds[i]
+	}
+	var readers sync.WaitGroup
+	for range parallel.Workers() {
+		readers.Go(g.readAhead)
+	}
+	return func() {
+		close(g.unread)
+		readers.Wait()
+	}
+}
+
+func (g *pairing) readAhead() {
 	for f := range g.unread {
-		if ctx.Err() != nil {
-			f.ready <- &batch{last: true}
-			continue
-		}
 		if f.reader == nil {
 			f.reader = g.newReader(f.rank)
 		}
@@ -134,19 +152,26 @@ func (g *pairing) readAhead(ctx context.Context) {
 }
 
 func (g *pairing) run(ctx context.Context) error {
-	for len(g.entering)+len(g.leaving) > 0 {
+	for i := range g.feeds {
+		g.feeds[i].requests = newTable[link](g.batchSize)
+	}
+	for unchecked := 0; len(g.entering)+len(g.leaving) > 0; {
 		if len(g.entering) == 0 || len(g.leaving) > 0 && g.entering[0].Key > g.leaving[0].Key+g.slack {
 			g.leave()
 			continue
 		}
 		g.tellOfSends()
-		g.enter()
-		if err := g.interruption(ctx); err != nil {
+		err := g.enter()
+		if unchecked += g.batchSize; err == nil && unchecked >= 256 {
+			unchecked, err = 0, g.interruption(ctx)
+		}
+		if err != nil {
 			return err
 		}
 	}
 	g.closeChannels()
 	g.closeGroups()
+	g.Unpaired, g.Impossible = g.unpaired, g.impossible
 	return g.interruption(ctx)
 }
 
@@ -155,14 +180,24 @@ func (g *pairing) isSpent(job int, rank experiment.Rank) bool {
 	return int(rank) >= len(g.jobs[job]) || g.jobs[job][rank] == nil || g.jobs[job][rank].spent
 }
 
-func (g *pairing) enter() {
+func (g *pairing) enter() (err error) {
 	f := g.entering[0].Value
-	b := <-f.ready
-	if b.last {
-		g.entering.Pop()
-	} else {
-		g.entering.Move(b.following, g.entering[0].Tie)
+	var b *batch
+	if f.spool != nil {
+		if b, err = f.spool.nextBatch(); err != nil {
+			return err
+		}
+	} else if b = <-f.ready; !b.last {
 		g.unread <- f
+	}
+	switch {
+	case b.last:
+		g.entering.Pop()
+	case len(f.rank.Process.Pauses) > 0:
+		// What passed in a pause is told at its end, and the other ranks' halves must not pile up until then.
+		g.entering.Move(min(b.following, b.events[len(b.events)-1].Start), g.entering[0].Tie)
+	default:
+		g.entering.Move(b.following, g.entering[0].Tie)
 	}
 	b.pending, f.pending = len(b.events), f.pending+1
 	for i := range b.events {
@@ -178,9 +213,13 @@ func (g *pairing) enter() {
 			own.last.next, own.last = e, e
 		}
 	}
+	if b.packed != nil {
+		g.enterPacked(f, b)
+	}
 	if f.spent = b.last; b.pending == 0 {
 		g.retire(f, b)
 	}
+	return nil
 }
 
 func (g *pairing) enterOp(f *feed, e *Event, index int) {
@@ -210,6 +249,9 @@ func (g *pairing) leave() {
 	call := own.first
 	for !call.closes {
 		call = call.next
+	}
+	if b := call.batch; b.packed != nil && call == &b.events[len(b.events)-1] {
+		g.restorePacked(own.feed, b)
 	}
 	var needed needs
 	for i := range call.Ops {
@@ -272,7 +314,7 @@ func (g *pairing) retire(f *feed, b *batch) {
 }
 
 func (g *pairing) report(loose Loose) {
-	g.Unpaired++
+	g.unpaired++
 	for i := range g.listeners {
 		if hear := g.listeners[i].Loose; hear != nil {
 			hear(&loose)

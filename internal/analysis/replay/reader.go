@@ -19,6 +19,9 @@ type batch struct {
 	steps, open int
 	// pending counts its events that have been entered and have not left.
 	pending int
+	// packed and links hold the operations of its last call, if that came from a spool and has many.
+	packed []byte
+	links  []keptLink
 }
 
 // A reader makes the batches of one rank, and holds each until it knows how its requests end.
@@ -40,7 +43,7 @@ func (p *play) newReader(rank *Rank) *reader {
 
 // next returns the next batch. There is at least one.
 func (r *reader) next() *batch {
-	for len(r.held) == 0 || r.held[0].open > 0 && len(r.merge.Queue) > 0 && r.steps-r.held[0].steps < r.lookahead {
+	for len(r.held) == 0 || r.held[0].open > 0 && len(r.merge.Queue) > 0 && r.steps-r.held[0].steps < r.lookahead() {
 		r.held = append(r.held, r.fill())
 	}
 	b := r.held[0]
@@ -58,18 +61,11 @@ func (r *reader) next() *batch {
 	before := r.progress
 	r.progress = r.rank.progressAt(b.following - r.rank.Shift)
 	r.done.Add(r.progress - before)
-	// What passed in a pause is told at its end, and the other ranks' halves must not pile up until then.
-	if len(r.rank.Process.Pauses) > 0 && !b.last {
-		b.following = min(b.following, b.events[len(b.events)-1].Start)
-	}
 	return b
 }
 
 func (r *reader) fill() *batch {
-	b, _ := r.batches.Get().(*batch)
-	if b == nil {
-		b = &batch{events: make([]Event, 0, r.batchSize)}
-	}
+	b := r.newBatch()
 	if len(r.merge.Queue) > 0 {
 		b.start = r.merge.Queue[0].Key
 	}
@@ -88,13 +84,31 @@ func (r *reader) fill() *batch {
 	return b
 }
 
+func (p *play) newBatch() *batch {
+	if b, _ := p.batches.Get().(*batch); b != nil {
+		return b
+	}
+	return new(batch)
+}
+
+// mostKeptOps is how many operations to an event a batch keeps room for.
+const mostKeptOps = 4
+
 func (p *play) recycle(b *batch) {
 	ops := b.ops[:0]
-	if cap(ops) > 8*p.batchSize {
+	if cap(ops) > mostKeptOps*p.batchSize {
 		ops = nil
 	}
 	*b = batch{events: b.events[:0], ops: ops}
 	p.batches.Put(b)
+}
+
+func (b *batch) newOps(count, batchSize int) []Op {
+	if count > cap(b.ops)-len(b.ops) {
+		b.ops = make([]Op, 0, max(count, min(2*cap(b.ops), mostKeptOps*batchSize)))
+	}
+	b.ops = b.ops[:len(b.ops)+count]
+	return b.ops[len(b.ops)-count:]
 }
 
 func (r *reader) add(b *batch, l *lane, from *experiment.Event) *Event {
@@ -113,12 +127,7 @@ func (r *reader) add(b *batch, l *lane, from *experiment.Event) *Event {
 	if e.Stack != 0 {
 		l.live(e, role)
 	}
-	if len(from.Ops) > cap(b.ops)-len(b.ops) {
-		b.ops = make([]Op, 0, max(len(from.Ops), r.batchSize, min(2*cap(b.ops), 8*r.batchSize)))
-	}
-	first := len(b.ops)
-	b.ops = b.ops[:first+len(from.Ops)]
-	e.Ops = b.ops[first:]
+	e.Ops = b.newOps(len(from.Ops), r.batchSize)
 	for i := range e.Ops {
 		op, recorded := &e.Ops[i], &from.Ops[i]
 		op.Op, op.source, op.tag = *recorded, recorded.Peer, recorded.Tag

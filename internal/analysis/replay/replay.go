@@ -30,8 +30,10 @@ type Replay struct {
 	Threads []*Thread
 	// Only, if set, leaves ranks out for every listener that needs no pairing.
 	Only func(*Rank) bool
-	// BatchSize, if set, is the number of events that a rank's reader passes on at once. No result depends on it.
+	// BatchSize, if set, is the number of events that a rank passes on at once, and Spool has pairing read from a
+	// spool however few the ranks are. No result depends on them.
 	BatchSize int
+	Spool     bool
 	// Unpaired counts the operations without their other half, and Impossible the messages that
 	// arrived well before they left. They are known after a play that paired.
 	Unpaired, Impossible int64
@@ -64,6 +66,8 @@ type Listener struct {
 
 	// Paired hears each thread's events in order, with their waits, and all calls in order of their end.
 	Paired func(*Event)
+	// Details is set if Paired looks at messages inside collectives or at variables, which may else be left out.
+	Details bool
 	// Met follows the call in which a thread had a meeting.
 	Met func(thread int32, meeting Meeting)
 	// Message hears each message once it has been sent and its receive is over.
@@ -109,15 +113,20 @@ type play struct {
 	listeners []Listener
 	// calls and samples say which streams are read.
 	calls, samples bool
-	// batchSize and lookahead count events; cursorRoom is bytes.
-	batchSize, lookahead, cursorRoom int
-	batches                          sync.Pool
+	// mostSteps, if set, lets a play that will stop early leave out the rest of each rank.
+	mostSteps int64
+	batchSize int
+	batches   *sync.Pool
 }
 
 // Play reads the logs once for all the listeners. What is damaged is skipped, and listed by the experiment's Damage.
 func (r *Replay) Play(ctx context.Context, filter Filter, listeners ...Listener) error {
-	p := &play{Replay: r, filter: filter, listeners: listeners}
-	paired, timed := false, filter.Timed
+	return (&play{Replay: r, filter: filter, listeners: listeners}).run(ctx)
+}
+
+func (p *play) run(ctx context.Context) error {
+	r, listeners := p.Replay, p.listeners
+	paired, timed := false, p.filter.Timed
 	for _, l := range listeners {
 		paired = paired || l.pairs() || l.Calls && r.exchanges && slices.ContainsFunc(r.Ranks, l.hears)
 		p.calls, p.samples, timed = p.calls || l.Calls || paired, p.samples || l.Samples, timed || l.Timed
@@ -130,11 +139,9 @@ func (r *Replay) Play(ctx context.Context, filter Filter, listeners ...Listener)
 	ranks := slices.DeleteFunc(slices.Clone(r.Ranks), func(rank *Rank) bool { return !paired && !p.isHeard(rank) })
 	r.beginProgress(ranks)
 	var err error
-	if paired {
-		p.divideMemory(len(ranks))
+	if p.divideMemory(parallel.Workers()); paired {
 		err = p.pair(ctx)
 	} else {
-		p.divideMemory(parallel.Workers())
 		err = parallel.Each(ctx, ranks, func(rank *Rank) error { return p.readAlone(ctx, rank) })
 	}
 	if errors.Is(err, ErrEnough) {
@@ -146,13 +153,14 @@ func (r *Replay) Play(ctx context.Context, filter Filter, listeners ...Listener)
 // NeedsSends reports whether the bytes that a rank received are known only from other ranks' logs.
 func (r *Replay) NeedsSends() bool { return r.exchanges }
 
-// divideMemory sizes the buffers of so many ranks that are read at once.
+// divideMemory sizes the batches of so many ranks that are read at once. Together they fit a processor's cache.
 func (p *play) divideMemory(ranks int) {
-	const eventsInBatches, bytesInCursors = 1 << 15, 64 << 20
-	p.batchSize = cmp.Or(p.BatchSize, min(max(eventsInBatches/max(ranks, 1), 4), 1024))
-	p.lookahead = 4*p.batchSize + 16
-	p.cursorRoom = bytesInCursors / max(ranks, 1)
+	const eventsInBatches = 1 << 13
+	p.batchSize, p.batches = cmp.Or(p.BatchSize, min(max(eventsInBatches/max(ranks, 1), 1), 1024)), new(sync.Pool)
 }
+
+// lookahead is how many steps a reader holds a request for.
+func (p *play) lookahead() int { return 8*p.batchSize + 16 }
 
 func (p *play) readAlone(ctx context.Context, rank *Rank) error {
 	for reader := p.newReader(rank); p.isHeard(rank); {

@@ -14,6 +14,7 @@ type period struct {
 }
 
 // excess is what one thread did more of than another, and how long each waited meanwhile.
+// Of the late one's waiting, only what has not been settled counts.
 type excess struct {
 	stacks                    []keyTime
 	sum                       time.Duration
@@ -30,11 +31,37 @@ type comparer struct {
 	keys        tally
 	// spent and extra are by path, and zero between comparisons.
 	spent, extra []time.Duration
-	result       []keyTime
+	// found has the excess for each of waits. Their stacks lie in result.
+	waits  []sweptWait
+	found  []excess
+	result []keyTime
 }
 
-func newComparer(r *pageReader) *comparer {
-	return &comparer{pageReader: r, spent: make([]time.Duration, r.pathCount), extra: make([]time.Duration, r.pathCount)}
+// mostComparers bounds their memory. Settling takes one core, which more would only wait for.
+const mostComparers = 4
+
+func (h *History) newComparer(of int) *comparer {
+	return &comparer{pageReader: h.newReader(mostCachedPieces / of), spent: make([]time.Duration, h.pathCount), extra: make([]time.Duration, h.pathCount)}
+}
+
+func (c *comparer) compareAll() error {
+	c.found, c.result = c.found[:0], c.result[:0]
+	for i := range c.waits {
+		w := &c.waits[i]
+		since := max(w.since, min(c.origin(w.thread), c.origin(w.cause.Thread)))
+		found := c.excess(period{w.cause.Thread, since, w.until}, period{w.thread, since, w.from})
+		found.lateWaiting = max(0, found.lateWaiting-max(0, w.until-max(w.causeGiven, since)))
+		c.found = append(c.found, found)
+	}
+	return c.err
+}
+
+// origin is when a thread left MPI_Init, where ranks are first in step, or else when it began.
+func (h *History) origin(thread int32) time.Duration {
+	if life := &h.Threads[thread].Life; life.Initialised {
+		return life.Init.End
+	}
+	return h.lines[thread].start
 }
 
 // work gives a thread's time in a period to stacks, and returns its waiting.
@@ -51,7 +78,6 @@ func (c *comparer) work(p period, chance uint32, give func(experiment.StackID, t
 	return waited
 }
 
-// excess compares two periods. The result is valid until the next call.
 func (c *comparer) excess(late, early period) (found excess) {
 	// Scattering the chances keeps them out of step with a loop's own period.
 	chance := uint32(uint64(late.to)*0x9e3779b97f4a7c15>>32) | 1
@@ -67,7 +93,7 @@ func (c *comparer) excess(late, early period) (found excess) {
 	found.earlyWaiting = c.work(early, chance, func(stack experiment.StackID, length time.Duration) {
 		c.extra[c.paths[stack]] = max(0, c.extra[c.paths[stack]]-length)
 	})
-	c.result = c.result[:0]
+	first := len(c.result)
 	for _, entry := range c.late.list {
 		path := c.paths[entry.key]
 		part := replay.Prorate(c.extra[path], entry.time, c.spent[path])
@@ -76,6 +102,6 @@ func (c *comparer) excess(late, early period) (found excess) {
 			c.result, found.sum = append(c.result, keyTime{entry.key, part}), found.sum+part
 		}
 	}
-	found.stacks = c.result
+	found.stacks = c.result[first:]
 	return found
 }

@@ -2,13 +2,12 @@ package waits
 
 import (
 	"context"
-	"math"
 	"time"
 
 	"github.com/waitall/waitall/experiment"
 	"github.com/waitall/waitall/internal/analysis/replay"
 	"github.com/waitall/waitall/internal/analysis/run"
-	"github.com/waitall/waitall/internal/base/queue"
+	"github.com/waitall/waitall/internal/base/parallel"
 )
 
 // Delay follows Böhme and others, "Identifying the root causes of wait states in large-scale parallel
@@ -35,102 +34,51 @@ var Blames = &run.Analysis[map[Blame]time.Duration]{Needs: []run.Need{Recorded},
 	if err != nil {
 		return nil, err
 	}
-	s := &sweep{pageReader: h.newReader(), threads: make([]sweptThread, len(h.lines)), blames: map[Blame]time.Duration{}}
-	s.compare = newComparer(s.pageReader)
+	s := &settler{History: h, passed: make([]passed, len(h.lines)), blames: map[Blame]time.Duration{}}
 	return s.blames, s.run(ctx)
 }}
 
-type sweep struct {
-	*pageReader
-	compare *comparer
-	threads []sweptThread
-	// latest has the threads by their last unsettled wait, the latest first.
-	latest queue.Queue[time.Duration, int32]
+type settler struct {
+	*History
+	passed []passed // by thread
 	blames map[Blame]time.Duration
+	// shares are those of the wait being settled.
 	shares shares
 }
 
-type sweptThread struct {
-	// waits are the unsettled ones of the page numbered page. All before settled are unsettled too.
-	waits   []wait
-	page    int
-	settled time.Duration
-	passed
-	// tied is set while its last wait is among those being settled, and feeders counts the others there that wait for it.
-	tied    bool
-	feeders int
-}
-
-func (s *sweep) run(ctx context.Context) error {
-	for i := range s.threads {
-		s.threads[i].page, s.threads[i].settled = len(s.lines[i].pages), math.MaxInt64
-		s.enqueue(int32(i))
+// run takes the waits a round at a time. Their comparisons do not depend on each other, so each
+// core makes some, and then they are settled in order.
+func (s *settler) run(ctx context.Context) error {
+	const waitsInAShare = 1 << 12
+	order, comparers := s.newSweep(), make([]*comparer, min(parallel.Workers(), mostComparers))
+	for i := range comparers {
+		comparers[i] = s.newComparer(len(comparers))
 	}
-	var tied []int32
-	for n := 0; len(s.latest) > 0 && s.err == nil; n++ {
-		if n%1024 == 0 && ctx.Err() != nil {
-			return ctx.Err()
+	for round := []sweptWait(nil); len(order.latest) > 0 && order.err == nil; round = round[:0] {
+		for len(order.latest) > 0 && len(round) < waitsInAShare*len(comparers) {
+			round = order.next(round)
 		}
-		tied = tied[:0]
-		for until := s.latest[0].Key; len(s.latest) > 0 && s.latest[0].Key == until; {
-			tied = append(tied, s.latest.Pop())
+		for i, c := range comparers {
+			c.waits = round[len(round)*i/len(comparers) : len(round)*(i+1)/len(comparers)]
 		}
-		s.settleTied(tied)
-	}
-	return s.err
-}
-
-func (s *sweep) enqueue(thread int32) {
-	t := &s.threads[thread]
-	for len(t.waits) == 0 && t.page > 0 {
-		if t.page--; s.lines[thread].pages[t.page].hasWaits {
-			t.waits = append(t.waits, s.load(thread, t.page).waits...)
+		if err := parallel.Each(ctx, comparers, (*comparer).compareAll); err != nil {
+			return err
 		}
-	}
-	if len(t.waits) > 0 {
-		s.latest.Push(-t.last().until, time.Duration(thread), thread)
-	}
-}
-
-func (t *sweptThread) last() *wait { return &t.waits[len(t.waits)-1] }
-
-// settleTied settles waits that end at one instant, as a whole chain does on a network with no
-// latency. Each comes before the one that it passes its time to, unless they form a circle.
-func (s *sweep) settleTied(tied []int32) {
-	for _, thread := range tied {
-		s.threads[thread].tied = true
-	}
-	for _, thread := range tied {
-		if cause := &s.threads[s.threads[thread].last().cause.Thread]; cause.tied {
-			cause.feeders++
-		}
-	}
-	for _, inCircle := range [...]bool{false, true} {
-		for _, thread := range tied {
-			for t := &s.threads[thread]; t.tied && (t.feeders == 0 || inCircle); t = &s.threads[thread] {
-				w := *t.last()
-				t.tied, t.feeders, t.waits, t.settled = false, 0, t.waits[:len(t.waits)-1], w.start
-				s.settle(thread, &w)
-				s.enqueue(thread)
-				if thread = w.cause.Thread; s.threads[thread].tied {
-					s.threads[thread].feeders--
-				}
+		for _, c := range comparers {
+			for i := range c.waits {
+				s.settle(&c.waits[i], &c.found[i])
 			}
 		}
 	}
+	return order.err
 }
 
 // settle charges or passes on a wait's own time, and what later waits passed to it.
-func (s *sweep) settle(thread int32, w *wait) {
-	late := &s.threads[w.cause.Thread]
-	s.shares = s.threads[thread].take(w.until-w.start, s.shares[:0])
-	s.shares.add(s.victim(thread, w), w.length)
-
-	since := max(w.since, min(s.origin(thread), s.origin(w.cause.Thread)))
-	found := s.compare.excess(period{w.cause.Thread, since, w.until}, period{thread, since, w.from})
-	open := max(0, found.lateWaiting-max(0, w.until-max(late.settled, since)))
+func (s *settler) settle(w *sweptWait, found *excess) {
+	s.shares = s.passed[w.thread].take(w.until-w.start, s.shares[:0])
+	s.shares.add(s.victim(w), w.length)
 	// Waiting that both did, as for a third rank, cancels like any other time.
-	weight, left := found.sum+max(0, open-found.earlyWaiting), s.shares.total()
+	weight, left := found.sum+max(0, found.lateWaiting-found.earlyWaiting), s.shares.total()
 	if weight == 0 {
 		s.charge(Place{w.cause.Thread, s.caller(w.cause.Stack)}, left)
 		return
@@ -141,30 +89,22 @@ func (s *sweep) settle(thread int32, w *wait) {
 		left, weight = left-part, weight-excess.time
 	}
 	if left > 0 {
-		late.pass(s.shares, open)
+		s.passed[w.cause.Thread].pass(s.shares, found.lateWaiting)
 	}
-}
-
-// origin is when a thread left MPI_Init, where ranks are first in step, or else when it began.
-func (s *sweep) origin(thread int32) time.Duration {
-	if life := &s.Threads[thread].Life; life.Initialised {
-		return life.Init.End
-	}
-	return s.lines[thread].start
 }
 
 // victim returns the stack that waited, or zero for a wait in MPI_Init, and for a thread's first
 // after that if it is mostly owed to the other leaving MPI_Init later.
-func (s *sweep) victim(thread int32, w *wait) experiment.StackID {
-	early, late := &s.Threads[thread].Life, &s.Threads[w.cause.Thread].Life
-	if s.StartsMPI(w.victim) || w.until == s.lines[thread].firstWait && early.Initialised && late.Initialised && 2*(late.Init.End-early.Init.End) > w.length {
+func (s *settler) victim(w *sweptWait) experiment.StackID {
+	early, late := &s.Threads[w.thread].Life, &s.Threads[w.cause.Thread].Life
+	if s.StartsMPI(w.victim) || w.until == s.lines[w.thread].firstWait && early.Initialised && late.Initialised && 2*(late.Init.End-early.Init.End) > w.length {
 		return 0
 	}
 	return w.victim
 }
 
 // charge moves an amount of the shares being settled to a culprit, from each victim in proportion.
-func (s *sweep) charge(culprit Place, amount time.Duration) {
+func (s *settler) charge(culprit Place, amount time.Duration) {
 	for i, whole := 0, s.shares.total(); amount > 0; i++ {
 		share := &s.shares[i]
 		part := replay.Prorate(amount, share.time, whole)

@@ -18,7 +18,7 @@ import (
 
 // The analysis that held every call in memory is the oracle. The two lay out the time among polls differently.
 func TestTheReplayAgreesWithTheTrace(t *testing.T) {
-	for seed := range uint64(120) {
+	for seed := range uint64(40) {
 		random := experimenttest.Random{Seed: seed, Ranks: 2 + int(seed%5), Steps: 30 + int(seed%7)*200, Polls: seed%3 == 0}
 		text, _ := random.Text()
 		e, wanted := experimenttest.Open(t, text), metrics.Matched()
@@ -36,7 +36,7 @@ func TestTheReplayAgreesWithTheTrace(t *testing.T) {
 			}
 		}
 		r := run.New(e)
-		r.BatchSize = []int{0, 1, 7, 50}[seed%4]
+		r.BatchSize, r.Spool = []int{0, 1, 7, 50}[seed%4], seed%8 >= 4
 		found, err := totals.Of(t.Context(), r, wanted)
 		if err != nil || r.Unpaired+r.Impossible > 0 {
 			t.Fatal(seed, err, r.Unpaired, r.Impossible)

@@ -134,14 +134,14 @@ func (h *History) addGap(thread int32, end time.Duration, call experiment.StackI
 	samples, after := l.takeSamples(end), l.previous
 	if l.previous = call; !l.began {
 		l.began, l.first, l.start, l.born = true, call, min(owner.Rank.Process.Start+owner.Rank.Shift, end), end
-		if l.open.start = l.start; len(samples) > 0 {
+		if l.open.start, l.now = l.start, l.start; len(samples) > 0 {
 			l.born = max(samples[0].at-samples[0].cpu, l.start)
 		}
 		if owner != owner.Rank.Threads[0] {
 			h.extend(l, key(h.caller(call)), l.born)
 		}
 	}
-	length := end - l.open.end()
+	length := end - l.now
 	switch {
 	case length <= 0:
 		return
@@ -167,7 +167,7 @@ func (h *History) addComputing(l *line, end time.Duration, samples []sample, cal
 	for _, s := range samples {
 		cpu += s.cpu
 	}
-	if start := l.open.end(); cpu > 0 && end > start {
+	if start := l.now; cpu > 0 && end > start {
 		computing := l.awake(end-start, cpu, h.interval)
 		for i, s := range samples {
 			if seen += s.cpu; i+1 == len(samples) || samples[i+1].stack != s.stack {

@@ -40,7 +40,10 @@ type pairing struct {
 // A line is one thread's history.
 type line struct {
 	pages []pageEntry
-	open  page
+	// open is the page that is being written to data, up to now.
+	open pageEntry
+	data []byte
+	now  time.Duration
 	// sums is the time by key before the open page.
 	sums []keyTime
 	// began is set at its first call. It covers the time from start, and is known to have run from born.
@@ -64,10 +67,10 @@ type poll struct {
 
 // Recorded gives the run's History.
 var Recorded = &run.Analysis[*History]{Listen: func(r *run.Run) (replay.Listener, run.Finish[*History]) {
-	const piecesInOpenPages = 1 << 18
+	const piecesInOpenPages = 1 << 21
 	h := &History{
 		Replay: r.Replay, lines: make([]line, len(r.Threads)), pairs: map[[2]int32]pairing{}, gaps: newGaps(r.Experiment),
-		pageSize: min(max(piecesInOpenPages/max(len(r.Threads), 1), 32), 512),
+		pageSize: min(max(piecesInOpenPages/max(len(r.Threads), 1), 64), 256),
 	}
 	return replay.Listener{Samples: true, Paired: h.hear, Met: h.meet, Err: h.store.Err}, h.finish
 }}
@@ -100,9 +103,8 @@ func (h *History) hear(e *replay.Event) {
 
 // extend gives a line's time up to a moment to a key.
 func (h *History) extend(l *line, k key, end time.Duration) {
-	if end > l.open.end() {
-		l.open.pieces = append(l.open.pieces, piece{end, k})
-		h.flushIfFull(l)
+	if end > l.now {
+		h.add(l, k, end)
 	}
 }
 
@@ -118,16 +120,11 @@ func (h *History) addWait(thread int32, from time.Duration, victim experiment.St
 	known.until, known.waited[side] = max(known.until, found.Until), true
 	h.pairs[pair] = known
 
-	start := l.open.end()
-	until := max(found.Until, start)
+	until := max(found.Until, l.now)
 	if l.firstWait == 0 && !h.StartsMPI(victim) {
 		l.firstWait = until
 	}
-	l.open.waits = append(l.open.waits, wait{
-		since: since, from: from, start: start, until: until, length: length, victim: victim, cause: Place{cause, found.Cause.Stack},
-	})
-	l.open.pieces = append(l.open.pieces, piece{until, waiting})
-	h.flushIfFull(l)
+	h.addWaiting(l, &wait{since: since, from: from, until: until, length: length, victim: victim, cause: Place{cause, found.Cause.Stack}})
 }
 
 // addPolls lays out a series of polls, whose runs may overlap, as one wait and what follows it.
@@ -160,7 +157,7 @@ func (h *History) addPolls(thread int32) {
 	}
 	for i := range l.polls {
 		p := &l.polls[i]
-		h.extend(l, key(p.Stack), min(l.open.end()+p.Busy-p.wait.Length(), end))
+		h.extend(l, key(p.Stack), min(l.now+p.Busy-p.wait.Length(), end))
 	}
 	h.addComputing(l, end, between, caller)
 	l.previous, l.polls = l.polls[len(l.polls)-1].Stack, l.polls[:0]
@@ -173,9 +170,8 @@ func (h *History) caller(call experiment.StackID) experiment.StackID {
 
 func (h *History) meet(thread int32, meeting replay.Meeting) {
 	// Forgetting one only makes a comparison start earlier.
-	const mostMeetings = 32
 	own := &h.lines[thread].meetings
-	if len(*own) == mostMeetings {
+	if len(*own) == h.pageSize/8 {
 		*own = slices.Delete(*own, 0, 1)
 	}
 	at := len(*own)
@@ -214,7 +210,7 @@ func (h *History) finish(context.Context) (*History, error) {
 				h.addComputing(l, end, l.takeSamples(end), h.caller(l.previous))
 				h.flush(l)
 			}
-			l.open, l.polls, l.meetings, l.sampling = page{start: l.open.start}, nil, nil, sampling{}
+			l.data, l.polls, l.meetings, l.sampling = nil, nil, nil, sampling{}
 		}
 	}
 	h.closeGaps()

@@ -33,79 +33,71 @@ type wait struct {
 // A page is a stretch of one thread's history. Stored, it is varints, and ends in the thread's time by
 // key before it. So the time in any period comes from two pages, however long it is.
 type page struct {
-	start  time.Duration
+	*pageEntry
 	pieces []piece
 	waits  []wait
-	// entry and sums are set in a page that has been loaded.
-	entry *pageEntry
-	data  []byte
-	sums  decoder
+	data   []byte
+	sums   decoder
 }
 
 type pageEntry struct {
-	start    time.Duration
-	offset   int64
-	size     int32
-	hasWaits bool
+	start       time.Duration
+	offset      int64
+	size, count int32
+	hasWaits    bool
 }
 
-func (p *page) end() time.Duration {
-	if len(p.pieces) == 0 {
-		return p.start
+// add ends a line's open page with a piece. The fields of a wait follow its own.
+func (h *History) add(l *line, k key, end time.Duration, wait ...time.Duration) {
+	data := binary.AppendUvarint(binary.AppendUvarint(l.data, uint64(k)), uint64(end-l.now))
+	for _, field := range wait {
+		data = binary.AppendUvarint(data, uint64(field))
 	}
-	return p.pieces[len(p.pieces)-1].end
-}
-
-// flushIfFull lets pages grow with their number, which bounds their index, and with their sums, which would else outweigh them.
-func (h *History) flushIfFull(l *line) {
-	if n := len(l.open.pieces); n >= h.pageSize && n >= h.pageSize*(1+len(l.pages)/1024)+2*len(l.sums) {
+	l.data, l.now, l.open.hasWaits = data, end, l.open.hasWaits || k == waiting
+	// Pages grow with their number, which bounds their index, and with their sums, which would else outweigh them.
+	if l.open.count++; int(l.open.count) >= h.pageSize*(1+len(l.pages)/1024)+2*len(l.sums) {
 		h.flush(l)
 	}
 }
 
+const waitFields = 6
+
+func (h *History) addWaiting(l *line, w *wait) {
+	h.add(l, waiting, w.until, l.now-w.from, w.from-w.since, w.length, time.Duration(w.victim), time.Duration(w.cause.Thread), time.Duration(w.cause.Stack))
+}
+
 func (h *History) flush(l *line) {
-	p, waits := &l.open, l.open.waits
-	if len(p.pieces) == 0 {
+	if l.open.count == 0 {
 		return
 	}
-	data, at := binary.AppendUvarint(h.encoded[:0], uint64(len(p.pieces))), p.start
-	for _, sum := range l.sums {
-		h.scratch.add(sum.key, sum.time)
-	}
-	for _, piece := range p.pieces {
-		data = binary.AppendUvarint(binary.AppendUvarint(data, uint64(piece.key)), uint64(piece.end-at))
-		if piece.key == waiting {
-			w := &waits[0]
-			for _, field := range [...]time.Duration{
-				at - w.from, w.from - w.since, w.length, time.Duration(w.victim), time.Duration(w.cause.Thread), time.Duration(w.cause.Stack),
-			} {
-				data = binary.AppendUvarint(data, uint64(field))
-			}
-			waits = waits[1:]
-		}
-		h.scratch.add(piece.key, piece.end-at)
-		at = piece.end
-	}
+	data := append(h.encoded[:0], l.data...)
 	for _, sum := range l.sums {
 		data = binary.AppendUvarint(binary.AppendUvarint(data, uint64(sum.key)), uint64(sum.time))
+		h.scratch.add(sum.key, sum.time)
 	}
-	l.pages = append(l.pages, pageEntry{p.start, h.store.Append(data), int32(len(data)), len(p.waits) > 0})
-	l.sums, h.encoded = append(l.sums[:0], h.scratch.list...), data
+	for d := decoder(l.data); len(d) > 0; {
+		k := key(d.next())
+		h.scratch.add(k, d.next())
+		for i := 0; k == waiting && i < waitFields; i++ {
+			d.next()
+		}
+	}
+	l.open.offset, l.open.size = h.store.Append(data), int32(len(data))
+	l.pages, l.open = append(l.pages, l.open), pageEntry{start: l.now}
+	l.data, l.sums, h.encoded = l.data[:0], append(l.sums[:0], h.scratch.list...), data
 	h.scratch.reset()
-	p.start, p.pieces, p.waits = at, p.pieces[:0], p.waits[:0]
 }
 
 // A decoder takes varints off the front of a page.
 type decoder []byte
 
 func (d *decoder) next() time.Duration {
-	var value uint64
-	for i, b := range *d {
-		if value |= uint64(b&0x7f) << (7 * i); b < 0x80 {
-			*d = (*d)[i+1:]
-			break
-		}
+	data := *d
+	value, i := uint64(data[0]&0x7f), 1
+	for ; data[i-1] >= 0x80; i++ {
+		value |= uint64(data[i]&0x7f) << (7 * i & 63)
 	}
+	*d = data[i:]
 	return time.Duration(value)
 }
 
@@ -116,28 +108,29 @@ type pageReader struct {
 	err   error
 }
 
-const pagesPerThread = 4
+const pagesPerThread, mostCachedPieces = 4, 1 << 19
 
-func (h *History) newReader() *pageReader {
-	const mostCached = 1 << 13
-	return &pageReader{History: h, cache: make([]page, min(pagesPerThread*len(h.lines), mostCached))}
+// newReader returns a reader that keeps about so many pieces, and one page at least.
+func (h *History) newReader(pieces int) *pageReader {
+	const mostPages = 1 << 12
+	return &pageReader{History: h, cache: make([]page, max(min(pagesPerThread*len(h.lines), pieces/h.pageSize, mostPages), 1))}
 }
 
 // load returns a page, which is valid until the next is loaded.
 func (r *pageReader) load(thread int32, number int) *page {
 	entry := &r.lines[thread].pages[number]
 	p := &r.cache[uint32(int(thread)*pagesPerThread+number%pagesPerThread)%uint32(len(r.cache))]
-	if p.entry == entry {
+	if p.pageEntry == entry {
 		return p
 	}
-	p.entry, p.start, p.pieces, p.waits, p.sums = entry, entry.start, p.pieces[:0], p.waits[:0], nil
+	p.pageEntry, p.pieces, p.waits, p.sums = entry, p.pieces[:0], p.waits[:0], nil
 	p.data = slices.Grow(p.data[:0], int(entry.size))[:entry.size]
 	if err := r.store.Read(p.data, entry.offset); err != nil {
 		r.err = err
 		return p
 	}
 	d, at := decoder(p.data), p.start
-	for range d.next() {
+	for range entry.count {
 		k, length := key(d.next()), d.next()
 		if k == waiting {
 			w := wait{start: at, until: at + length, from: at - d.next()}
@@ -165,7 +158,7 @@ func (p *page) pieceAt(moment time.Duration) int {
 // sum adds a thread's time in a period to a tally, by key.
 func (r *pageReader) sum(thread int32, from, to time.Duration, into *tally) {
 	l := &r.lines[thread]
-	if from, to = max(from, l.start), min(to, l.open.start); from >= to {
+	if from, to = max(from, l.start), min(to, l.now); from >= to {
 		return
 	}
 	last := l.pageAt(to - 1)

@@ -71,7 +71,7 @@ type walker struct {
 }
 
 func (h *History) walk(ctx context.Context, visit func(thread int32, k key, from, to time.Duration)) error {
-	w := walker{pageReader: h.newReader(), visit: visit, followed: slices.Repeat([]time.Duration{math.MaxInt64}, len(h.lines))}
+	w := walker{pageReader: h.newReader(mostCachedPieces / 4), visit: visit, followed: slices.Repeat([]time.Duration{math.MaxInt64}, len(h.lines))}
 	for threads := h.Threads; len(threads) > 0; {
 		job := threads[0].Rank.Process.Job
 		others := slices.IndexFunc(threads, func(t *replay.Thread) bool { return t.Rank.Process.Job != job })
@@ -117,8 +117,8 @@ func (w *walker) step() {
 		floor = l.born
 	}
 	switch {
-	case w.now > l.open.start:
-		w.backTo(l.open.start, key(w.caller(l.previous)))
+	case w.now > l.now:
+		w.backTo(l.now, key(w.caller(l.previous)))
 		return
 	case w.now <= floor && eldest != w.thread:
 		w.thread = eldest // Before its first call and its first sample, a thread is taken not to have existed.

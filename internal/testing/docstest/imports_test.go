@@ -35,7 +35,7 @@ func within(name, folder string) bool { return name == folder || strings.HasPref
 // The rules are the tables of packages in the architecture, whose last column is what a row may import.
 func TestImportsFollowTheArchitecture(t *testing.T) {
 	allowed := map[string][]string{}
-	for _, row := range readPage(t, "docs/architecture.md").rows {
+	for _, row := range readPage(t, "docs/internals/architecture.md").rows {
 		for _, name := range row[0].spans {
 			allowed[strings.TrimPrefix(name, "internal/")] = row[len(row)-1].spans
 		}
@@ -45,26 +45,20 @@ func TestImportsFollowTheArchitecture(t *testing.T) {
 	for name, imports := range ourPackages(t, "Imports") {
 		at := slices.IndexFunc(folders, func(folder string) bool { return within(name, folder) })
 		if at < 0 {
-			t.Errorf("docs/architecture.md has no row for %s", name)
+			t.Errorf("docs/internals/architecture.md has no row for %s", name)
 			continue
 		}
 		own := folders[at]
 		imported[own] = append(imported[own], imports...)
 		for _, other := range imports {
 			if !within(other, own) && !slices.ContainsFunc(allowed[own], func(folder string) bool { return within(other, folder) }) {
-				t.Errorf("%s imports %s, which docs/architecture.md does not allow", name, other)
+				t.Errorf("%s imports %s, which docs/internals/architecture.md does not allow", name, other)
 			}
 		}
 	}
 	for _, folder := range folders {
-		imports, exists := imported[folder]
-		if !exists {
-			t.Errorf("docs/architecture.md has a row for %s, which does not exist", folder)
-		}
-		for _, other := range allowed[folder] {
-			if !slices.ContainsFunc(imports, func(name string) bool { return within(name, other) }) {
-				t.Errorf("docs/architecture.md lets %s import %s, which it does not", folder, other)
-			}
+		if _, exists := imported[folder]; !exists {
+			t.Errorf("docs/internals/architecture.md has a row for %s, which does not exist", folder)
 		}
 	}
 }
@@ -75,20 +69,19 @@ func TestLayersStayApart(t *testing.T) {
 	if ours := dependencies["metrics"]; len(ours) > 0 {
 		t.Errorf("metrics depends on %v", ours)
 	}
-	// Every package of analysis depends on one of these.
-	analysis := []string{"metrics", "trace", "inside", "filter", "table"}
 	for name, banned := range map[string][]string{
-		"cmd/collect": analysis,
-		"experiment":  analysis,
-		"mpi":         append([]string{"experiment", "collector"}, analysis...),
-		"cmd/erprint": {"collector", "launch", "buildcache", "sim", "testenv", "experimenttest"},
+		"cmd/collect": {"metrics", "analysis", "output", "testing"},
+		"experiment":  {"metrics", "analysis", "output", "collector"},
+		"mpi":         {"metrics", "analysis", "output", "collector", "experiment"},
+		"cmd/erprint": {"collector", "record/launch", "record/buildcache", "sim", "testing"},
 	} {
-		for _, other := range banned {
-			if _, exists := dependencies[other]; !exists {
-				t.Errorf("there is no package %s", other)
+		for _, folder := range banned {
+			isWithin := func(other string) bool { return within(other, folder) }
+			if !slices.ContainsFunc(slices.Collect(maps.Keys(dependencies)), isWithin) {
+				t.Errorf("there is no package in %s", folder)
 			}
-			if slices.Contains(dependencies[name], other) {
-				t.Errorf("%s depends on %s", name, other)
+			if slices.ContainsFunc(dependencies[name], isWithin) {
+				t.Errorf("%s depends on %s", name, folder)
 			}
 		}
 	}

@@ -81,7 +81,7 @@ type thread struct {
 func (r *runWriter) write(ctx context.Context) error {
 	r.declareGroups()
 	err := r.run.Play(ctx, replay.Listener{
-		Calls: true, Samples: true, Paired: r.hear, Message: r.hearMessage, Loose: r.hearLoose, Err: func() error { return r.err },
+		Calls: true, Samples: true, Details: true, Paired: r.hear, Message: r.hearMessage, Loose: r.hearLoose, Err: func() error { return r.err },
 	})
 	if err != nil {
 		return err
