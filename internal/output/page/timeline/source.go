@@ -97,7 +97,7 @@ var heard = &run.Analysis[*source]{Selective: true, Listen: func(r *run.Run) (re
 	listener := replay.Listener{Samples: true, Paired: s.hear, Message: s.hearMessage, Loose: s.hearLoose, Err: s.err}
 	if collectives.Obstacle(r.Experiment) == "" {
 		s.notes.inner = collectives.NewMessages(r, s.hearInner)
-		listener.Collective = s.hearCollective
+		listener.Collective, listener.Details = s.hearCollective, true
 	}
 	return listener, s.finish
 }}

@@ -116,12 +116,16 @@ func TestSelectionsKeepPartners(t *testing.T) {
 }
 
 func TestMessagesInsideCollectivesPairInOrder(t *testing.T) {
-	built := build(t, open(t, `
+	for _, spool := range []bool{false, true} {
+		subject := open(t, `
 		inside view=whole
 		0 call 10ns 50ns main>MPI_Bcast collective inner-receive peer=1 bytes=4 at=30ns inner-receive peer=1 bytes=6 at=50ns
 		0 call 50ns 60ns main>MPI_Finalize
-		1 call 20ns 40ns main>MPI_Bcast collective inner-send peer=0 bytes=4 at=21ns inner-send peer=0 bytes=6 at=25ns`), ample)
-	expect(t, built.Detail.Messages, map[string][]int64{"+sent": {2, 2}, "+posted": {0, 0}, "bytes": {4, 6}, "left": {1, 5}, "arrived": {20, 40}})
+		1 call 20ns 40ns main>MPI_Bcast collective inner-send peer=0 bytes=4 at=21ns inner-send peer=0 bytes=6 at=25ns`)
+		subject[0].Spool = spool
+		built := build(t, subject, ample)
+		expect(t, built.Detail.Messages, map[string][]int64{"+sent": {2, 2}, "+posted": {0, 0}, "bytes": {4, 6}, "left": {1, 5}, "arrived": {20, 40}})
+	}
 }
 
 func TestACallThatNeverReturnedLastsAsLongAsItsJob(t *testing.T) {
