@@ -3,10 +3,8 @@ package filter
 
 import (
 	"regexp"
-	"slices"
 
 	"github.com/waitall/waitall/experiment"
-	"github.com/waitall/waitall/internal/binary/symbolize"
 )
 
 // Filter is a parsed expression.
@@ -19,14 +17,17 @@ type Filter struct {
 	patterns     []*regexp.Regexp
 	patternTexts []string // as they were written
 	functions    bool     // whether it names functions or stacks
+	stackTests   []stackTest
 }
 
 // Judge is a filter bound to one experiment. It is safe for concurrent use.
 type Judge struct {
-	filter  *Filter
-	number  int64
-	stacks  [][]int64 // the functions of each stack, leaf first
-	matches [][]int64 // the functions of each pattern
+	experiment *experiment.Experiment
+	filter     *Filter
+	number     int64
+	leaves     map[*experiment.Frame][]int64 // the functions of each leaf, by its first frame
+	matches    [][]int64                     // the functions of each pattern
+	answers    [][]bool                      // by stackTest and stack
 }
 
 // facts is what an expression is about. Its op is nil for an event without messages.
@@ -39,22 +40,13 @@ type facts struct {
 
 // Bind prepares the filter for an experiment, whose number is the value of EXPID.
 func (f *Filter) Bind(e *experiment.Experiment, number int) *Judge {
-	j := &Judge{filter: f, number: int64(number), matches: make([][]int64, len(f.patterns))}
+	j := &Judge{experiment: e, filter: f, number: int64(number), matches: make([][]int64, len(f.patterns))}
 	if !f.functions {
 		return j
 	}
-	j.stacks = make([][]int64, e.StackCount())
-	ids := map[string]int64{}
-	for stack := experiment.StackID(1); int(stack) < e.StackCount(); stack++ {
-		var leaf []int64
-		for _, frame := range e.Leaf(stack) {
-			if ids[frame.Function] == 0 {
-				ids[frame.Function] = int64(len(ids) + 1)
-				j.match(frame, ids[frame.Function])
-			}
-			leaf = append(leaf, ids[frame.Function])
-		}
-		j.stacks[stack] = slices.Concat(leaf, j.stacks[e.Parent(stack)])
+	j.numberFunctions()
+	for _, test := range f.stackTests {
+		j.answers = append(j.answers, test.answers(j))
 	}
 	return j
 }
@@ -67,15 +59,6 @@ func (j *Judge) Unmatched() (patterns []string) {
 		}
 	}
 	return patterns
-}
-
-func (j *Judge) match(frame experiment.Frame, id int64) {
-	names := []string{frame.Function, frame.PlainName(), symbolize.ShortName(frame.PlainName()), frame.Linkage}
-	for i, pattern := range j.filter.patterns {
-		if slices.ContainsFunc(names, func(name string) bool { return name != "" && pattern.MatchString(name) }) {
-			j.matches[i] = append(j.matches[i], id)
-		}
-	}
 }
 
 // Keep reports whether an event passes, which a call does if any of its operations passes.

@@ -2,6 +2,7 @@ package filter
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"testing"
 
@@ -9,7 +10,7 @@ import (
 )
 
 func passes(f *Filter) bool {
-	j := &Judge{filter: f, stacks: [][]int64{nil}, matches: make([][]int64, len(f.patterns))}
+	j := &Judge{filter: f, matches: make([][]int64, len(f.patterns)), answers: slices.Repeat([][]bool{{false}}, len(f.stackTests))}
 	return j.Keep(&experiment.Stream{Process: &experiment.Process{}, Rank: 2}, &experiment.Event{})
 }
 

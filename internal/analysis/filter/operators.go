@@ -14,6 +14,8 @@ func (s scalar) holds(f facts) bool {
 type node struct {
 	scalar scalar
 	list   func(facts) []int64
+	// isStack marks STACK, and isNamed an FNAME or a list of them.
+	isStack, isNamed bool
 }
 
 func (n node) members(f facts) []int64 {

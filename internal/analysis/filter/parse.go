@@ -3,6 +3,7 @@ package filter
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -111,7 +112,7 @@ func (p *parser) nested(at int, read func() node) node {
 // TAG == 1 && RANK IN (0,2) means what it seems to.
 func (p *parser) term() node {
 	a := p.list()
-	test := relations[p.word]
+	relation, test := p.word, relations[p.word]
 	if test == nil {
 		return a
 	}
@@ -120,6 +121,14 @@ func (p *parser) term() node {
 	}
 	p.expect("IN")
 	b := p.list()
+	if relation == "SOME" && a.isStack {
+		a, b = b, a
+	}
+	if a.isNamed && b.isStack {
+		index := len(p.filter.stackTests)
+		p.filter.stackTests = append(p.filter.stackTests, stackTest{relation, a})
+		return node{scalar: func(f facts) (int64, bool) { return truth(f.judge.answers[index][f.event.Stack]) }}
+	}
 	return node{scalar: func(f facts) (int64, bool) {
 		members := a.members(f)
 		return truth(len(members) > 0 && test(members, b.members(f)))
@@ -134,7 +143,8 @@ func (p *parser) list() node {
 	if len(items) == 1 {
 		return items[0]
 	}
-	return node{list: func(f facts) (all []int64) {
+	isNamed := !slices.ContainsFunc(items, func(item node) bool { return !item.isNamed })
+	return node{isNamed: isNamed, list: func(f facts) (all []int64) {
 		for _, item := range items {
 			members := item.members(f)
 			if len(members) == 0 {
@@ -238,5 +248,5 @@ func (p *parser) functions() node {
 	index := len(p.filter.patterns)
 	p.filter.patterns, p.filter.functions = append(p.filter.patterns, pattern), true
 	p.filter.patternTexts = append(p.filter.patternTexts, text)
-	return node{list: func(f facts) []int64 { return f.judge.matches[index] }}
+	return node{isNamed: true, list: func(f facts) []int64 { return f.judge.matches[index] }}
 }

@@ -1,6 +1,7 @@
 package filter
 
 import (
+	"math"
 	"slices"
 
 	"github.com/waitall/waitall/experiment"
@@ -27,7 +28,7 @@ type Token struct {
 
 // Tokens lists the tokens.
 func Tokens() []Token {
-	stack := node{list: func(f facts) []int64 { return f.judge.stacks[f.event.Stack] }}
+	stack := node{isStack: true, list: func(f facts) []int64 { return f.judge.functions(f.event.Stack, math.MaxInt) }}
 	return []Token{
 		known("RANK", "World rank", PerThread, func(f facts) int64 { return int64(f.stream.Rank) }),
 		known("THRID", "Thread of the rank, from 1", PerThread, func(f facts) int64 { return int64(f.stream.Thread) }),
@@ -65,7 +66,7 @@ func ofOperation(name, meaning string, value func(*experiment.Op) (int64, bool))
 }
 
 func leaf(f facts) (int64, bool) {
-	if stack := f.judge.stacks[f.event.Stack]; len(stack) > 0 {
+	if stack := f.judge.leaf(f.event.Stack); len(stack) > 0 {
 		return stack[0], true
 	}
 	return 0, false
