@@ -1,15 +1,20 @@
 package export
 
 import (
+	"bytes"
+	"cmp"
+	"compress/gzip"
 	"context"
 	"encoding/binary"
 	"encoding/hex"
 	"errors"
+	"io"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/google/pprof/profile"
+	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/waitall/waitall/experiment"
 	calls "github.com/waitall/waitall/internal/analysis/profile"
@@ -19,20 +24,26 @@ import (
 	"github.com/waitall/waitall/metrics"
 )
 
-var (
-	pprofUnits = map[metrics.Unit]string{
-		metrics.Seconds: "nanoseconds", metrics.Bytes: "bytes", metrics.Messages: "count", metrics.Calls: "count",
-	}
-	// A numeric label needs a unit, or pprof's parser drops its zeros, and rank 0 with them.
-	labelUnits = map[string][]string{"rank": {"count"}, "thread": {"count"}}
-)
+var pprofUnits = map[metrics.Unit]string{
+	metrics.Seconds: "nanoseconds", metrics.Bytes: "bytes", metrics.Messages: "count", metrics.Calls: "count",
+}
 
-// Profile returns a pprof profile with a sample type for each of Subject.EveryMetric(chosen). It opens on first.
+// Profile returns what WriteProfile writes, in memory.
 func Profile(ctx context.Context, subject report.Subject, first metrics.Metric, chosen metrics.Set) (*profile.Profile, error) {
+	var file bytes.Buffer
+	if err := WriteProfile(ctx, &file, subject, first, chosen); err != nil {
+		return nil, err
+	}
+	return profile.Parse(&file)
+}
+
+// WriteProfile writes a pprof profile with a sample type for each of Subject.EveryMetric(chosen). It opens on first.
+// pprof's library would hold every sample in memory, so it writes all the rest, and the samples are appended.
+func WriteProfile(ctx context.Context, w io.Writer, subject report.Subject, first metrics.Metric, chosen metrics.Set) error {
 	available := subject.EveryMetric(chosen)
 	members := available.Members()
 	if len(members) == 0 {
-		return nil, errors.New("there is no metric to export")
+		return errors.New("there is no metric to export")
 	}
 	if !available.Has(first) {
 		first = members[0]
@@ -42,18 +53,22 @@ func Profile(ctx context.Context, subject report.Subject, first metrics.Metric, 
 		mappings:  map[mappingKey]*profile.Mapping{},
 		functions: map[functionKey]*profile.Function{},
 		locations: map[string]*profile.Location{},
+		located:   map[*experiment.Frame]uint64{},
 	}
 	for _, m := range members {
 		b.SampleType = append(b.SampleType, &profile.ValueType{Type: m.String(), Unit: pprofUnits[m.Unit()]})
 	}
+	var trees []*calls.Tree
 	for _, run := range subject {
-		var labels map[string][]string
-		if len(subject) > 1 {
-			labels = map[string][]string{"experiment": {table.Printable(run.Path)}}
+		tree, err := calls.Of(ctx, report.Subject{run}, available, nil)
+		if err != nil {
+			return err
 		}
-		if err := b.addRun(ctx, run, available, labels); err != nil {
-			return nil, err
+		b.Comments = append(b.Comments, table.Printable(run.Path+": "+strings.Join(run.Manifest.Command, " ")))
+		for key := range tree.Values() {
+			b.addLocations(run, tree, key.Node)
 		}
+		trees = append(trees, tree)
 	}
 	// pprof takes the first mapping for the program.
 	for _, process := range subject[0].Processes[:min(1, len(subject[0].Processes))] {
@@ -62,7 +77,11 @@ func Profile(ctx context.Context, subject report.Subject, first metrics.Metric, 
 			b.Mapping[0], b.Mapping[i] = b.Mapping[i], b.Mapping[0]
 		}
 	}
-	return b.Profile, nil
+	out := gzip.NewWriter(w)
+	if err := b.write(ctx, out, subject, trees, members); err != nil {
+		return err
+	}
+	return out.Close()
 }
 
 type profileBuilder struct {
@@ -70,6 +89,7 @@ type profileBuilder struct {
 	mappings  map[mappingKey]*profile.Mapping
 	functions map[functionKey]*profile.Function
 	locations map[string]*profile.Location
+	located   map[*experiment.Frame]uint64 // by a location's innermost frame
 }
 
 type (
@@ -77,47 +97,97 @@ type (
 	functionKey struct{ name, linkage, file string }
 )
 
-func (b *profileBuilder) addRun(ctx context.Context, run *run.Run, wanted metrics.Set, labels map[string][]string) error {
-	tree, err := calls.Of(ctx, report.Subject{run}, wanted, nil)
-	if err != nil {
+// The numbers of fields in pprof's profile.proto.
+const (
+	profileSample, profileString                = 2, 6
+	sampleLocations, sampleValues, sampleLabel  = 1, 2, 3
+	labelKey, labelText, labelNumber, labelUnit = 1, 2, 3, 4
+)
+
+func appendField(message []byte, field protowire.Number, content []byte) []byte {
+	return protowire.AppendBytes(protowire.AppendTag(message, field, protowire.BytesType), content)
+}
+
+// appendLabel takes each field of the label followed by its value.
+func appendLabel(sample []byte, fields ...uint64) []byte {
+	label := make([]byte, 0, 32)
+	for field := range slices.Chunk(fields, 2) {
+		label = protowire.AppendVarint(protowire.AppendTag(label, protowire.Number(field[0]), protowire.VarintType), field[1])
+	}
+	return appendField(sample, sampleLabel, label)
+}
+
+func (b *profileBuilder) write(ctx context.Context, w io.Writer, subject report.Subject, trees []*calls.Tree, members []metrics.Metric) error {
+	var head bytes.Buffer
+	if err := b.WriteUncompressed(&head); err != nil {
 		return err
 	}
-	b.Comments = append(b.Comments, table.Printable(run.Path+": "+strings.Join(run.Manifest.Command, " ")))
-	members, locations := wanted.Members(), map[*experiment.Frame]*profile.Location{}
-	var thread map[string][]int64
-	var stack []*profile.Location
-	for key, values := range tree.Values() {
-		if thread == nil || thread["rank"][0] != int64(key.Rank) || thread["thread"][0] != int64(key.Thread) {
-			thread = map[string][]int64{"rank": {int64(key.Rank)}, "thread": {int64(key.Thread)}}
+	var texts uint64
+	for rest := head.Bytes(); len(rest) > 0; {
+		field, _, size := protowire.ConsumeField(rest)
+		if rest = rest[size:]; field == profileString {
+			texts++
 		}
-		// A function and those that were inlined into it make one location, which its innermost frame stands for.
-		stack = stack[:0]
-		for n := key.Node; n != calls.Root; n = tree.Parent(n) {
-			innermost := tree.Frame(n)
-			location := locations[innermost]
-			var lines []profile.Line
-			for ; ; n = tree.Parent(n) {
-				frame := tree.Frame(n)
-				if location == nil {
-					lines = append(lines, profile.Line{Function: b.function(frame), Line: int64(frame.Line)})
-				}
-				if !frame.Inlined {
-					break
-				}
-			}
-			if location == nil {
-				location = b.location(b.mapping(run, innermost.Object), lines)
-				locations[innermost] = location
-			}
-			stack = append(stack, location)
-		}
-		sample := &profile.Sample{Location: slices.Clone(stack), Value: make([]int64, len(members)), Label: labels, NumUnit: labelUnits, NumLabel: thread}
-		for i, m := range members {
-			sample.Value[i] = values.Get(m)
-		}
-		b.Sample = append(b.Sample, sample)
 	}
-	return ctx.Err()
+	text := func(s string) uint64 {
+		head.Write(appendField(nil, profileString, []byte(s)))
+		texts++
+		return texts - 1
+	}
+	rank, thread, count, experimentKey, firstPath := text("rank"), text("thread"), text("count"), text("experiment"), texts
+	for _, run := range subject {
+		text(table.Printable(run.Path))
+	}
+	_, err := head.WriteTo(w)
+	var numbers, sample []byte
+	for i, tree := range trees {
+		for key, values := range tree.Values() {
+			if err = cmp.Or(err, ctx.Err()); err != nil {
+				return err
+			}
+			numbers = numbers[:0]
+			for n := key.Node; n != calls.Root; n = tree.Parent(host(tree, n)) {
+				numbers = protowire.AppendVarint(numbers, b.located[tree.Frame(n)])
+			}
+			sample, numbers = appendField(sample[:0], sampleLocations, numbers), numbers[:0]
+			for _, m := range members {
+				numbers = protowire.AppendVarint(numbers, uint64(values.Get(m)))
+			}
+			sample = appendField(sample, sampleValues, numbers)
+			// A numeric label needs a unit, or pprof's parser drops its zeros, and rank 0 with them.
+			sample = appendLabel(sample, labelKey, rank, labelNumber, uint64(key.Rank), labelUnit, count)
+			sample = appendLabel(sample, labelKey, thread, labelNumber, uint64(key.Thread), labelUnit, count)
+			if len(trees) > 1 {
+				sample = appendLabel(sample, labelKey, experimentKey, labelText, firstPath+uint64(i))
+			}
+			numbers = appendField(numbers[:0], profileSample, sample)
+			_, err = w.Write(numbers)
+		}
+	}
+	return err
+}
+
+// host returns the node of the function that a node's was inlined into, or else the node.
+func host(tree *calls.Tree, n calls.Node) calls.Node {
+	for tree.Frame(n).Inlined {
+		n = tree.Parent(n)
+	}
+	return n
+}
+
+// addLocations makes one location of each function on a path, with those that were inlined into it.
+func (b *profileBuilder) addLocations(run *run.Run, tree *calls.Tree, n calls.Node) {
+	for n != calls.Root {
+		innermost, caller := tree.Frame(n), tree.Parent(host(tree, n))
+		if b.located[innermost] == 0 {
+			var lines []profile.Line
+			for ; n != caller; n = tree.Parent(n) {
+				lines = append(lines, profile.Line{Function: b.function(tree.Frame(n)), Line: int64(tree.Frame(n).Line)})
+			}
+			b.located[innermost] = b.location(b.mapping(run, innermost.Object), lines).ID
+		}
+		n = caller
+	}
 }
 
 // location has no address: ours are relative to their objects, and pprof's listings would confuse equal ones.

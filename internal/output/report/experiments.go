@@ -9,6 +9,7 @@ import (
 	"github.com/waitall/waitall/experiment"
 	"github.com/waitall/waitall/internal/analysis/profile"
 	"github.com/waitall/waitall/internal/analysis/run"
+	"github.com/waitall/waitall/internal/analysis/totals"
 	"github.com/waitall/waitall/internal/base/words"
 	"github.com/waitall/waitall/internal/output/table"
 	"github.com/waitall/waitall/metrics"
@@ -59,11 +60,11 @@ func ThreadList(subject Subject) *table.Table {
 func Threads(ctx context.Context, subject Subject, layout Layout) (*table.Table, error) {
 	byName := new(metrics.Table[string])
 	for _, run := range subject {
-		totals, err := TotalsOf(ctx, run, layout.Columns.Metrics())
+		found, err := totals.Of(ctx, run, layout.Columns.Metrics())
 		if err != nil {
 			return nil, err
 		}
-		for key, values := range totals.All() {
+		for key, values := range found.All() {
 			if key.Rank == experiment.NoRank {
 				byName.Add(experiment.OutsideFunction, values)
 			} else {

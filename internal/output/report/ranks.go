@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/waitall/waitall/experiment"
+	"github.com/waitall/waitall/internal/analysis/totals"
 	"github.com/waitall/waitall/internal/output/table"
 	"github.com/waitall/waitall/metrics"
 )
@@ -16,11 +17,11 @@ func Ranks(ctx context.Context, subject Subject, layout Layout) (*table.Table, e
 	byRank := new(metrics.Table[experiment.Rank])
 	var outside int64
 	for _, run := range subject {
-		totals, err := TotalsOf(ctx, run, layout.Columns.Metrics())
+		found, err := totals.Of(ctx, run, layout.Columns.Metrics())
 		if err != nil {
 			return nil, err
 		}
-		for key, values := range totals.All() {
+		for key, values := range found.All() {
 			if key.Rank == experiment.NoRank {
 				outside += values.Get(metrics.TotalCPU)
 			} else {

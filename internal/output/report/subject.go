@@ -53,9 +53,6 @@ func (s Subject) Check(wanted metrics.Set) error {
 	return nil
 }
 
-// TotalsOf is totals.Of.
-var TotalsOf = totals.Of
-
 // ListedTree returns the calls that a list of these metrics draws on. With MPI metrics it has whatever
 // made an MPI call, since it says something that MPI_Irecv received nothing.
 func (s Subject) ListedTree(ctx context.Context, wanted metrics.Set, by Grouping) (*profile.Tree, error) {

@@ -1,0 +1,27 @@
+package export_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/waitall/waitall/internal/output/export"
+	"github.com/waitall/waitall/metrics"
+)
+
+func TestFoldedLinesAreInOrderOfText(t *testing.T) {
+	var got strings.Builder
+	subject := open(t, "0 sample 1ms f>g cpu=1ns\n0 sample 2ms f2 cpu=2ns\n0 sample 3ms f cpu=3ns\n")
+	check(t, export.Folded(t.Context(), &got, subject, metrics.TotalCPU))
+	if got.String() != "f 3\nf2 2\nf;g 1\n" || subject[0].Gaps != nil {
+		t.Errorf("wrote %q, with warnings %q", got.String(), subject[0].Gaps)
+	}
+}
+
+func TestEmptyFoldedStacksWarn(t *testing.T) {
+	var got strings.Builder
+	subject := open(t, "0 call 1ms 2ms main>MPI_Init\n")
+	check(t, export.Folded(t.Context(), &got, subject, metrics.MPISend))
+	if got.Len() > 0 || !strings.Contains(strings.Join(subject[0].Gaps, ""), "mpisend is zero everywhere") {
+		t.Errorf("wrote %q, with warnings %q", got.String(), subject[0].Gaps)
+	}
+}
