@@ -24,7 +24,7 @@ func loadAssets() (assets, error) {
 	var style strings.Builder
 	imports := map[string]string{}
 	err := fs.WalkDir(web, "web", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
+		if err != nil || entry.IsDir() || path.Ext(name) == ".ts" {
 			return err
 		}
 		text, err := web.ReadFile(name)

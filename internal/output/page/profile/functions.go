@@ -15,7 +15,7 @@ type functions struct {
 	Names     []string `json:"names"`
 	Exclusive []values `json:"exclusive"`
 	// Inclusive is nil where it equals Exclusive.
-	Inclusive []values `json:"inclusive"`
+	Inclusive []*values `json:"inclusive"`
 	// Omitted counts the smallest functions, for which there was no room.
 	Omitted int `json:"omitted"`
 }
@@ -33,9 +33,9 @@ func listFunctions(byFunction *calls.Tree, scale *scale, budget int) (functions,
 
 	var all functions
 	for _, function := range slices.Concat([]*calls.Row{total}, order) {
-		var more values
+		var more *values
 		if function.Inclusive != function.Exclusive {
-			more = scale.encode(function.Inclusive)
+			more = new(scale.encode(function.Inclusive))
 		}
 		all.Names = append(all.Names, clipName(function.Name))
 		all.Exclusive, all.Inclusive = append(all.Exclusive, scale.encode(function.Exclusive)), append(all.Inclusive, more)

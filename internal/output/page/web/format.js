@@ -1,6 +1,6 @@
 // Words numbers as erprint's text reports do.
 
-/** @typedef {"seconds" | "bytes" | "messages" | "calls"} Unit A metric's unit. Times are held in nanoseconds. */
+/** @import {Unit} from "waitall/types/profile.js" */
 
 /**
  * Gives a value to at least three digits, in the largest unit that it fills.

@@ -2,7 +2,7 @@
 import { colour } from "waitall/theme.js";
 
 /**
- * @import {Cell} from "waitall/communication/model.js"
+ * @import {Cell} from "waitall/types/traffic.js"
  * @import {Scale} from "waitall/communication/scale.js"
  * @import {Viewport} from "waitall/communication/viewport.js"
  */

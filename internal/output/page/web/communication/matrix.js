@@ -8,7 +8,7 @@ import { Scale } from "waitall/communication/scale.js";
 import { steer } from "waitall/communication/steer.js";
 import { key, Viewport } from "waitall/communication/viewport.js";
 
-/** @import {Cell, Matrix} from "waitall/communication/model.js" */
+/** @import {Cell, Matrix} from "waitall/types/traffic.js" */
 
 const BUSIEST = 10;
 const HINT = "Point at a cell, or use the arrow keys.";

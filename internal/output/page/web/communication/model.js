@@ -3,15 +3,7 @@ import { section, sides } from "waitall/data.js";
 import { element } from "waitall/dom.js";
 import { bytes, count } from "waitall/format.js";
 
-/**
- * @typedef {[from: number, to: number, messages: number, bytes: number]} Cell
- * @typedef {{missing: string, block: number, cells: Cell[], astray: number}} Matrix
- * @typedef {{missing: string, bins: {least: number, messages: number, bytes: number}[]}} Sizes
- * @typedef {{missing: string, parts: string[], block: number, rows: number[][]}} Times
- * @typedef {{caveat: string, notes: string[], ranks: number, program: Matrix, inside: Matrix, sizes: Sizes, times: Times}} Traffic
- */
-
-export const traffic = /** @type {Traffic[]} */ (section("communication"));
+export const traffic = section("communication");
 
 /**
  * Lays out something of each side, under the side's name in a comparison.

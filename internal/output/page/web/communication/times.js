@@ -4,7 +4,7 @@ import { count, duration } from "waitall/format.js";
 import { note, notRecorded, numberCell, panels, rankRange, table, traffic } from "waitall/communication/model.js";
 
 /**
- * @import {Times} from "waitall/communication/model.js"
+ * @import {Times} from "waitall/types/traffic.js"
  * @typedef {{first: number, last: number, ranks: number, sums: number[], least: number[], most: number[]}} Group
  */
 

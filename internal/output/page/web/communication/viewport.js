@@ -1,6 +1,6 @@
 // Which square of the matrix is shown, and where the cursor is. Both sides of a comparison share it.
 
-/** @import {Cell} from "waitall/communication/model.js" */
+/** @import {Cell} from "waitall/types/traffic.js" */
 
 const MOST_CELLS = 160;
 const FEWEST_CELLS = 4;

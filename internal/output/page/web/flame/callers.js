@@ -11,7 +11,7 @@ const MOST_ROWS = 50;
 /**
  * @param {import("waitall/profile/model.js").Func} func
  * @param {import("waitall/flame/tree.js").Measure[]} measures
- * @param {import("waitall/profile/model.js").Metric} metric
+ * @param {import("waitall/types/profile.js").Metric} metric
  */
 export function callersCard(func, measures, metric) {
   const sides = measures.map((measured) => neighbours(func.name, measured));

@@ -8,7 +8,7 @@ import { comparing, withinNoise } from "waitall/profile/model.js";
 /**
  * @typedef {import("waitall/flame/tree.js").Call} Call
  * @typedef {import("waitall/flame/tree.js").Measure} Measure
- * @typedef {import("waitall/profile/model.js").Metric} Metric
+ * @import {Metric} from "waitall/types/profile.js"
  */
 
 const neutral = { hue: "--grey", strength: 0.3, suffix: "" };

@@ -3,10 +3,10 @@ import { element } from "waitall/dom.js";
 import { card, note, valueCell, warning } from "waitall/profile/cells.js";
 import { comparing, functions, pick, profiles, sideTitles, total } from "waitall/profile/model.js";
 
-/** @typedef {import("waitall/profile/model.js").Metric} Metric */
+/** @import {Metric} from "waitall/types/profile.js" */
 
 /**
- * @param {import("waitall/profile/model.js").Source} source
+ * @param {import("waitall/types/profile.js").Source} source
  * @param {[number, number]} span
  * @param {Metric} metric
  * @param {number} hotPercent

@@ -2,7 +2,7 @@
 import { pick, profiles, total } from "waitall/profile/model.js";
 
 /**
- * @typedef {import("waitall/profile/model.js").Metric} Metric
+ * @import {Metric} from "waitall/types/profile.js"
  * @typedef {{id: number, name: string, parent?: Call, children: Call[], exclusive: (number[] | undefined)[]}} Call
  *   A node of the tree. A side that lacks it has no exclusive values.
  * @typedef {{exclusive: Float64Array, inclusive: Float64Array}} Measure One side's values, by the id of a call.

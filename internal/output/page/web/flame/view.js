@@ -24,7 +24,7 @@ function metricFor(name) {
 
 /**
  * Returns the function with the largest exclusive value or, in a comparison, change.
- * @param {import("waitall/profile/model.js").Metric} metric
+ * @param {import("waitall/types/profile.js").Metric} metric
  */
 function hottest(metric) {
   let [name, largest] = [total.name, 0];

@@ -5,7 +5,7 @@ import { metrics, profiles } from "waitall/profile/model.js";
 /**
  * @typedef {object} Column
  * @property {string} key As in -metrics: "e.totalcpu".
- * @property {import("waitall/profile/model.js").Metric} metric
+ * @property {import("waitall/types/profile.js").Metric} metric
  * @property {import("waitall/profile/model.js").Flavour} flavour
  * @property {string} title
  */

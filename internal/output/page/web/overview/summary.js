@@ -4,7 +4,7 @@ import { duration } from "waitall/format.js";
 import { card, note } from "waitall/profile/cells.js";
 import { comparing, profiles, sideTitles } from "waitall/profile/model.js";
 
-/** @typedef {import("waitall/profile/model.js").Profile} Profile */
+/** @import {Profile} from "waitall/types/profile.js" */
 
 const lesserFacts = ["Directory", "Hosts", "Started", "Collector", "Broadcast", "Allreduce"];
 

@@ -3,7 +3,7 @@ import { element } from "waitall/dom.js";
 import { percent, readable } from "waitall/format.js";
 import { withinNoise } from "waitall/profile/model.js";
 
-/** @typedef {import("waitall/profile/model.js").Metric} Metric */
+/** @import {Metric} from "waitall/types/profile.js" */
 
 /**
  * Returns a value, over a bar for its share of the whole.

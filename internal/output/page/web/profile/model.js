@@ -2,36 +2,12 @@
 import { section } from "waitall/data.js";
 
 /**
- * @typedef {number[]} Values The id of each metric that is not zero, followed by its value.
- * @typedef {{id: number, keyword: string, title: string, unit: import("waitall/format.js").Unit, meaning: string}} Metric
- * @typedef {{n: number, t?: string, e?: Values, i?: Values}} Line Number, text, exclusive and inclusive values.
- * @typedef {{path: string, problem: string, spans: Record<number, [number, number]>, lines: Line[]}} Source
- * @typedef {{stake: number, text: string, evidence: string, command: string}} Finding
- *
- * @typedef {object} Profile
- * @property {[string, string][]} facts
- * @property {string[]} warnings
- * @property {string} narrowing
- * @property {string[]} unlike
- * @property {Finding[]} findings
- * @property {string} noFindings
- * @property {Record<string, number>} efficiency
- * @property {string} efficiencyNote
- * @property {Metric[]} metrics
- * @property {string} missing
- * @property {number} interval
- * @property {{columns: string[], sort: string, reverse: boolean}} opening
- * @property {number} hotPercent
- * @property {{names: string[], exclusive: Values[], inclusive: (Values | null)[], omitted: number}} functions
- * @property {{parent: number[], function: number[], exclusive: Values[], folded: number}} tree
- * @property {Source[]} sources
- * @property {number} sourcesOmitted
- *
+ * @import {Metric, Values} from "waitall/types/profile.js"
  * @typedef {{name: string, places: (number | undefined)[]}} Func A function, and its place in each side's list.
  * @typedef {"e" | "i"} Flavour Exclusive or inclusive.
  */
 
-export const profiles = /** @type {Profile[]} */ (section("profile"));
+export const profiles = section("profile");
 export const comparing = profiles.length > 1;
 export const sideTitles = ["Base", "New"];
 

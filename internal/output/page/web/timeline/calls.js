@@ -1,20 +1,8 @@
 // The calls and messages of a detailed timeline. internal/output/page/timeline/detail.go describes the columns.
 import { after, unpack } from "waitall/timeline/unpack.js";
 
-/** @import {Packed, Table} from "waitall/timeline/unpack.js" */
-/** @import {Row} from "waitall/timeline/side.js" */
-
-/**
- * @typedef {object} Detail
- * @property {Packed} calls
- * @property {Packed} messages
- * @property {Packed} recorded
- * @property {Packed} samples
- * @property {Row[]} others
- * @property {string[] | null} texts
- * @property {number[][] | null} frames
- * @property {number[][] | null} sites
- */
+/** @import {Table} from "waitall/timeline/unpack.js" */
+/** @import {Detail} from "waitall/types/timeline.js" */
 
 export const callForms = { whole: 0, polls: 1, neverReturned: 2, unrecorded: 3 };
 export const messageForms = { paired: 0, inner: 1, loose: 2 };

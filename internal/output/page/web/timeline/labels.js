@@ -6,7 +6,7 @@ import { computing, waiting } from "waitall/timeline/kinds.js";
 /** @import {Calls} from "waitall/timeline/calls.js" */
 /** @import {Frame} from "waitall/timeline/frame.js" */
 /** @import {Palette} from "waitall/timeline/kinds.js" */
-/** @import {Row} from "waitall/timeline/side.js" */
+/** @import {Row} from "waitall/types/timeline.js" */
 
 /**
  * Returns the least of 1, 2, 5, 10, 20... that is at least a size.

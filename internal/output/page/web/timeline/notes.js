@@ -4,7 +4,8 @@ import { count, duration } from "waitall/format.js";
 import { seconds } from "waitall/timeline/side.js";
 
 /** @import {Frame} from "waitall/timeline/frame.js" */
-/** @import {Row, Side} from "waitall/timeline/side.js" */
+/** @import {Side} from "waitall/timeline/side.js" */
+/** @import {Row} from "waitall/types/timeline.js" */
 
 const callsInAPage = 500_000;
 

@@ -2,26 +2,7 @@
 import { Calls } from "waitall/timeline/calls.js";
 import { unpack } from "waitall/timeline/unpack.js";
 
-/** @import {Packed} from "waitall/timeline/unpack.js" */
-
-/** @typedef {{group?: string, first: number, last: number, thread?: number}} Row */
-/** @typedef {{name: string, class: string, changes: boolean, summed: boolean, lines: {label: string, steps: number[][]}[]}} Variable */
-
-/**
- * @typedef {object} Timeline
- * @property {string[]} notes
- * @property {number[]} whole
- * @property {number[]} focus
- * @property {Row[]} rows
- * @property {number} count
- * @property {import("waitall/timeline/calls.js").Detail} [detail]
- * @property {{start: number, bins: number, width: number, shares: Packed}} [heat]
- * @property {Packed | null} path
- * @property {Variable[]} variables
- * @property {boolean} filtered
- * @property {string[]} arguments
- * @property {string[]} experiments
- */
+/** @import {Row, Timeline} from "waitall/types/timeline.js" */
 
 /**
  * @param {Timeline} data

@@ -4,7 +4,7 @@ import { Frame, gutter } from "waitall/timeline/frame.js";
 
 /** @import {Span} from "waitall/timeline/frame.js" */
 /** @import {Palette} from "waitall/timeline/kinds.js" */
-/** @import {Variable} from "waitall/timeline/side.js" */
+/** @import {Variable} from "waitall/types/timeline.js" */
 
 const compact = new Intl.NumberFormat("en-US", { notation: "compact", maximumSignificantDigits: 4 });
 const top = 18;

@@ -1,6 +1,6 @@
 // Unpacks the tables of internal/output/page/timeline/pack.go.
 
-/** @typedef {Record<string, string>} Packed */
+/** @import {Table as Packed} from "waitall/types/timeline.js" */
 /** @typedef {Record<string, Float64Array>} Table */
 
 /**

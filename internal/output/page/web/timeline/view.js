@@ -13,7 +13,7 @@ import { loadSide } from "waitall/timeline/side.js";
 import { legend, toolbar } from "waitall/timeline/toolbar.js";
 
 /** @import {Selection} from "waitall/timeline/marks.js" */
-/** @import {Side, Timeline} from "waitall/timeline/side.js" */
+/** @import {Side} from "waitall/timeline/side.js" */
 
 const shortestView = 20; // nanoseconds
 
@@ -42,7 +42,7 @@ function help(sides) {
 
 /** @param {HTMLElement} root */
 export async function mount(root) {
-  const sides = await Promise.all(/** @type {Timeline[]} */ (section("timeline")).map((data, i) => loadSide(data, names[i])));
+  const sides = await Promise.all(section("timeline").map((data, i) => loadSide(data, names[i])));
   const drawn = sides.filter((side) => side.rows.length);
   if (!drawn.length) {
     root.append(element("div", { class: "card" }, ...sides.map((side) => sideSection(side))));
