@@ -7,7 +7,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/waitall/waitall/experiment"
-	"github.com/waitall/waitall/internal/analysis/trace"
+	"github.com/waitall/waitall/internal/analysis/replay"
 )
 
 var callers = regexp.MustCompile(`(?m)^(\S+ (?:call \S+|sample) \S+ ).*?(MPI_\w+|cpu=)`)
@@ -44,10 +44,10 @@ func TestFormat1StaysReadable(t *testing.T) {
 					t.Errorf("operations of kind %d moved %d bytes, want %d", kind, totals[kind], want)
 				}
 			}
-			matched, err := trace.Load(t.Context(), e)
-			must(t, err)
-			if len(matched.Messages) != ranks*steps || len(matched.Loose) > 0 {
-				t.Errorf("%d messages, and %d operations that do not pair", len(matched.Messages), len(matched.Loose))
+			played, messages := replay.New(e), 0
+			must(t, played.Play(t.Context(), replay.Filter{}, replay.Listener{Message: func(*replay.Message) { messages++ }}))
+			if messages != ranks*steps || played.Unpaired > 0 {
+				t.Errorf("%d messages, and %d operations that do not pair", messages, played.Unpaired)
 			}
 			events := text(t, e)
 			if !e.Sealed {

@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"github.com/waitall/waitall/experiment"
-	"github.com/waitall/waitall/internal/analysis/trace"
-	"github.com/waitall/waitall/internal/analysis/waiting"
+	"github.com/waitall/waitall/internal/analysis/run"
+	"github.com/waitall/waitall/internal/analysis/totals"
 	"github.com/waitall/waitall/internal/format/wire"
 	"github.com/waitall/waitall/internal/testing/experimenttest"
 	"github.com/waitall/waitall/metrics"
@@ -22,9 +22,8 @@ func analyse(t *testing.T, path string) *experiment.Experiment {
 	e := open(t, path)
 	e.Validate()
 	e.Incomplete()
-	matched, err := trace.Load(t.Context(), e)
+	_, err := totals.Of(t.Context(), run.New(e), metrics.Matched())
 	must(t, err)
-	waiting.Metrics(matched, waiting.Find(matched), metrics.Matched(), waiting.Everything{})
 	return e
 }
 

@@ -28,9 +28,6 @@ type FrameView struct {
 // Function spells the function of a recorded frame, for every report and export.
 func (v FrameView) Function(frame experiment.Frame) string { return v.show(frame).Function }
 
-// Name is Function, for callers that still remember short names themselves.
-func (v FrameView) Name(frame experiment.Frame, _ map[string]string) string { return v.Function(frame) }
-
 func (v FrameView) show(frame experiment.Frame) experiment.Frame {
 	object := "<" + filepath.Base(frame.Object) + ">"
 	if v.Objects[frame.Object] == HideObject {

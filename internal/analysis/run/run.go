@@ -33,7 +33,6 @@ type Run struct {
 	// mu guards the results, and the threads' sites, while analyses derive theirs concurrently.
 	mu      *sync.Mutex
 	results map[Need]result
-	legacy
 }
 
 type result struct {

@@ -50,13 +50,13 @@ func Messages(ctx context.Context, subject Subject, limit int) (*table.Table, er
 
 // callerCells returns a function that names the program's function that made a call, or gives nil for no stack.
 func callerCells(r *run.Run) func(experiment.StackID) any {
-	cells, short := make([]any, r.StackCount()), map[string]string{}
+	cells := make([]any, r.StackCount())
 	return func(stack experiment.StackID) any {
 		if stack != 0 && cells[stack] == nil {
 			frames := r.Frames(stack)
 			cells[stack] = experiment.UnknownFunction
 			if at := slices.IndexFunc(frames, func(f experiment.Frame) bool { return !f.MPI }); at >= 0 {
-				cells[stack] = r.View.Name(frames[at], short)
+				cells[stack] = r.View.Function(frames[at])
 			}
 		}
 		return cells[stack]
