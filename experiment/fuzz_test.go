@@ -10,10 +10,9 @@ import (
 
 	"github.com/waitall/waitall/experiment"
 	"github.com/waitall/waitall/internal/analysis/run"
-	"github.com/waitall/waitall/internal/analysis/totals"
+	"github.com/waitall/waitall/internal/analysis/waits"
 	"github.com/waitall/waitall/internal/format/wire"
 	"github.com/waitall/waitall/internal/testing/experimenttest"
-	"github.com/waitall/waitall/metrics"
 )
 
 // analyse takes an experiment through everything that reads its events.
@@ -22,8 +21,11 @@ func analyse(t *testing.T, path string) *experiment.Experiment {
 	e := open(t, path)
 	e.Validate()
 	e.Incomplete()
-	_, err := totals.Of(t.Context(), run.New(e), metrics.Matched())
-	must(t, err)
+	r := run.New(e)
+	for _, analysis := range []*run.Analysis[*run.Sums]{waits.Lengths, waits.Delay, waits.CriticalPath} {
+		_, err := analysis.Of(t.Context(), r)
+		must(t, err)
+	}
 	return e
 }
 
