@@ -220,6 +220,15 @@ func TestRulesSessions(t *testing.T) {
 		t.Run("launched by collect", func(t *testing.T) {
 			mpi.recordWith(t, "-np", "2", program, "(s)").expect(t, table{total: exchanges(2, 2*4*3)})
 		})
+		t.Run("a late end", func(t *testing.T) {
+			run := mpi.record(t, 2, program, "(s.)")
+			run.report(t, "-verify")
+			ending, got := run.stamps(t, "ending"), run.functions(t, "e.mpicollwait:e.mpitime")["MPI_Session_finalize"]
+			// A library need not hold the early rank, which then has waited for nobody.
+			if late := ending[1] - ending[0]; got["e.mpitime"] >= late {
+				expectSeconds(t, "the wait in MPI_Session_finalize", got["e.mpicollwait"], late)
+			}
+		})
 		t.Run("left open", func(t *testing.T) {
 			run := &recording{path: filepath.Join(t.TempDir(), "run.er")}
 			c := collect(t, slices.Concat([]string{"-o", run.path, "--"}, mpi.launch(t, 1, program, "(()"))...)

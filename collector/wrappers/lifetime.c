@@ -2,6 +2,7 @@
 #include "lifetime.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <string.h>
 
 #include "inner.h"
@@ -21,6 +22,9 @@ void mpi_control(struct thread *thread, int level) {
 /* Keeps the starts and ends of several threads' sessions in one order. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static bool is_marked_finalized;
+/* The end of MPI is a collective of the world, which MPI_Finalize records if there is one. Sessions end
+ * together only where a communicator has connected them. */
+static atomic_bool expects_finalize, is_world_connected;
 
 static void join_job(void) {
   char job[256], library[MPI_MAX_LIBRARY_VERSION_STRING] = "";
@@ -50,6 +54,7 @@ void mpi_started(void) {
   int level;
   PMPI_Query_thread(&level);
   if (level == MPI_THREAD_MULTIPLE) handles_are_shared = true;
+  expects_finalize = true;
   start(NULL);
   requests_start(MPI_COMM_SELF);
   pvars_start();
@@ -61,6 +66,12 @@ void session_started(const void *session) {
   handles_are_shared = true; /* whatever its level, another session may be used beside it */
   start(session);
 }
+
+void session_connected(const struct comm *comm) {
+  if (comm && world && comm->size == world->size) is_world_connected = true;
+}
+
+bool session_ends_world(void) { return !expects_finalize && !world_is_open() && atomic_exchange(&is_world_connected, false); }
 
 void mpi_ended(struct thread **thread) {
   struct thread *self = *thread;

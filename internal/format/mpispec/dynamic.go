@@ -19,8 +19,9 @@ func sessions() []Function {
 	return in(Communicator,
 		Function{Name: "Session_init", Parameters: "info errhandler session_pointer", Untraced: true, Accepted: "session_started(session_pointer);"},
 		Function{Name: "Session_finalize", Parameters: "session_pointer", Untraced: true,
-			Before: "if (session_pointer) world_close(session_pointer);", Accepted: "mpi_ended(&thread);"},
-		Function{Name: "Comm_create_from_group", Parameters: "group stringtag info errhandler newcomm", Accepted: fromGroups},
+			Before:   "if (session_pointer) world_close(session_pointer);",
+			Accepted: "if (session_ends_world()) {\nthread->comm = world;\n" + synchronise + "\n}\nmpi_ended(&thread);"},
+		Function{Name: "Comm_create_from_group", Parameters: "group stringtag info errhandler newcomm", Accepted: fromGroups + "\nsession_connected(thread->comm);"},
 		Function{Name: "Intercomm_create_from_groups", Accepted: fromGroups,
 			Parameters: "group local_leader remote_group remote_leader stringtag info errhandler newcomm"},
 	)

@@ -1,5 +1,5 @@
 /* Follows a script: ( and ) open and end a session, s exchanges a message in the newest and S in the oldest,
- * [ and ] are MPI_Init and MPI_Finalize, and w exchanges one in the world. */
+ * [ and ] are MPI_Init and MPI_Finalize, w exchanges one in the world, and at . rank 0 lingers and each rank stamps. */
 #include "rules.h"
 
 static void swap(MPI_Comm comm) {
@@ -38,5 +38,7 @@ int main(int argc, char **argv) {
     if (*step == '[') start();
     if (*step == ']') MPI_Finalize();
     if (*step == 'w') swap(WORLD);
+    if (*step == '.' && rank == 0) linger();
+    if (*step == '.') stamp("ending");
   }
 }
