@@ -41,3 +41,13 @@ func TestASimulatedLogWithoutDefinitionsGivesNoNumber(t *testing.T) {
 		t.Errorf("-verify said %s", said)
 	}
 }
+
+func TestTheVerdictOnAnIncompleteRunIsSaidOnce(t *testing.T) {
+	path := experimenttest.Build(t, ring(8)+"0 unfinished 7s main>MPI_Recv peer=2 tag=1\n")
+	for _, mode := range []string{"text", "csv"} {
+		printed, said, failed := erprint(t, "-printmode", mode, "-verify", path)
+		if strings.Count(printed+said, "all that was recorded pairs up") != 1 || !failed {
+			t.Errorf("in %s, -verify printed\n%s\nand said\n%s", mode, printed, said)
+		}
+	}
+}

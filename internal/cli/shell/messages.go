@@ -31,10 +31,13 @@ func printVerdict(ctx context.Context, s *session) error {
 	if err != nil {
 		return err
 	}
-	if verdict.Failed {
+	tabulate := len(verdict.Table.Rows) > 0 || s.mode != table.TextMode
+	if verdict.Failed && tabulate {
 		s.failure = fmt.Errorf("%w: %s", ErrCheckFailed, verdict.Summary)
+	} else if verdict.Failed { // The summary is the report, and is not said twice.
+		s.failure = fmt.Errorf("%w: part of the run is missing", ErrCheckFailed)
 	}
-	if len(verdict.Table.Rows) > 0 || s.mode != table.TextMode {
+	if tabulate {
 		return s.print(verdict.Table)
 	}
 	return s.printText(table.Printable(verdict.Summary))
