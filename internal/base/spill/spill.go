@@ -9,7 +9,7 @@ import (
 )
 
 // inMemory is how many bytes a Store holds before it writes them out.
-const inMemory = 4 << 20
+const inMemory = 1 << 20
 
 // Store is bytes that are appended, and then read in any order. What does not fit in memory goes to a
 // file in TMPDIR. That has no name, so it vanishes however the program ends. The zero Store is empty.
