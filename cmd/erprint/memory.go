@@ -7,15 +7,25 @@ import (
 	"runtime/metrics"
 )
 
-// paceCollections has the garbage collector aim for a heap of a fixed size: it runs seldom while
-// little is live, and often near that size. A memory limit would do the same, but stall a run that is beyond it.
+// paceCollections has the garbage collector run seldom while little is live, and often near a fixed limit.
+// The limit rises with a run that needs more, which it would else stall.
 func paceCollections() {
-	const heapGoal, leastPercent, mostPercent = 190 << 20, 15, 200
-	if os.Getenv("GOGC") != "" {
-		return
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetGCPercent(200)
+		limitMemory()
 	}
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(live)
-	debug.SetGCPercent(min(max(int(100*heapGoal/max(live[0].Value.Uint64(), 1))-100, leastPercent), mostPercent))
-	runtime.AddCleanup(new(*int), func(struct{}) { paceCollections() }, struct{}{}) // after the next collection
+}
+
+func limitMemory() {
+	const usualLimit = 208 << 20
+	read := func(name string) int64 {
+		sample := []metrics.Sample{{Name: name + ":bytes"}}
+		metrics.Read(sample)
+		return int64(sample[0].Value.Uint64())
+	}
+	// The limit also counts the runtime's own tables, and the gaps between objects.
+	overhead := read("/memory/classes/total") - read("/memory/classes/heap/objects") - read("/memory/classes/heap/free") - read("/memory/classes/heap/released")
+	live := read("/gc/heap/live")
+	debug.SetMemoryLimit(max(usualLimit, overhead+live+live/5))
+	runtime.AddCleanup(new(*int), func(struct{}) { limitMemory() }, struct{}{}) // after the next collection
 }
