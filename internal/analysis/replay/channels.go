@@ -2,7 +2,7 @@ package replay
 
 import (
 	"cmp"
-	"maps"
+	"iter"
 	"slices"
 	"time"
 
@@ -41,14 +41,19 @@ type channel struct {
 	first, last *transfer
 	// next is, for each side, the first transfer that lacks it.
 	next [2]*transfer
+	// chained is the next channel in its bucket.
+	chained *channel
 }
 
 // sendHalf is what the sender gives to a transfer.
 type sendHalf struct {
-	SendID
+	Sent           Ref
 	bytes          int64
+	Index          int32
 	kept, buffered bool
 }
+
+func (s *sendHalf) id() SendID { return SendID{s.Sent, s.Index} }
 
 // A transfer is one message, or a run of operations that one side skipped and the other has yet to match.
 type transfer struct {
@@ -82,38 +87,64 @@ func (t *transfer) rare() *extra {
 }
 
 type channels struct {
-	byKey map[channelKey]*channel
-	// recent spares most messages the map.
-	recent [1 << 12]*channel
-	// pruneAt is the number of channels at which the empty ones are dropped.
-	pruneAt int
+	// buckets is a hash table, in which so many channels are chained. A map would take as much room again as they do.
+	buckets []*channel
+	chained int
 	spare   *transfer
 	// untold counts the sends since the listeners' Sent was last called.
 	untold int
 }
 
-const leastPruned = 1 << 14
+const leastBuckets = 1 << 12
 
-func newChannels() channels { return channels{byKey: map[channelKey]*channel{}, pruneAt: leastPruned} }
+func newChannels() channels { return channels{buckets: make([]*channel, leastBuckets)} }
+
+func (c *channels) bucket(key *channelKey) **channel {
+	hash := (uint64(uint32(key.from))<<32 | uint64(uint32(key.to))) * 0x9e3779b97f4a7c15
+	hash = (hash ^ hash>>32 ^ uint64(key.comm)<<32 ^ uint64(key.partition)<<16 ^ uint64(uint32(key.tag))) * 0xd6e8feb86659fd93
+	return &c.buckets[hash>>32*uint64(len(c.buckets))>>32]
+}
 
 func (c *channels) channel(key channelKey) *channel {
-	hash := uint32(key.from)*0x9e3779b1 + uint32(key.to)*0x27d4eb2f + uint32(key.tag)*0x85ebca6b + uint32(key.comm)*0xc2b2ae35
-	guess := &c.recent[hash>>20]
-	if *guess != nil && (*guess).channelKey == key {
-		return *guess
-	}
-	found := c.byKey[key]
-	if found == nil {
-		if len(c.byKey) >= c.pruneAt {
-			maps.DeleteFunc(c.byKey, func(_ channelKey, old *channel) bool { return old.first == nil })
-			clear(c.recent[:])
-			c.pruneAt = 2*len(c.byKey) + leastPruned
+	for ch := *c.bucket(&key); ch != nil; ch = ch.chained {
+		if ch.channelKey == key {
+			return ch
 		}
-		found = &channel{channelKey: key}
-		c.byKey[key] = found
 	}
-	*guess = found
-	return found
+	if c.chained >= len(c.buckets) {
+		c.prune()
+	}
+	ch := &channel{channelKey: key}
+	c.insert(ch)
+	return ch
+}
+
+func (c *channels) insert(ch *channel) {
+	bucket := c.bucket(&ch.channelKey)
+	ch.chained, *bucket = *bucket, ch
+	c.chained++
+}
+
+// prune drops the empty channels, and makes room for as many again as are left.
+func (c *channels) prune() {
+	kept := slices.Collect(c.inUse())
+	c.buckets, c.chained = make([]*channel, 2*len(kept)+leastBuckets), 0
+	for _, ch := range kept {
+		c.insert(ch)
+	}
+}
+
+// inUse yields the channels that have a transfer.
+func (c *channels) inUse() iter.Seq[*channel] {
+	return func(yield func(*channel) bool) {
+		for _, ch := range c.buckets {
+			for ; ch != nil; ch = ch.chained {
+				if ch.first != nil && !yield(ch) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // lacking returns the first transfer of a channel that lacks a side, and adds one if there is none.
@@ -176,8 +207,7 @@ func (c *channels) release(t *transfer) {
 
 // closeChannels tells of what is left on the channels at the end, in a stable order.
 func (g *pairing) closeChannels() {
-	maps.DeleteFunc(g.byKey, func(_ channelKey, ch *channel) bool { return ch.first == nil })
-	for _, ch := range slices.SortedFunc(maps.Values(g.byKey), func(a, b *channel) int {
+	for _, ch := range slices.SortedFunc(g.inUse(), func(a, b *channel) int {
 		return cmp.Or(cmp.Compare(a.to, b.to), cmp.Compare(a.from, b.from), cmp.Compare(a.comm, b.comm),
 			cmp.Compare(a.tag, b.tag), cmp.Compare(a.partition, b.partition))
 	}) {
@@ -189,7 +219,7 @@ func (g *pairing) closeChannels() {
 
 // tellOfSends finds the oldest send that is still on a channel, seldom enough for the search to cost little.
 func (g *pairing) tellOfSends() {
-	if g.untold < 1024+len(g.byKey) {
+	if g.untold < len(g.buckets)/4+g.chained {
 		return
 	}
 	g.untold = 0
@@ -207,7 +237,7 @@ func (g *pairing) tellOfSends() {
 
 func (g *pairing) oldestSend() time.Duration {
 	oldest := g.entering[0].Key
-	for _, ch := range g.byKey {
+	for ch := range g.inUse() {
 		// Sends are in order on a channel, but for those that threads have swapped.
 		for t, n := ch.first, 0; t != nil && n < mostSwapped; t, n = t.following, n+1 {
 			if t.sides[sender] == recorded {

@@ -84,7 +84,7 @@ func (op *Op) Send() (id SendID, bytes int64) {
 	if op.transfer == nil {
 		return id, 0
 	}
-	return op.transfer.SendID, op.transfer.bytes
+	return op.transfer.id(), op.transfer.bytes
 }
 
 // CollectiveID returns the ID of the Collective that an OpCollective joins, or zero if its rank is no member. It is for Listener.Paired.

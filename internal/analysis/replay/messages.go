@@ -50,7 +50,7 @@ func (g *pairing) enterMessage(rank *Rank, e *Event, index int) {
 	case op.Kind == experiment.OpProbe:
 		return
 	case side == sender:
-		t.sendHalf = sendHalf{SendID{e.Ref, int32(index)}, op.Bytes, op.Kept, op.buffered}
+		t.sendHalf = sendHalf{e.Ref, op.Bytes, int32(index), op.Kept, op.buffered}
 		g.untold++
 	default:
 		t.posted, t.roomy, t.closed = e.Ref, op.roomy, op.Fate == Open
@@ -222,7 +222,7 @@ func (g *pairing) conclude(t *transfer, r *receipt) {
 
 func (g *pairing) tellOfMessage(t *transfer, r *receipt) {
 	for _, hear := range g.onMessage {
-		g.message = Message{t.SendID, t.posted, r.call, r.at, t.channel.comm, t.channel.tag, t.bytes, t.kept, r.kept}
+		g.message = Message{t.id(), t.posted, r.call, r.at, t.channel.comm, t.channel.tag, t.bytes, t.kept, r.kept}
 		hear(&g.message)
 	}
 }

@@ -48,11 +48,13 @@ type pairing struct {
 
 // A feed is a rank's supply of batches.
 type feed struct {
-	rank     *Rank
-	reader   *reader
-	ready    chan *batch
-	spool    *spool // in place of the reader
-	requests table[link]
+	rank   *Rank
+	reader *reader
+	ready  chan *batch
+	spool  *spool // in place of the reader
+	// halves has the active requests for each side of a message, and joined those for collectives, whose links are larger.
+	halves [2]table[*transfer]
+	joined table[link]
 	// spent is set once all its calls have been entered, and pending counts the batches that have not left.
 	spent   bool
 	pending int
@@ -153,7 +155,8 @@ func (g *pairing) readAhead() {
 
 func (g *pairing) run(ctx context.Context) error {
 	for i := range g.feeds {
-		g.feeds[i].requests = newTable[link](g.batchSize)
+		f := &g.feeds[i]
+		f.halves, f.joined = [2]table[*transfer]{newTable[*transfer](g.batchSize), newTable[*transfer](g.batchSize)}, newTable[link](1)
 	}
 	for unchecked := 0; len(g.entering)+len(g.leaving) > 0; {
 		if len(g.entering) == 0 || len(g.leaving) > 0 && g.entering[0].Key > g.leaving[0].Key+g.slack {
@@ -225,22 +228,40 @@ func (g *pairing) enter() (err error) {
 func (g *pairing) enterOp(f *feed, e *Event, index int) {
 	switch op := &e.Ops[index]; {
 	case op.Ends():
-		op.link, _ = f.requests.take(op.Request)
+		op.link = f.end(op.Request)
 		return
 	case op.Kind == experiment.OpCollective, op.Kind == experiment.OpSkippedCollectives:
 		g.arrive(f.rank, e, op)
 	case op.Kind == experiment.OpReady:
-		if send, active := f.requests.get(op.Request); active && send.transfer != nil {
-			send.transfer.rare().ready = e.Ref
+		if send, active := f.halves[sender].get(op.Request); active {
+			send.rare().ready = e.Ref
 		}
 	default:
 		g.enterMessage(f.rank, e, index)
 	}
 	if op := &e.Ops[index]; op.Request != 0 && op.link != (link{}) && op.Fate != Open {
-		if f.requests.put(op.Request, op.link); op.transfer != nil {
-			op.transfer.holds++
+		f.start(op.Request, op.link)
+	}
+}
+
+func (f *feed) start(request experiment.RequestID, l link) {
+	if l.transfer == nil {
+		f.joined.put(request, l)
+		return
+	}
+	f.halves[l.side].put(request, l.transfer)
+	l.transfer.holds++
+}
+
+// end forgets a request, and returns its link, if it has one.
+func (f *feed) end(request experiment.RequestID) link {
+	for side := range f.halves {
+		if t, active := f.halves[side].take(request); active {
+			return link{transfer: t, side: uint8(side)}
 		}
 	}
+	l, _ := f.joined.take(request)
+	return l
 }
 
 // leave lets the next call go, with the polls before it.

@@ -109,10 +109,12 @@ func (r *reader) findFarEndings() map[experiment.RequestID]ending {
 }
 
 // A table holds a value for each active request. A thread numbers its requests in turn, so the recent
-// ones each have a slot in a ring, and only those that outlive a lap of it need the map.
+// ones each have a slot in a ring, which grows to hold them, and only those that outlive a lap of it need the map.
 type table[V any] struct {
 	ring []slot[V]
-	far  map[experiment.RequestID]V
+	// held counts the requests in the ring, and least is the size that it started with.
+	held, least int
+	far         map[experiment.RequestID]V
 }
 
 type slot[V any] struct {
@@ -121,11 +123,11 @@ type slot[V any] struct {
 }
 
 func newTable[V any](least int) table[V] {
-	size := 8
+	size := 1
 	for size < least {
 		size *= 2
 	}
-	return table[V]{ring: make([]slot[V], size)}
+	return table[V]{ring: make([]slot[V], size), least: size}
 }
 
 func (t *table[V]) slot(request experiment.RequestID) *slot[V] {
@@ -133,9 +135,23 @@ func (t *table[V]) slot(request experiment.RequestID) *slot[V] {
 }
 
 func (t *table[V]) put(request experiment.RequestID, value V) {
+	if t.slot(request).request != 0 && 4*t.held > len(t.ring) {
+		t.grow()
+	}
 	s := t.slot(request)
 	t.evict(s)
 	s.request, s.value = request, value
+	t.held++
+}
+
+func (t *table[V]) grow() {
+	old := t.ring
+	t.ring = make([]slot[V], 2*len(old))
+	for _, s := range old {
+		if s.request != 0 {
+			*t.slot(s.request) = s
+		}
+	}
 }
 
 func (t *table[V]) evict(s *slot[V]) {
@@ -146,6 +162,7 @@ func (t *table[V]) evict(s *slot[V]) {
 		t.far = map[experiment.RequestID]V{}
 	}
 	t.far[s.request], s.request = s.value, 0
+	t.held--
 }
 
 // spill moves everything to the map.
@@ -166,6 +183,9 @@ func (t *table[V]) get(request experiment.RequestID) (V, bool) {
 func (t *table[V]) take(request experiment.RequestID) (V, bool) {
 	if s := t.slot(request); s.request == request {
 		s.request = 0
+		if t.held--; t.held == 0 && len(t.ring) > 64*t.least { // Ranks may have their bursts in turn.
+			t.ring = make([]slot[V], t.least)
+		}
 		return s.value, true
 	}
 	value, found := t.far[request]

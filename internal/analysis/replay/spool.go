@@ -201,10 +201,10 @@ const mostUnpacked = 6
 
 // nextBatch returns the rank's next batch. A call with many operations ends one, and they stay in its packed.
 func (s *spool) nextBatch() (*batch, error) {
-	const bytesInBuffers = 12 << 20
+	const bytesInBuffers = 4 << 20
 	b := s.newBatch()
 	if s.in == nil && s.left > 0 {
-		s.in = bufio.NewReaderSize(s, min(max(bytesInBuffers/len(s.Ranks), 3*longestFields), 32<<10))
+		s.in = bufio.NewReaderSize(s, min(max(bytesInBuffers/len(s.Ranks), 2*longestFields), 32<<10))
 		s.take()
 	}
 	for ; s.left > 0 && len(b.events) < s.batchSize && b.packed == nil && s.err == nil; s.left-- {
