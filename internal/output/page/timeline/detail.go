@@ -181,7 +181,7 @@ func (detail *Detail) packCalls(all []*detailer) Table {
 					if at := d.index(ref{c[causeThread], c[causeNumber]}); drawn && at >= 0 {
 						cause = at - index
 					}
-					p.add(int64(d.threads[i].row), c[callStart], c[callLength], c[callIdle], detail.site(d.source, experiment.StackID(c[callStack])), c[callForm],
+					p.add(int64(d.threads[i].row), c[callStart], c[callLength], c[callIdle], int64(detail.site(d.source, experiment.StackID(c[callStack]))), c[callForm],
 						c[lateSender], c[lateReceiver], c[collectiveWait], c[waitLength]-c[lateSender]-c[lateReceiver]-c[collectiveWait], cause)
 					index++
 				}
@@ -216,7 +216,7 @@ func (t *Timeline) addSamples(ctx context.Context, all []*detailer, most int) er
 		}
 		for thread := range d.threads {
 			for s := range d.threads[thread].samples.all() {
-				p.add(int64(d.threads[thread].row), s[0], s[1], t.Detail.leaf(d.source, experiment.StackID(s[2])))
+				p.add(int64(d.threads[thread].row), s[0], s[1], int64(t.Detail.leaf(d.source, experiment.StackID(s[2]))))
 			}
 		}
 	}
