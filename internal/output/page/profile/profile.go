@@ -5,6 +5,7 @@ import (
 	"context"
 
 	calls "github.com/waitall/waitall/internal/analysis/profile"
+	"github.com/waitall/waitall/internal/analysis/totals"
 	"github.com/waitall/waitall/internal/binary/listing"
 	"github.com/waitall/waitall/internal/output/report"
 	"github.com/waitall/waitall/metrics"
@@ -62,6 +63,13 @@ func Build(ctx context.Context, side report.Side, options Options, budget int) (
 	if wanted == 0 {
 		p.Missing = clip(side.Check(metrics.All()).Error(), longestText)
 	}
+	// The findings and the tree are both large, so they come in turn. The summary needs the totals' warnings.
+	for _, r := range side.Subject {
+		if _, err := totals.Of(ctx, r, wanted); err != nil {
+			return nil, err
+		}
+	}
+	p.summary = summarize(ctx, side, options.Base)
 	byFunction, err := calls.Of(ctx, side.Subject, wanted, calls.FunctionName)
 	if err != nil {
 		return nil, err
@@ -69,7 +77,6 @@ func Build(ctx context.Context, side report.Side, options Options, budget int) (
 	for _, m := range wanted.Members() {
 		p.Metrics = append(p.Metrics, metric{m, m.String(), m.Title(), m.Unit(), m.Meaning()})
 	}
-	p.summary = summarize(ctx, side, options.Base)
 
 	// Each part may use what those before it leave, and the exact function list matters most.
 	budget -= jsonSize(p)
