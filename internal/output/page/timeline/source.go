@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/waitall/waitall/experiment"
@@ -26,6 +27,8 @@ type source struct {
 	// kinds is by stack.
 	kinds []kind
 	count int
+	// foreseen counts the calls to draw as they are read. With many ranks, that is before any is paired.
+	foreseen atomic.Int64
 	// One of these is nil.
 	notes *notes
 	bins  *bins
@@ -95,6 +98,7 @@ var heard = &run.Analysis[*source]{Selective: true, Listen: func(r *run.Run) (re
 		s.lanes[i].selected = t.Calls != nil && r.Selected.Has(t.Rank.Number) && r.HasThread(t.Number)
 	}
 	listener := replay.Listener{Samples: true, Paired: s.hear, Message: s.hearMessage, Loose: s.hearLoose, Err: s.err}
+	listener.Event, listener.Ranks = s.foresee, func(*replay.Rank) bool { return s.foreseen.Load() <= mostCalls }
 	if collectives.Obstacle(r.Experiment) == "" {
 		s.notes.inner = collectives.NewMessages(r, s.hearInner)
 		listener.Collective, listener.Details = s.hearCollective, true
@@ -109,7 +113,16 @@ func (s *source) err() error {
 	return nil
 }
 
+func (s *source) foresee(e *replay.Event) {
+	if e.Kind != experiment.Sample && e.Kept && e.Stack != 0 && s.lanes[e.Thread].selected {
+		s.foreseen.Add(1)
+	}
+}
+
 func (s *source) hear(e *replay.Event) {
+	if s.count == 0 && s.notes != nil && s.foreseen.Load() > mostCalls {
+		s.dropDetail()
+	}
 	switch e.Kind {
 	case experiment.Sample:
 		s.hearSample(e)
@@ -160,7 +173,7 @@ func (s *source) hearCall(e *replay.Event, form int64) {
 		s.notes.unselected.add(c[:]...)
 		return
 	}
-	if s.count++; s.notes != nil && s.count > Budget/leastCallBytes {
+	if s.count++; s.notes != nil && s.count > mostCalls {
 		s.dropDetail()
 	}
 	if s.notes != nil {

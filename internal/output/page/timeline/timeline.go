@@ -69,6 +69,7 @@ const (
 	Budget = 9_500_000
 	// leastCallBytes is what a call takes at best. It spares packing a run that cannot fit.
 	leastCallBytes = 8
+	mostCalls      = Budget / leastCallBytes
 )
 
 // Needs is what Build asks of a run that has calls.
