@@ -20,8 +20,12 @@ type History struct {
 	store spill.Store
 	// pageSize is the least number of pieces in a page.
 	pageSize int
+	// mostMeetings is how many of its latest meetings a line keeps.
+	mostMeetings int
 	// pairs has the last wait between two threads, the lower first.
 	pairs map[[2]int32]pairing
+	// heldUp takes its place after the play, with the cause and the victim of each.
+	heldUp [][2]int32
 	gaps
 	// paths numbers the paths of functions, by stack. Two threads' samples in the same code fall on different instructions.
 	paths     []int32
@@ -67,10 +71,11 @@ type poll struct {
 
 // Recorded gives the run's History.
 var Recorded = &run.Analysis[*History]{Listen: func(r *run.Run) (replay.Listener, run.Finish[*History]) {
-	const piecesInOpenPages = 1 << 21
+	const piecesInOpenPages, meetingsInLines = 1 << 19, 1 << 18
+	threads := max(len(r.Threads), 1)
 	h := &History{
 		Replay: r.Replay, lines: make([]line, len(r.Threads)), pairs: map[[2]int32]pairing{}, gaps: newGaps(r.Experiment),
-		pageSize: min(max(piecesInOpenPages/max(len(r.Threads), 1), 64), 256),
+		pageSize: min(max(piecesInOpenPages/threads, 16), 256), mostMeetings: min(max(meetingsInLines/threads, 8), 32),
 	}
 	return replay.Listener{Samples: true, Paired: h.hear, Met: h.meet, Err: h.store.Err}, h.finish
 }}
@@ -171,7 +176,7 @@ func (h *History) caller(call experiment.StackID) experiment.StackID {
 func (h *History) meet(thread int32, meeting replay.Meeting) {
 	// Forgetting one only makes a comparison start earlier.
 	own := &h.lines[thread].meetings
-	if len(*own) == h.pageSize/8 {
+	if len(*own) == h.mostMeetings {
 		*own = slices.Delete(*own, 0, 1)
 	}
 	at := len(*own)
@@ -214,6 +219,7 @@ func (h *History) finish(context.Context) (*History, error) {
 		}
 	}
 	h.closeGaps()
+	h.closePairs()
 	return h, h.store.Err()
 }
 
@@ -238,14 +244,24 @@ func (h *History) numberPaths() {
 	h.pathCount = len(numbers) + 1
 }
 
+func (h *History) closePairs() {
+	h.heldUp = make([][2]int32, 0, len(h.pairs))
+	for pair, known := range h.pairs {
+		for side, waited := range known.waited {
+			if waited {
+				h.heldUp = append(h.heldUp, [2]int32{pair[1-side], pair[side]})
+			}
+		}
+	}
+	h.pairs = nil
+}
+
 // HeldUp yields each pair of threads of which the second has waited for the first.
 func (h *History) HeldUp() iter.Seq2[int32, int32] {
 	return func(yield func(cause, victim int32) bool) {
-		for pair, known := range h.pairs {
-			for side, waited := range known.waited {
-				if waited && !yield(pair[1-side], pair[side]) {
-					return
-				}
+		for _, pair := range h.heldUp {
+			if !yield(pair[0], pair[1]) {
+				return
 			}
 		}
 	}

@@ -112,7 +112,7 @@ const pagesPerThread, mostCachedPieces = 4, 1 << 19
 
 // newReader returns a reader that keeps about so many pieces, and one page at least.
 func (h *History) newReader(pieces int) *pageReader {
-	const mostPages = 1 << 12
+	const mostPages = 1 << 10
 	return &pageReader{History: h, cache: make([]page, max(min(pagesPerThread*len(h.lines), pieces/h.pageSize, mostPages), 1))}
 }
 

@@ -43,7 +43,13 @@ type passed struct {
 	flows []flow
 	// taken is the waiting that has been settled, and ends has the shares by the point of it at which they run out.
 	taken time.Duration
-	ends  queue.Queue[time.Duration, flow]
+	ends  queue.Queue[time.Duration, trickle]
+}
+
+// A trickle is one share's part of a flow.
+type trickle struct {
+	victim experiment.StackID
+	rate   float64
 }
 
 // A flow is some shares of one victim. Its rate is inexact, so the last of them takes all that is left.
@@ -68,7 +74,7 @@ func (p *passed) pass(all shares, over time.Duration) {
 		}
 		f, rate := p.flow(one.victim), float64(one.time)/float64(over)
 		f.time, f.rate, f.shares = f.time+one.time, f.rate+rate, f.shares+1
-		p.ends.Push(p.taken+over, 0, flow{share: one, rate: rate})
+		p.ends.Push(p.taken+over, 0, trickle{one.victim, rate})
 	}
 }
 
@@ -100,6 +106,9 @@ func (p *passed) take(length time.Duration, into shares) shares {
 		f := p.flow(ended.victim)
 		f.rate, f.shares = f.rate-ended.rate, f.shares-1
 		draw(f, ended.rate*float64(until-start))
+	}
+	if len(p.ends) == 0 {
+		p.ends = nil // Each of many threads would keep room for its most.
 	}
 	p.flows = slices.DeleteFunc(p.flows, func(f flow) bool { return f.shares == 0 })
 	for i := range p.flows {
