@@ -26,6 +26,6 @@ func limitMemory() {
 	// The limit also counts the runtime's own tables, and the gaps between objects.
 	overhead := read("/memory/classes/total") - read("/memory/classes/heap/objects") - read("/memory/classes/heap/free") - read("/memory/classes/heap/released")
 	live := read("/gc/heap/live")
-	debug.SetMemoryLimit(max(usualLimit, overhead+live+live/5))
+	debug.SetMemoryLimit(max(usualLimit, overhead+live+live/8))
 	runtime.AddCleanup(new(*int), func(struct{}) { limitMemory() }, struct{}{}) // after the next collection
 }

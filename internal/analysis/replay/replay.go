@@ -119,7 +119,7 @@ type play struct {
 	batches   *sync.Pool
 }
 
-// Play reads the logs once for all the listeners. What is damaged is skipped, and listed by the experiment's Damage.
+// Play reads the logs once for all the listeners, or twice if the ranks are very many. What is damaged is skipped, and listed by the experiment's Damage.
 func (r *Replay) Play(ctx context.Context, filter Filter, listeners ...Listener) error {
 	return (&play{Replay: r, filter: filter, listeners: listeners}).run(ctx)
 }
@@ -134,6 +134,17 @@ func (p *play) run(ctx context.Context) error {
 	if paired || timed {
 		if err := r.Align(ctx); err != nil {
 			return err
+		}
+	}
+	// With very many ranks there is no room for pairing beside what the other listeners keep of each, so they come after it.
+	const mostRanksAtOnce = 1 << 13
+	if paired && !r.exchanges && (r.Spool || len(r.Ranks) > mostRanksAtOnce) {
+		pairing := slices.DeleteFunc(slices.Clone(listeners), func(l Listener) bool { return !l.pairs() })
+		if rest := slices.DeleteFunc(slices.Clone(listeners), func(l Listener) bool { return l.pairs() }); len(rest) > 0 {
+			if err := r.Play(ctx, p.filter, pairing...); err != nil {
+				return err
+			}
+			return r.Play(ctx, p.filter, rest...)
 		}
 	}
 	ranks := slices.DeleteFunc(slices.Clone(r.Ranks), func(rank *Rank) bool { return !paired && !p.isHeard(rank) })
