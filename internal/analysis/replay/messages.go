@@ -127,12 +127,29 @@ func (g *pairing) leaveMessage(rank *Rank, call *Event, op *Op, needed *needs) {
 		t.probed = true
 	case op.Kind == experiment.OpReceive:
 		g.reorder(rank, call, op)
-		if g.needSend(call, t, needed); t.roomy && t.sides[sender] == recorded {
+		if g.needSend(call, t, needed); t.roomy && t.sides[sender] == recorded && op.Bytes != t.bytes {
 			op.Bytes = t.bytes
+			g.filterAgain(call)
 		}
 		g.close(rank, t, &receipt{call.Ref, call.End, op.Bytes, op.Kept, true})
 	case op.Ends():
 		g.close(rank, t, &receipt{took: op.Kind != experiment.OpFreed})
+	}
+}
+
+// filterAgain judges a call whose size the reader had wrong, if the filter looks at operations.
+func (g *pairing) filterAgain(call *Event) {
+	if g.filter.KeepOp == nil || call.Kind == experiment.Unrecorded {
+		return
+	}
+	stream := g.Threads[call.Thread].Calls
+	event := experiment.Event{Kind: call.Kind, Stack: call.Stack, Start: call.Start, End: call.End, Count: call.Count, Busy: call.Busy}
+	for i := range call.Ops {
+		event.Ops = append(event.Ops, call.Ops[i].Op)
+	}
+	call.Kept = g.filter.Keep == nil || g.filter.Keep(stream, &event)
+	for i := range call.Ops {
+		call.Ops[i].Kept = call.Kept && g.filter.KeepOp(stream, &event, &event.Ops[i])
 	}
 }
 
