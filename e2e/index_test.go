@@ -104,6 +104,7 @@ func TestIndexingLeavesLogsThatMayStillGrow(t *testing.T) {
 		need(err)
 		log.Process(p.pid, 1, p.host, p.host, "./app")
 		log.Rank(rank, 3, "", "")
+		log.Stream(wire.LaneSamples, wire.OwnRank, 1).Sample(1, 1, 0, 0) // A log with no events has no totals.
 		need(log.Close())
 	}
 	said := erprint(t, "-index", path).run(t).stderr
