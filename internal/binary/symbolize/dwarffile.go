@@ -5,6 +5,7 @@ import (
 	"debug/dwarf"
 	"encoding/binary"
 	"sort"
+	"sync"
 )
 
 // dwarfFile is the DWARF of one file.
@@ -16,6 +17,8 @@ type dwarfFile struct {
 	supplement *dwarfFile
 
 	info, lines, strings, addresses, ranges []byte
+	// absoluteNames returns the absolute paths that line tables name.
+	absoluteNames func() map[string]bool
 }
 
 // supplementOffset is a reference to an entry of the supplement.
@@ -28,12 +31,22 @@ func readDWARF(section func(name string) []byte, supplement *dwarfFile) *dwarfFi
 		supplement: supplement,
 		info:       section("info"), lines: section("line"), strings: section("str"), addresses: section("addr"), ranges: section("ranges"),
 	}
+	lineStrings := section("line_str")
+	f.absoluteNames = sync.OnceValue(func() map[string]bool {
+		names := map[string]bool{}
+		for name := range bytes.SplitSeq(lineStrings, []byte{0}) {
+			if bytes.HasPrefix(name, []byte("/")) {
+				names[string(name)] = true
+			}
+		}
+		return names
+	})
 	var err error
 	if f.data, err = dwarf.New(section("abbrev"), nil, nil, f.info, f.lines, nil, f.ranges, f.strings); err != nil {
 		return f
 	}
 	for name, data := range map[string][]byte{
-		"addr": f.addresses, "line_str": section("line_str"), "str_offsets": section("str_offsets"), "rnglists": section("rnglists"),
+		"addr": f.addresses, "line_str": lineStrings, "str_offsets": section("str_offsets"), "rnglists": section("rnglists"),
 	} {
 		if f.data.AddSection(".debug_"+name, data) != nil {
 			return f

@@ -5,6 +5,7 @@ import (
 	"debug/dwarf"
 	"encoding/binary"
 	"path/filepath"
+	"strings"
 )
 
 // lineTable is a unit's source files and lines. Each is read on first use.
@@ -46,7 +47,13 @@ func (t *lineTable) open() {
 	t.reader, t.files = reader, reader.Files()
 	directory, _ := t.unit.Val(dwarf.AttrCompDir).(string)
 	for _, file := range t.files {
-		if file != nil && filepath.IsAbs(directory) && !filepath.IsAbs(file.Name) {
+		if file == nil || !filepath.IsAbs(directory) {
+			continue
+		}
+		// In DWARF 5, package dwarf puts the directory before an absolute name too, such as clang writes.
+		if rest, inside := strings.CutPrefix(file.Name, directory); inside && t.home.absoluteNames()[rest] {
+			file.Name = rest
+		} else if !filepath.IsAbs(file.Name) {
 			file.Name = filepath.Join(directory, file.Name)
 		}
 	}
