@@ -76,6 +76,11 @@ func (c *Cursor) decode() (found bool, err error) {
 			err = c.setPolls(wire.PollRun{Site: fields[0], First: first, Last: first + fields[2], Count: fields[3], Busy: fields[4]})
 		case kind == wire.KindSample:
 			err = c.setSample(fields[0], fields[1], fields[2], fields[3])
+		case kind == wire.KindOffCPU || kind == wire.KindTeam:
+			if !c.addToSample(kind, &fields) {
+				return false, badOperation(kind, fields)
+			}
+			continue
 		default:
 			if !c.addOperation(kind, &fields) {
 				return false, badOperation(kind, fields)
@@ -137,7 +142,34 @@ func (c *Cursor) setSample(gap, cpu, site, frame uint64) error {
 	c.clock += gap
 	at := c.source.timeline.at(c.clock)
 	c.event = Event{Kind: Sample, Stack: stack, Start: at, End: at, Busy: time.Duration(cpu)}
+	c.event.Ops, c.ops = c.ops, c.ops[:0]
 	return nil
+}
+
+// addToSample adds a record to the sample being read, and reports whether its fields make sense.
+func (c *Cursor) addToSample(kind wire.Kind, f *recordFields) bool {
+	// A child's threads are numbered on from its rank's.
+	thread := func(number uint64) int32 {
+		if number == 0 {
+			return 0
+		}
+		return int32(number) + int32(c.stream.Thread) - int32(c.stream.key.thread)
+	}
+	switch {
+	case kind == wire.KindOffCPU:
+		if f[0] > 0 {
+			c.ops = append(c.ops, Op{Kind: OpSleep, Peer: NoRank, Count: int64(f[0]), Tag: thread(f[2])})
+		}
+		if f[1] > 0 {
+			c.ops = append(c.ops, Op{Kind: OpWaitCPU, Peer: NoRank, Count: int64(f[1])})
+		}
+		return f[2] < maxThreads
+	case f[1] != 0:
+		c.ops = append(c.ops, Op{Kind: OpOMPWait, Peer: NoRank, Tag: thread(f[0])})
+	default:
+		c.ops = append(c.ops, Op{Kind: OpOMPWork, Peer: NoRank, Tag: thread(f[0]), Value: float64(f[2]) / float64(max(f[3], 1))})
+	}
+	return f[0] < maxThreads
 }
 
 var opKinds = [wire.FirstSized]OpKind{

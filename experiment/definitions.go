@@ -30,6 +30,8 @@ type definitions struct {
 	offsets                    []offsetReading
 	variables                  map[VariableID]Variable
 	inside                     *Inside
+	watched                    bool
+	openMP                     string
 	usage                      usageRecord
 	notes                      []wire.Note
 	exited                     bool
@@ -229,6 +231,10 @@ func (d *definitions) keep(kind wire.Kind, r *fieldReader) {
 		}
 	case wire.KindInside:
 		set(r, &d.inside, &Inside{View(min(r.number(), uint64(ViewMissing))), r.string()})
+	case wire.KindWatched:
+		d.watched = true
+	case wire.KindOpenMP:
+		set(r, &d.openMP, r.string())
 	case wire.KindUsage:
 		set(r, &d.usage, usageRecord{r.number(), r.number()})
 	default:

@@ -30,7 +30,7 @@ const (
 	Call EventKind = iota + 1
 	// Polls is a run of unsuccessful polls from one stack.
 	Polls
-	// Sample is a clock sample, taken at Start.
+	// Sample is a clock sample, taken at Start. It stands for the time before that: Busy on a core, and what its Ops add.
 	Sample
 	// Unrecorded carries operations that happened outside any recorded call. They keep
 	// matching right and count towards no metric.
@@ -49,7 +49,7 @@ type Event struct {
 	// Busy is the time inside those calls, or the CPU time that a sample stands for. It is by the
 	// process's own clock, so where hosts' clocks drift, a call's differs slightly from End less Start.
 	Busy time.Duration
-	// Ops is what the call did. It is valid until the next event is read.
+	// Ops is what the call did, or more of a sample. It is valid until the next event is read.
 	Ops []Op
 }
 
@@ -108,6 +108,16 @@ const (
 	OpPartitioned
 	// OpReady marks partitions of the send of Request as ready.
 	OpReady
+	// OpSleep is Count nanoseconds for which a sample's thread was blocked. If it waited for another
+	// thread of its process to end, Tag is the number of that.
+	OpSleep
+	// OpWaitCPU is Count nanoseconds for which it was ready to run, and had no core.
+	OpWaitCPU
+	// OpOMPWork says that a sample's thread is of the OpenMP team that thread Tag leads, and not waiting in the
+	// runtime. Value is how many of the team wait at that instant, for each one that works.
+	OpOMPWork
+	// OpOMPWait says that it is of that team, and waiting in the runtime.
+	OpOMPWait
 )
 
 // Pattern says which ranks a member of a collective needs before it can finish.

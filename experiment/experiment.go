@@ -27,6 +27,8 @@ type Experiment struct {
 	UsedMPI bool
 	// Sealed is set when no log is still in the form in which it was recorded.
 	Sealed bool
+	// MachineView is set if the stacks are the native ones; see WithMachineView.
+	MachineView bool
 	// Warnings are for the reader of reports: the recorders' notes, recording that stopped
 	// early, symbols that could not be read, logs without checksums, and the damage that Open found.
 	Warnings []string
@@ -93,6 +95,10 @@ type Process struct {
 	Variables map[VariableID]Variable
 	// Inside is nil if the process said nothing of its view, which on a real MPI means that it has none.
 	Inside *Inside
+	// Watched is set if its samples tell the time for which their threads had no core.
+	Watched bool
+	// OpenMP names the runtime with which it opened a parallel region, or is empty.
+	OpenMP string
 
 	failed bool // a simulated job that ended early
 	// threads is the highest number of a thread, the children's included.

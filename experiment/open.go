@@ -17,9 +17,18 @@ import (
 // Open reads an experiment's manifest and definitions. It fails only if path is no experiment
 // that this package can read; damaged files are reported in Warnings and by Damage. An unsealed
 // experiment is read as it stands, with symbols from the binaries.
-func Open(path string) (*Experiment, error) { return openWith(path, nil) }
+func Open(path string) (*Experiment, error) { return openWith(path, nil, false) }
 
-func openWith(path string, search *Search) (*Experiment, error) {
+// WithMachineView returns the experiment with its stacks as the processor had them, or else as their authors think
+// of them, which is how Open gives them. Unless that is e itself, it is a fresh reading, with other StackIDs.
+func (e *Experiment) WithMachineView(machine bool) (*Experiment, error) {
+	if machine == e.MachineView {
+		return e, nil
+	}
+	return openWith(e.Path, e.search, machine)
+}
+
+func openWith(path string, search *Search, machine bool) (*Experiment, error) {
 	manifest, manifestErr := readManifest(path)
 	if manifestErr != nil && !errors.As(manifestErr, new(manifestDamage)) {
 		return nil, manifestErr
@@ -28,7 +37,7 @@ func openWith(path string, search *Search) (*Experiment, error) {
 	if err != nil {
 		return nil, errors.Join(manifestErr, err)
 	}
-	e := &Experiment{Path: path, Manifest: manifest, Sealed: true, search: search, damage: map[string]error{}}
+	e := &Experiment{Path: path, Manifest: manifest, Sealed: true, MachineView: machine, search: search, damage: map[string]error{}}
 	logs := e.readable(paths)
 	if manifestErr != nil {
 		if len(logs) == 0 {
@@ -123,7 +132,7 @@ func (e *Experiment) addProcesses(all []*logFile) {
 		return cmp.Or(cmp.Compare(places[a].job, places[b].job), cmp.Compare(places[a].rank, places[b].rank))
 	})
 	patterns := idPatterns{}
-	stacks, comms := newStackInterner(&e.stacks), newCommInterner(e, membersAllowed(storedBytes(logs)), patterns)
+	stacks, comms := newStackInterner(&e.stacks, e.MachineView), newCommInterner(e, membersAllowed(storedBytes(logs)), patterns)
 	add := func(l *logFile, place placement) *Process {
 		from := &source{experiment: e, path: l.path, sealed: l.sealed, timeline: newTimeline(l.readings, starts[l]), ownTimeline: own[l]}
 		names.addTo(l)
@@ -169,6 +178,7 @@ func (l *logFile) process(place placement) *Process {
 	process := &Process{
 		Log: l.path, Host: l.host, Clock: l.clock, Program: l.program, PID: l.pid, Parent: l.parent,
 		Job: place.job, Rank: place.rank, Exited: l.exited, Variables: l.variables, Inside: l.inside,
+		Watched: l.watched, OpenMP: l.openMP,
 		failed: slices.ContainsFunc(l.notes, func(n wire.Note) bool { return n.Kind == wire.NoteFailure }),
 		cpu:    time.Duration(l.usage.cpu), sampled: time.Duration(l.usage.sampled),
 	}

@@ -52,5 +52,5 @@ func (e *Experiment) WithNames(search Search) (*Experiment, error) {
 	if !lacking.probe(search.withFiles(commandFiles(e.Manifest))) {
 		return e, nil
 	}
-	return openWith(e.Path, search.after(e.search))
+	return openWith(e.Path, search.after(e.search), e.MachineView)
 }

@@ -18,6 +18,10 @@ const (
 	UnknownFunction = "<Unknown>"
 	// UnsampledFunction, under a thread's start function, is CPU time that no sample caught.
 	UnsampledFunction = "<Unsampled>"
+	// BlockedFunction is time for which a thread was blocked, somewhere below its caller.
+	BlockedFunction = "<Blocked>"
+	// IdleFunction is the whole stack of an OpenMP thread that waits between regions.
+	IdleFunction = "<OMP-idle>"
 	// OutsideFunction is the root of every stack of a process that belongs to no rank.
 	OutsideFunction = "<Outside-ranks>"
 )
@@ -93,15 +97,17 @@ type stackInterner struct {
 	depths []int32 // by StackID
 	// paths holds the first path of each build, so that its copies are one object.
 	paths map[object]string
+	// machine is set if stacks are to stay as the processor had them.
+	machine bool
 
 	// These are of the log being added.
 	frames, sites []StackID
 	leafAt        map[tailCall]uint32
 }
 
-func newStackInterner(tree *stackTree) *stackInterner {
+func newStackInterner(tree *stackTree, machine bool) *stackInterner {
 	*tree = stackTree{nodes: []stackNode{{}}, leaves: [][]Frame{nil}, binaries: map[string][]Binary{}}
-	return &stackInterner{tree: tree, leaves: map[leafKey]uint32{}, depths: []int32{0}, paths: map[object]string{}}
+	return &stackInterner{tree: tree, machine: machine, leaves: map[leafKey]uint32{}, depths: []int32{0}, paths: map[object]string{}}
 }
 
 func (s *stackInterner) leaf(key leafKey, frames func() []Frame) uint32 {

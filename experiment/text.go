@@ -21,6 +21,7 @@ var (
 		OpPut: "put", OpGet: "get", OpWrite: "write", OpRead: "read",
 		OpSkippedSends: "skipped-sends", OpSkippedReceives: "skipped-receives", OpSkippedCollectives: "skipped-collectives",
 		OpReading: "reading", OpInactive: "inactive", OpBuffered: "buffered", OpPartitioned: "partitioned", OpReady: "ready",
+		OpSleep: "sleep", OpWaitCPU: "waitcpu", OpOMPWork: "ompwork", OpOMPWait: "ompwait",
 	}
 	patternNames = [...]string{
 		AllToAll: "all-to-all", RootToAll: "root-to-all", AllToRoot: "all-to-root",
@@ -174,6 +175,14 @@ func (t *textWriter) operation(op Op) {
 		t.printf(" variable=%d", op.Variable)
 	case OpPartitioned:
 		t.printf(" count=%d", op.Count)
+	case OpSleep, OpWaitCPU:
+		if t.printf(" time=%s", seconds(time.Duration(op.Count))); op.Tag != 0 {
+			t.printf(" awaited=%d", op.Tag)
+		}
+	case OpOMPWork:
+		t.printf(" leader=%d idlers=%v", op.Tag, op.Value)
+	case OpOMPWait:
+		t.printf(" leader=%d", op.Tag)
 	case OpDone, OpCancelled, OpFreed, OpBuffered, OpReady:
 	}
 	if op.Request != 0 {

@@ -36,6 +36,13 @@ const (
 	MPIWork
 	MPIDelay
 	CritPath
+	MPIPayload
+	Sleep
+	WaitCPU
+	Total
+	OMPWork
+	OMPWait
+	OMPDelay
 	count
 )
 
@@ -103,6 +110,20 @@ var definitions = [count]struct {
 		"Other ranks' waiting, charged to the code that caused it"},
 	CritPath: {"critpath", nil, Seconds, "Critical Path",
 		"Time on the chain of work that set the length of the run"},
+	MPIPayload: {"mpipayload", nil, Bytes, "Payload",
+		"Bytes that a rank gives to collective calls, by their arguments"},
+	Sleep: {"sleep", nil, Seconds, "Blocked",
+		"Time for which a thread was blocked: asleep, in I/O or on a lock"},
+	WaitCPU: {"waitcpu", []string{"wait"}, Seconds, "Wait for Core",
+		"Time for which a thread was ready to run and had no core"},
+	Total: {"total", nil, Seconds, "Thread Time",
+		"Elapsed time of threads: on a core, waiting for one, or blocked"},
+	OMPWork: {"ompwork", nil, Seconds, "OpenMP Work",
+		"OpenMP threads' time in the program's code, serial parts included"},
+	OMPWait: {"ompwait", nil, Seconds, "OpenMP Wait",
+		"OpenMP threads' time waiting in the runtime, spinning or asleep"},
+	OMPDelay: {"ompdelay", nil, Seconds, "OpenMP Delay",
+		"That waiting, charged to what the team's other threads ran meanwhile"},
 }
 
 // String returns the metric's keyword, such as "mpisend".

@@ -69,12 +69,19 @@ func charge(call *replay.Event, row *[columns]int64) {
 	}
 }
 
+// Sampled are the metrics of Samples.
+var Sampled = [...]metrics.Metric{metrics.TotalCPU, metrics.Sleep, metrics.WaitCPU, metrics.Total}
+
 // Samples adds up the kept clock samples.
 var Samples = &run.Analysis[*run.Sums]{Scoped: true, Listen: func(r *run.Run) (replay.Listener, run.Finish[*run.Sums]) {
-	sums := r.NewSums(metrics.TotalCPU)
+	sums := r.NewSums(Sampled[:]...)
 	return replay.Listener{Samples: true, Ranks: index.Fill(r, sums), Event: func(e *replay.Event) {
 		if e.Kept && e.Kind == experiment.Sample {
-			sums.Row(e.Thread, e.Site)[0] += int64(e.Busy)
+			s, row := e.Sample(), sums.Row(e.Thread, e.Site)
+			row[0] += int64(s.CPU)
+			row[1] += int64(s.Sleep)
+			row[2] += int64(s.WaitCPU)
+			row[3] += int64(s.Elapsed())
 		}
 	}}, run.Result(sums)
 }}

@@ -119,6 +119,10 @@ func (r *reader) add(b *batch, l *lane, from *experiment.Event) *Event {
 	e.Kept = from.Kind != experiment.Unrecorded && (r.filter.Keep == nil || r.filter.Keep(l.stream, from))
 	e.Outside, e.closes, e.Ops = false, false, nil
 	if from.Kind == experiment.Sample {
+		e.Ops = b.newOps(len(from.Ops), r.batchSize)
+		for i, op := range from.Ops {
+			e.Ops[i] = Op{Op: op, Kept: e.Kept, source: op.Peer, tag: op.Tag}
+		}
 		return e
 	}
 	l.calls++

@@ -146,7 +146,7 @@ func (s *spool) pack(data []byte, events []Event) []byte {
 			if op.Time != 0 {
 				seen = op.Time - e.Start
 			}
-			data = packFields(data, int64(op.Pattern)<<11|int64(op.Fate)<<9|flags(op.Kept, op.buffered, op.roomy, op.Time != 0)<<5|int64(op.Kind),
+			data = packFields(data, int64(op.Pattern)<<12|int64(op.Fate)<<10|flags(op.Kept, op.buffered, op.roomy, op.Time != 0)<<6|int64(op.Kind),
 				int64(op.Comm), int64(op.Peer), op.Bytes, int64(op.Tag), int64(op.Request), int64(seen),
 				int64(op.source-op.Peer), int64(op.tag-op.Tag), op.Count, int64(op.Variable), int64(math.Float64bits(op.Value)))
 		}
@@ -158,13 +158,13 @@ func (s *spool) pack(data []byte, events []Event) []byte {
 func unpackOp(op *Op, e *Event, f *[mostFields]int64) {
 	*op = Op{
 		Op: experiment.Op{
-			Kind: experiment.OpKind(f[0] & 31), Pattern: experiment.Pattern(f[0] >> 11), Comm: experiment.CommID(f[1]), Peer: experiment.Rank(f[2]), Bytes: f[3],
+			Kind: experiment.OpKind(f[0] & 63), Pattern: experiment.Pattern(f[0] >> 12), Comm: experiment.CommID(f[1]), Peer: experiment.Rank(f[2]), Bytes: f[3],
 			Tag: int32(f[4]), Request: experiment.RequestID(f[5]), Count: f[9], Variable: experiment.VariableID(f[10]), Value: math.Float64frombits(uint64(f[11])),
 		},
-		Kept: f[0]>>5&1 != 0, buffered: f[0]>>6&1 != 0, roomy: f[0]>>7&1 != 0, Fate: Fate(f[0] >> 9 & 3),
+		Kept: f[0]>>6&1 != 0, buffered: f[0]>>7&1 != 0, roomy: f[0]>>8&1 != 0, Fate: Fate(f[0] >> 10 & 3),
 		source: experiment.Rank(f[2] + f[7]), tag: int32(f[4] + f[8]),
 	}
-	if f[0]>>8&1 != 0 {
+	if f[0]>>9&1 != 0 {
 		op.Time = e.Start + time.Duration(f[6])
 	}
 }

@@ -2,6 +2,7 @@ package totals
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/waitall/waitall/experiment"
 	"github.com/waitall/waitall/internal/analysis/collectives"
@@ -77,6 +78,18 @@ func lackOfSamples(e *experiment.Experiment) string {
 		return "clock profiling was off; record it with collect -p on"
 	}
 	return e.SamplingFailure()
+}
+
+func lackOfWatching(e *experiment.Experiment) string {
+	switch {
+	case e.Manifest.Settings.Simulated != nil:
+		return "simulated ranks have no threads of their own; record a program on a real MPI"
+	case lackOfSamples(e) != "":
+		return lackOfSamples(e)
+	case !slices.ContainsFunc(e.Processes, func(p *experiment.Process) bool { return p.Watched }):
+		return "its threads were not watched off their cores; record it again with this version of collect, where /proc can be read"
+	}
+	return ""
 }
 
 func lackOfCalls(e *experiment.Experiment) string {

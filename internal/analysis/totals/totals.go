@@ -27,6 +27,7 @@ type supplier struct {
 
 var suppliers = []supplier{
 	{metrics.SetOf(metrics.TotalCPU), counts.Samples, lackOfSamples},
+	{metrics.SetOf(counts.Sampled[1:]...), counts.Samples, lackOfWatching},
 	{metrics.SetOf(counts.Traced[:]...), counts.Calls, lackOfCalls},
 	{metrics.Inner(), collectives.Counts, lackOfView},
 	{metrics.Matched() &^ metrics.SetOf(metrics.MPIDelay, metrics.CritPath), waits.Lengths, lackOfCalls},
@@ -44,6 +45,16 @@ func Needs(wanted metrics.Set) (needs []run.Need) {
 		needs = append(needs, s.Analysis)
 	}
 	return needs
+}
+
+// analysesOf gives each analysis once, though it may supply several groups of metrics.
+func analysesOf(wanted metrics.Set) (analyses []*run.Analysis[*run.Sums]) {
+	for _, s := range suppliersOf(wanted) {
+		if !slices.Contains(analyses, s.Analysis) {
+			analyses = append(analyses, s.Analysis)
+		}
+	}
+	return analyses
 }
 
 // Key is a stack on one thread.
@@ -99,8 +110,8 @@ func supply(ctx context.Context, r *run.Run, wanted metrics.Set) error {
 	if err := r.Prepare(ctx, Needs(wanted)...); err != nil {
 		return err
 	}
-	return parallel.Each(ctx, suppliersOf(wanted), func(s supplier) error {
-		_, err := s.Of(ctx, r)
+	return parallel.Each(ctx, analysesOf(wanted), func(a *run.Analysis[*run.Sums]) error {
+		_, err := a.Of(ctx, r)
 		return err
 	})
 }
@@ -108,8 +119,8 @@ func supply(ctx context.Context, r *run.Run, wanted metrics.Set) error {
 // Known returns those of the wanted metrics that have been worked out already.
 func Known(r *run.Run, wanted metrics.Set) Totals {
 	t := Totals{run: r}
-	for _, s := range suppliersOf(wanted) {
-		if sums, known := s.Known(r); known {
+	for _, a := range analysesOf(wanted) {
+		if sums, known := a.Known(r); known {
 			t.sums = append(t.sums, sums)
 		}
 	}

@@ -39,6 +39,8 @@ func filterCommands() []command {
 			help: "List objects, and how each is shown"},
 		{name: "name", arguments: []string{"FORM"}, kind: setting, defaultable: true, prepare: prepareNameForm,
 			help: "Show long, short or mangled names; :soname adds the object"},
+		{name: "viewmode", arguments: []string{"MODE"}, kind: setting, defaultable: true, prepare: prepareViewMode,
+			help: "Show stacks as the program's author thinks of them (user), or as the processor had them (machine)"},
 	}
 }
 
@@ -187,6 +189,17 @@ func prepareNameForm(args []string) (action, error) {
 	}
 	return func(_ context.Context, s *session) error {
 		s.frames.Short, s.frames.Mangled, s.frames.Soname = form == "short", form == "mangled", suffix == "soname"
+		return nil
+	}, nil
+}
+
+func prepareViewMode(args []string) (action, error) {
+	mode := strings.ToLower(args[0])
+	if mode != "user" && mode != "machine" {
+		return nil, fmt.Errorf("viewmode takes user or machine, not %q", args[0])
+	}
+	return func(_ context.Context, s *session) error {
+		s.machineView = mode == "machine"
 		return nil
 	}, nil
 }

@@ -40,6 +40,13 @@ func (s *session) nameSearch(ctx context.Context, path string) experiment.Search
 func (s *session) findNames(ctx context.Context) error {
 	search, searched := fmt.Sprintf("%q", s.annotation.search), map[*experiment.Experiment]string{}
 	for _, run := range s.subject {
+		if run.MachineView != s.machineView && !s.rehearsing {
+			e, err := run.WithMachineView(s.machineView)
+			if err != nil {
+				return err
+			}
+			run.Reopen(e)
+		}
 		if s.naming.searched[run.Experiment] != search {
 			e, err := run.WithNames(s.nameSearch(ctx, run.Path))
 			if err = errors.Join(err, ctx.Err()); err != nil {

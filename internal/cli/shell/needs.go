@@ -19,7 +19,7 @@ func (s *session) foresee(ctx context.Context, steps []step) int {
 			s.subject.Want(t.needs(&trial)...)
 		}
 		if t.kind == setting && (t.do(ctx, &trial) != nil ||
-			trial.scope != s.scope || !slices.Equal(trial.ranks, s.ranks) || !slices.Equal(trial.subject, s.subject)) {
+			trial.scope != s.scope || trial.machineView != s.machineView || !slices.Equal(trial.ranks, s.ranks) || !slices.Equal(trial.subject, s.subject)) {
 			return i
 		}
 	}

@@ -15,6 +15,7 @@ import (
 
 // settings is copied for rehearsals, so commands replace its slices and never change them in place.
 type settings struct {
+	machineView bool
 	// sides divides the subject by the argument that named each part.
 	sides      []report.Side
 	comparison report.Comparison

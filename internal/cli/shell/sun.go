@@ -12,7 +12,7 @@ var sunCommands = strings.Fields(`
 	data_single data_sort dcc ddetail deadlocks en_desc heap heapstat ifreq indx_metrics indxobj
 	indxobj_define indxobj_list ioactivity iocallstack iodetail iostat leaks lsummary lwp_list lwp_select
 	lwps mapfile memobj mobj_define mobj_list object_select processes procstats psummary races rdetail
-	sample_detail sample_list sample_select samples scc seconds tabs rtabs tldata tlmode viewmode`)
+	sample_detail sample_list sample_select samples scc seconds tabs rtabs tldata tlmode`)
 
 var sunClockMetrics = []string{"user", "system", "total", "wall", "lock", "wait", "owait", "text", "data"}
 

@@ -83,6 +83,12 @@ func (l *Log) Inside(view View, reason string) {
 	l.define(fields{}.numbers(uint64(view)).strings(reason).record(KindInside))
 }
 
+// Watched says that samples tell the time that their threads had no core.
+func (l *Log) Watched() { l.define(fields{}.record(KindWatched)) }
+
+// OpenMP says that the process has opened a parallel region.
+func (l *Log) OpenMP(runtime string) { l.define(fields{}.strings(runtime).record(KindOpenMP)) }
+
 // Note leaves a warning for the reader of reports.
 func (l *Log) Note(text string) { l.define(Note{Text: text}.Record()) }
 

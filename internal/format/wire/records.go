@@ -36,6 +36,8 @@ const (
 	KindBuffered
 	KindPartitioned
 	KindReady
+	KindOffCPU
+	KindTeam
 )
 
 // The kinds from FirstSized up to KindCall carry their length, so that readers can skip them.
@@ -59,6 +61,8 @@ const (
 	KindUsage
 	KindDetail
 	KindTailCalls
+	KindWatched
+	KindOpenMP
 
 	FirstSized Kind = 32
 	KindCall   Kind = 64
@@ -99,6 +103,8 @@ var Records = [KindCall + 1]Record{
 	KindBuffered:        {"Buffered", LaneCalls, []string{"request"}},
 	KindPartitioned:     {"Partitioned", LaneCalls, []string{"request", "number"}},
 	KindReady:           {"Ready", LaneCalls, []string{"request"}},
+	KindOffCPU:          {"OffCpu", LaneSamples, []string{"sleep_ns", "waitcpu_ns", "awaited"}},
+	KindTeam:            {"Team", LaneSamples, []string{"leader", "waits", "waiting", "working"}},
 	KindProcess:         {"Process", LaneDefinitions, []string{"pid", "parent", "host", "clock", "program", "ancestors"}},
 	KindClock:           {"Clock", LaneDefinitions, []string{"ticks", "monotonic_ns", "real_ns"}},
 	KindRank:            {"Rank", LaneDefinitions, []string{"rank", "size", "job", "library"}},
@@ -118,6 +124,8 @@ var Records = [KindCall + 1]Record{
 	KindUsage:           {"Usage", LaneDefinitions, []string{"cpu_ns", "sampled_ns"}},
 	KindDetail:          {"Detail", LaneDefinitions, []string{"object", "debug", "symbols"}},
 	KindTailCalls:       {"TailCalls", LaneDefinitions, []string{"object", "address", "next_object", "next_address", "function", "calls"}},
+	KindWatched:         {"Watched", LaneDefinitions, nil},
+	KindOpenMP:          {"Openmp", LaneDefinitions, []string{"runtime"}},
 	KindCall:            {"Call", LaneCalls, []string{"gap", "duration"}},
 }
 

@@ -85,6 +85,20 @@ func (s *Stream) Sample(time, cpuNanoseconds uint64, site, frame uint32) {
 	s.publish()
 }
 
+// OffCPU adds time without a core to the next sample. awaited is the thread whose end this one slept for, or 0.
+func (s *Stream) OffCPU(sleepNanoseconds, waitNanoseconds uint64, awaited uint32) {
+	s.put(KindOffCPU, sleepNanoseconds, waitNanoseconds, uint64(awaited))
+}
+
+// Team says of the next sample whether its thread waits in the OpenMP runtime, and how many of its team wait and work.
+func (s *Stream) Team(leader uint32, waits bool, waiting, working uint32) {
+	var flag uint64
+	if waits {
+		flag = 1
+	}
+	s.put(KindTeam, uint64(leader), flag, uint64(waiting), uint64(working))
+}
+
 // put writes a record, unpublished, after any runs of polls that came before it.
 func (s *Stream) put(kind Kind, fields ...uint64) {
 	if (s.pendingPolls == 0 || s.putPolls()) && s.room(maxFixedRecord) {

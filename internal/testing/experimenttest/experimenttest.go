@@ -42,6 +42,13 @@
 //	reading                    comm variable value
 //	inactive                   variable
 //
+// A sample may have these. With one of the first two its job is watched, and with one of the others it uses OpenMP:
+//
+//	sleep                      time awaited
+//	waitcpu                    time
+//	ompwork                    leader idlers
+//	ompwait                    leader
+//
 // Other keys than variable and value are optional:
 // comm=world, peer=any, tag=0, bytes=0, pattern=all-to-all, count=1, busy
 // the whole run, cpu the interval, at the call's start. Peers and roots are world ranks. A request

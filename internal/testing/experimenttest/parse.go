@@ -30,6 +30,7 @@ var (
 		"variable": "index name class description", "inside": "view reason ranks",
 		"reading": "comm variable value", "inactive": "variable",
 		"buffered": "request", "partitioned": "request count", "ready": "request", "neighbours": "rank sources",
+		"sleep": "time awaited", "waitcpu": "time", "ompwork": "leader idlers", "ompwait": "leader",
 		"skipped-sends": "comm peer tag count", "skipped-receives": "comm peer tag count", "skipped-collectives": "comm peer tag count",
 	}
 	positions = map[string]int{
@@ -44,15 +45,16 @@ type script struct {
 }
 
 type job struct {
-	size          int
-	sized         bool
-	name, library string
-	comms         map[string]comm
-	clocks        map[int32]string // by rank
-	lines         map[int][]*line  // by rank
-	variables     []variable
-	views         []inside
-	neighbours    []clause
+	size            int
+	sized           bool
+	name, library   string
+	comms           map[string]comm
+	clocks          map[int32]string // by rank
+	lines           map[int][]*line  // by rank
+	variables       []variable
+	views           []inside
+	neighbours      []clause
+	watched, openMP bool
 }
 
 type comm struct {
@@ -196,6 +198,8 @@ func (s *script) addEvent(l *line, words []string) {
 	for _, c := range l.clauses {
 		j.include(l, int(max(c.number("peer", 0), c.number("root", 0))))
 		s.settings.Inside = s.settings.Inside || strings.HasPrefix(c.word, "inner-")
+		j.watched = j.watched || c.word == "sleep" || c.word == "waitcpu"
+		j.openMP = j.openMP || strings.HasPrefix(c.word, "omp")
 	}
 }
 

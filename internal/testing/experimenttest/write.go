@@ -3,6 +3,7 @@ package experimenttest
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/waitall/waitall/internal/format/wire"
@@ -43,6 +44,12 @@ func newRankWriter(path string, j *job, index, rank int, started time.Time) (*ra
 	log.Process(1000*(index+1)+rank, 1, "test", cmp.Or(j.clocks[int32(rank)], "test"), "./app")
 	log.Clock(0, 0, uint64(started.UnixNano()))
 	log.Rank(rank, j.size, j.name, j.library)
+	if j.watched {
+		log.Watched()
+	}
+	if j.openMP {
+		log.OpenMP("libgomp")
+	}
 	return &rankWriter{
 		log: log, job: j, rank: int32(rank),
 		defined: map[string]uint32{}, streams: map[streamKey]*stream{}, requests: map[string]request{},
@@ -107,8 +114,8 @@ func (w *rankWriter) stream(lane wire.Lane, thread uint32) *stream {
 
 func (w *rankWriter) event(l *line, interval uint64) {
 	c, ops := l.clauses[0], l.clauses[1:]
-	if len(c.arguments) < 2 || len(ops) > 0 && c.word != "call" && c.word != "unrecorded" {
-		l.fail("a rank is followed by one event, and only calls have operations")
+	if len(c.arguments) < 2 || len(ops) > 0 && c.word != "call" && c.word != "unrecorded" && c.word != "sample" {
+		l.fail("a rank is followed by one event, and only calls and samples have operations")
 		return
 	}
 	s := w.stream(wire.LaneCalls, l.thread)
@@ -129,6 +136,9 @@ func (w *rankWriter) event(l *line, interval uint64) {
 	}
 	switch c.word {
 	case "sample":
+		for _, op := range ops {
+			addToSample(s, op)
+		}
 		s.Sample(start, c.time("cpu", interval), site, frame)
 		s.clock = end
 	case "polls":
@@ -143,6 +153,24 @@ func (w *rankWriter) event(l *line, interval uint64) {
 		}
 		s.Call(site, start, end)
 		s.clock = end
+	}
+}
+
+func addToSample(s *stream, op clause) {
+	const working = 1000
+	switch op.word {
+	case "sleep":
+		s.OffCPU(op.time("time", 0), 0, uint32(op.number("awaited", 0)))
+	case "waitcpu":
+		s.OffCPU(0, op.time("time", 0), 0)
+	case "ompwork", "ompwait":
+		idlers, err := strconv.ParseFloat(cmp.Or(op.values["idlers"], "0"), 64)
+		if err != nil {
+			op.line.fail("idlers is a number")
+		}
+		s.Team(uint32(op.number("leader", 1)), op.word == "ompwait", uint32(idlers*working), working)
+	default:
+		op.line.fail("a sample has no %s", op.word)
 	}
 }
 
