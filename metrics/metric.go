@@ -36,7 +36,6 @@ const (
 	MPIWork
 	MPIDelay
 	CritPath
-	MPIPayload
 	Sleep
 	WaitCPU
 	Total
@@ -110,8 +109,6 @@ var definitions = [count]struct {
 		"Other ranks' waiting, charged to the code that caused it"},
 	CritPath: {"critpath", nil, Seconds, "Critical Path",
 		"Time on the chain of work that set the length of the run"},
-	MPIPayload: {"mpipayload", nil, Bytes, "Payload",
-		"Bytes that a rank gives to collective calls, by their arguments"},
 	Sleep: {"sleep", nil, Seconds, "Blocked",
 		"Time for which a thread was blocked: asleep, in I/O or on a lock"},
 	WaitCPU: {"waitcpu", []string{"wait"}, Seconds, "Wait for Core",

@@ -6,6 +6,9 @@ type Set uint64
 // All returns the set of every metric.
 func All() Set { return 1<<count - 1 }
 
+// Sampled returns the metrics that come from clock samples, and need no MPI call.
+func Sampled() Set { return SetOf(TotalCPU, Sleep, WaitCPU, Total, OMPWork, OMPWait, OMPDelay) }
+
 // Inner returns the metrics of the traffic inside collectives.
 func Inner() Set { return SetOf(MPICollSend, MPICollReceive, MPICollBytesSent, MPICollBytesReceived) }
 

@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -45,6 +46,14 @@ type Thread struct {
 	follower []int32
 	lastSite int32
 	sites    map[experiment.StackID]int32 // only if there are many
+}
+
+// IsFirst reports whether the thread is the one with which its process began.
+func (t *Thread) IsFirst() bool {
+	if stream := cmp.Or(t.Samples, t.Calls); stream.TID != 0 {
+		return stream.TID == stream.Process.PID
+	}
+	return t.Number == 1
 }
 
 // Life is when a thread made its recorded calls.

@@ -92,6 +92,16 @@ func lackOfWatching(e *experiment.Experiment) string {
 	return ""
 }
 
+func lackOfOpenMP(e *experiment.Experiment) string {
+	if reason := lackOfWatching(e); reason != "" {
+		return reason
+	}
+	if !slices.ContainsFunc(e.Processes, func(p *experiment.Process) bool { return p.OpenMP != "" }) {
+		return "no process opened an OpenMP region; record a program that is built with -fopenmp and linked to a shared runtime"
+	}
+	return ""
+}
+
 func lackOfCalls(e *experiment.Experiment) string {
 	switch {
 	case !e.Manifest.Settings.MPI:

@@ -10,6 +10,7 @@ import (
 	"github.com/waitall/waitall/experiment"
 	"github.com/waitall/waitall/internal/analysis/collectives"
 	"github.com/waitall/waitall/internal/analysis/counts"
+	"github.com/waitall/waitall/internal/analysis/openmp"
 	"github.com/waitall/waitall/internal/analysis/replay"
 	"github.com/waitall/waitall/internal/analysis/run"
 	"github.com/waitall/waitall/internal/analysis/waits"
@@ -28,6 +29,7 @@ type supplier struct {
 var suppliers = []supplier{
 	{metrics.SetOf(metrics.TotalCPU), counts.Samples, lackOfSamples},
 	{metrics.SetOf(counts.Sampled[1:]...), counts.Samples, lackOfWatching},
+	{metrics.SetOf(openmp.Metrics[:]...), openmp.Times, lackOfOpenMP},
 	{metrics.SetOf(counts.Traced[:]...), counts.Calls, lackOfCalls},
 	{metrics.Inner(), collectives.Counts, lackOfView},
 	{metrics.Matched() &^ metrics.SetOf(metrics.MPIDelay, metrics.CritPath), waits.Lengths, lackOfCalls},

@@ -37,7 +37,7 @@ func chosen(s *session) []run.Need {
 
 // listed is chosen for a list of functions, which with any metric of MPI has all that called it.
 func listed(s *session) []run.Need {
-	if s.layout.Columns.Metrics()&^metrics.SetOf(metrics.TotalCPU) == 0 {
+	if s.layout.Columns.Metrics()&^metrics.Sampled() == 0 {
 		return chosen(s)
 	}
 	return append(chosen(s), totals.Needs(metrics.SetOf(metrics.MPICalls))...)

@@ -59,7 +59,7 @@ func (s Subject) ListedTree(ctx context.Context, wanted metrics.Set, by Grouping
 	if wanted == 0 {
 		wanted = metrics.Default(s.Available()).Metrics()
 	}
-	if wanted&^metrics.SetOf(metrics.TotalCPU) != 0 {
+	if wanted&^metrics.Sampled() != 0 {
 		wanted |= metrics.SetOf(metrics.MPICalls)
 	}
 	return profile.Of(ctx, s, wanted, by.nameOf)

@@ -44,7 +44,7 @@ func newRankWriter(path string, j *job, index, rank int, started time.Time) (*ra
 	log.Process(1000*(index+1)+rank, 1, "test", cmp.Or(j.clocks[int32(rank)], "test"), "./app")
 	log.Clock(0, 0, uint64(started.UnixNano()))
 	log.Rank(rank, j.size, j.name, j.library)
-	if j.watched {
+	if j.watched || j.openMP {
 		log.Watched()
 	}
 	if j.openMP {
