@@ -20,6 +20,8 @@ type Load struct {
 	StartUp time.Duration
 	// Useful is the time outside MPI of each recorded rank's main thread.
 	Useful map[experiment.Rank]time.Duration
+	// Team is empty unless the job uses OpenMP.
+	Team
 }
 
 // Spread returns the mean and the maximum of the ranks' useful time.
@@ -44,9 +46,11 @@ var Selected = &run.Analysis[[]Load]{Scoped: true, Listen: func(r *run.Run) (rep
 func listen(r *run.Run, from, until time.Duration) (replay.Listener, run.Finish[[]Load]) {
 	// Ranks are heard on different cores, so each thread's sum has a cache line to itself.
 	busy := make([][8]time.Duration, len(r.Threads))
-	listener := replay.Listener{Calls: true, Timed: true, Event: func(e *replay.Event) {
+	teams := newTeams(r, from, until)
+	listener := replay.Listener{Calls: true, Samples: teams != nil, Timed: true, Event: func(e *replay.Event) {
 		switch {
 		case e.Kind == experiment.Sample || e.Outside:
+			teams.hear(e)
 		case e.Start >= from && e.End <= until:
 			busy[e.Thread][0] += e.Busy
 		default:
@@ -63,7 +67,7 @@ func listen(r *run.Run, from, until time.Duration) (replay.Listener, run.Finish[
 			}
 			working := main.Life.Working()
 			start, end := min(max(working.Start, from), until), min(max(working.End, from), until)
-			paused := pausedWithin(rank, start, end)
+			paused := rank.Paused(start, end)
 			if rank.Process.Job != job {
 				job, first, last, leastPaused = rank.Process.Job, start, end, paused
 				loads = append(loads, Load{Useful: map[experiment.Rank]time.Duration{}})
@@ -71,27 +75,18 @@ func listen(r *run.Run, from, until time.Duration) (replay.Listener, run.Finish[
 			first, last, leastPaused = min(first, start), max(last, end), min(leastPaused, paused)
 			load := &loads[len(loads)-1]
 			load.Length, load.StartUp = last-first-leastPaused, max(load.StartUp, main.Life.Init.End-main.Life.Init.Start)
+			load.add(teams.of(rank))
 			load.Useful[rank.Number] = max(end-start-paused-busy[main.Index][0], 0)
 		}
 		return loads, nil
 	}
 }
 
-func pausedWithin(rank *replay.Rank, from, to time.Duration) (paused time.Duration) {
-	for _, pause := range rank.Process.Pauses {
-		end := to
-		if pause.End != 0 {
-			end = min(pause.End+rank.Shift, to)
-		}
-		paused += max(end-max(pause.Start+rank.Shift, from), 0)
-	}
-	return paused
-}
-
 // Figures are those of the POP model, for jobs that count as if run one after another.
 type Figures struct {
 	// Mean and Most are the time that a rank spends outside MPI, of the run's Length.
 	Mean, Most, Length time.Duration
+	Team
 }
 
 // Add adds jobs.
@@ -99,6 +94,7 @@ func (f *Figures) Add(loads []Load) {
 	for _, load := range loads {
 		mean, most := load.Spread()
 		f.Mean, f.Most, f.Length = f.Mean+mean, f.Most+most, f.Length+load.Length
+		f.add(load.Team)
 	}
 }
 
@@ -114,9 +110,15 @@ func (f *Figures) Ratios() []Ratio {
 	if f.Most > 0 {
 		balance = float64(f.Mean) / float64(f.Most)
 	}
-	return []Ratio{
-		{"parallel_efficiency", float64(f.Mean) / float64(f.Length)},
+	parallel := float64(f.Mean) / float64(f.Length)
+	ratios := []Ratio{
+		{"parallel_efficiency", parallel},
 		{"load_balance", balance},
 		{"communication_efficiency", float64(f.Most) / float64(f.Length)},
 	}
+	if f.Work > 0 {
+		openMP := float64(f.Work) / float64(f.Work+f.Idle)
+		ratios = append(ratios, Ratio{"openmp_efficiency", openMP}, Ratio{"hybrid_efficiency", openMP * parallel})
+	}
+	return ratios
 }

@@ -9,7 +9,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/waitall/waitall/internal/analysis/breakdown"
 	"github.com/waitall/waitall/internal/analysis/efficiency"
+	"github.com/waitall/waitall/internal/analysis/openmp"
 	"github.com/waitall/waitall/internal/analysis/run"
 	"github.com/waitall/waitall/internal/analysis/waits"
 )
@@ -25,7 +27,7 @@ const mostOfAKind = 3
 
 // Finding is one thing worth fixing.
 type Finding struct {
-	// Kind is delay, overload, tiny_messages or polling.
+	// Kind is cores, delay, idle_threads, overload, tiny_messages or polling.
 	Kind string
 	// Stake is the time involved, summed over ranks.
 	Stake          time.Duration
@@ -48,7 +50,7 @@ type examination struct {
 }
 
 // All gives the findings of the whole run, with the most time at stake first.
-var All = &run.Analysis[[]Finding]{Needs: []run.Need{waits.Recorded, waits.Blames, used, efficiency.Whole}, Derive: examine}
+var All = &run.Analysis[[]Finding]{Needs: []run.Need{waits.Recorded, waits.Blames, used, efficiency.Whole, breakdown.Whole, openmp.Times}, Derive: examine}
 
 func examine(ctx context.Context, r *run.Run) (_ []Finding, err error) {
 	x := examination{Run: r, own: newOwnPaths(r.Experiment)}
@@ -66,7 +68,10 @@ func examine(ctx context.Context, r *run.Run) (_ []Finding, err error) {
 	if x.rankTime <= 0 {
 		return nil, nil
 	}
-	findings := slices.Concat(x.delays(), x.overloads(), x.tinyMessages(), x.polling())
+	if short := x.shortOfCores(); short != nil {
+		return short, nil
+	}
+	findings := slices.Concat(x.delays(), x.idleThreads(), x.overloads(), x.tinyMessages(), x.polling())
 	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(b.Stake, a.Stake) })
 	return findings, nil
 }

@@ -74,6 +74,14 @@ func placeText(path []*experiment.Frame) string {
 	return words.Place(last.Function, last.File, last.Line)
 }
 
+// pathText is placeText with the caller, which tells what a small function is doing.
+func pathText(path []*experiment.Frame) string {
+	if len(path) < 2 {
+		return placeText(path)
+	}
+	return placeText(path) + calledFrom + placeText(path[:len(path)-1])
+}
+
 // bySite adds up the time of stacks by the words that name them.
 func (x *examination) bySite(stacks tally[experiment.StackID]) tally[string] {
 	sites := tally[string]{}

@@ -16,6 +16,8 @@ type Rank struct {
 	Index   int
 	Number  experiment.Rank
 	Threads []*Thread
+	// Beside is set for a rank's child process, and for one of the experiment's Others.
+	Beside bool
 	// Shift is added to the times of its events, so that they compare with other hosts'. Those in Process and in streams lack it.
 	Shift time.Duration
 	// Damaged is set once some of its events could not be read.
@@ -113,13 +115,13 @@ func (t *Thread) findSite(stack experiment.StackID) int32 {
 func New(e *experiment.Experiment) *Replay {
 	r := &Replay{Experiment: e, roles: make([]role, e.StackCount())}
 	for _, process := range e.Processes {
-		r.addProcess(process)
+		r.addProcess(process, false)
 		for _, child := range process.Children {
-			r.addProcess(child)
+			r.addProcess(child, true)
 		}
 	}
 	for _, process := range e.Others {
-		r.addProcess(process)
+		r.addProcess(process, true)
 	}
 	for stack := range r.roles {
 		r.roles[stack] = roleOf(Function(e, experiment.StackID(stack)))
@@ -128,12 +130,12 @@ func New(e *experiment.Experiment) *Replay {
 	return r
 }
 
-func (r *Replay) addProcess(process *experiment.Process) {
+func (r *Replay) addProcess(process *experiment.Process, beside bool) {
 	var rank *Rank
 	var thread *Thread
 	for _, stream := range process.Streams {
 		if rank == nil || rank.Number != stream.Rank {
-			rank = &Rank{Process: process, Index: len(r.Ranks), Number: stream.Rank}
+			rank = &Rank{Process: process, Index: len(r.Ranks), Number: stream.Rank, Beside: beside}
 			r.Ranks = append(r.Ranks, rank)
 		}
 		if thread == nil || thread.Rank != rank || thread.Number != stream.Thread {
@@ -158,6 +160,18 @@ func (r *Rank) Main() (main *Thread) {
 		}
 	}
 	return main
+}
+
+// Paused returns for how long recording was off between two times.
+func (r *Rank) Paused(from, to time.Duration) (paused time.Duration) {
+	for _, pause := range r.Process.Pauses {
+		end := to
+		if pause.End != 0 {
+			end = min(pause.End+r.Shift, to)
+		}
+		paused += max(end-max(pause.Start+r.Shift, from), 0)
+	}
+	return paused
 }
 
 // Unheard returns, as Listener.Paired hears one of the rank's events, a time before which none of its calls that are still to be heard began.

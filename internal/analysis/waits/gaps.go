@@ -19,7 +19,7 @@ import (
 // A gapKind is the code between two call sites.
 type gapKind struct{ after, before experiment.StackID }
 
-// poolKey is a kind of gap on one thread and, where samples are counted, one of their stacks.
+// poolKey is a kind of gap on one thread and, where samples are added up, one of their stacks.
 type poolKey struct {
 	thread int32
 	kind   key
@@ -29,7 +29,7 @@ type poolKey struct {
 // A pool is what the samples say of all gaps of one kind on one thread.
 type pool struct {
 	kind key
-	// stacks has each with the number of samples up to and including its own.
+	// stacks has each with the time of the samples up to and including its own.
 	stacks []keyTime
 }
 
@@ -40,8 +40,8 @@ type gaps struct {
 	kinds     []gapKind
 	keys      map[gapKind]key
 	usual     []key
-	// sampled counts the samples. spans has the length and the CPU time of the gaps that have no key of their kind.
-	sampled map[poolKey]int64
+	// sampled is the time of the samples. spans has the length and the sampled time of the gaps that have no key of their kind.
+	sampled map[poolKey]time.Duration
 	spans   map[poolKey][2]time.Duration
 	pools   [][]pool // by thread, in order of kind
 }
@@ -49,7 +49,7 @@ type gaps struct {
 func newGaps(e *experiment.Experiment) gaps {
 	return gaps{
 		interval: e.Manifest.Settings.Interval, firstKind: key(e.StackCount()), keys: map[gapKind]key{}, usual: make([]key, e.StackCount()),
-		sampled: map[poolKey]int64{}, spans: map[poolKey][2]time.Duration{},
+		sampled: map[poolKey]time.Duration{}, spans: map[poolKey][2]time.Duration{},
 	}
 }
 
@@ -64,11 +64,11 @@ func (g *gaps) keyOf(kind gapKind) key {
 	return *guess
 }
 
-// A sample stands for the CPU time before it. Many of one stack may be folded into one.
+// A sample stands for some time before it: elapsed if its process was watched, and else CPU time.
+// Many of one stack may be folded into one.
 type sample struct {
-	at, cpu time.Duration
-	stack   experiment.StackID
-	count   int32
+	at, length time.Duration
+	stack      experiment.StackID
 }
 
 // sampling is a thread's samples outside MPI since its latest call.
@@ -78,16 +78,16 @@ type sampling struct {
 	slowdowns []uint16
 }
 
-func (s *sampling) addSample(e *replay.Event) {
+func (s *sampling) addSample(next sample) {
 	const mostSlowdowns, leastFolded = 128, 1 << 12
-	if n := len(s.samples); n > 0 && e.Busy > 0 {
-		percent := min(100*(e.Start-s.samples[n-1].at)/e.Busy, math.MaxUint16)
+	if n := len(s.samples); n > 0 && next.length > 0 {
+		percent := min(100*(next.at-s.samples[n-1].at)/next.length, math.MaxUint16)
 		s.slowdowns = append(s.slowdowns[max(len(s.slowdowns)+1-mostSlowdowns, 0):], uint16(percent))
 	}
 	if n := len(s.samples); n >= leastFolded && n == cap(s.samples) {
 		s.fold()
 	}
-	s.samples = append(s.samples, sample{e.Start, e.Busy, e.Stack, 1})
+	s.samples = append(s.samples, next)
 }
 
 // fold bounds the samples of a long gap, at the price of their order.
@@ -95,7 +95,7 @@ func (s *sampling) fold() {
 	places, folded := map[experiment.StackID]int{}, []sample(nil)
 	for _, one := range s.samples {
 		if at, known := places[one.stack]; known {
-			folded[at].cpu, folded[at].count = folded[at].cpu+one.cpu, folded[at].count+one.count
+			folded[at].length += one.length
 		} else {
 			places[one.stack], folded = len(folded), append(folded, one)
 		}
@@ -135,7 +135,7 @@ func (h *History) addGap(thread int32, end time.Duration, call experiment.StackI
 	if l.previous = call; !l.began {
 		l.began, l.first, l.start, l.born = true, call, min(owner.Rank.Process.Start+owner.Rank.Shift, end), end
 		if l.open.start, l.now = l.start, l.start; len(samples) > 0 {
-			l.born = max(samples[0].at-samples[0].cpu, l.start)
+			l.born = max(samples[0].at-samples[0].length, l.start)
 		}
 		if owner != owner.Rank.Threads[0] {
 			h.extend(l, key(h.caller(call)), l.born)
@@ -153,24 +153,26 @@ func (h *History) addGap(thread int32, end time.Duration, call experiment.StackI
 		at := poolKey{thread: thread, kind: h.keyOf(gapKind{after, call})}
 		span := h.spans[at]
 		for _, s := range samples {
-			h.sampled[poolKey{thread, at.kind, cmp.Or(s.stack, h.caller(call))}] += int64(s.count)
-			span[1] += s.cpu
+			// A sample that reaches far back says little more of this gap than any other.
+			weight := min(s.length, length+2*h.interval)
+			h.sampled[poolKey{thread, at.kind, cmp.Or(s.stack, h.caller(call))}] += weight
+			span[1] += weight
 		}
 		h.spans[at] = [2]time.Duration{span[0] + length, span[1]}
 	}
 	h.addComputing(l, end, samples, h.caller(call))
 }
 
-// addComputing divides a line's time up to a moment among samples, by their CPU time. What they do not explain goes to the caller.
+// addComputing divides a line's time up to a moment among samples, by their lengths. What they do not explain goes to the caller.
 func (h *History) addComputing(l *line, end time.Duration, samples []sample, caller experiment.StackID) {
 	var cpu, seen time.Duration
 	for _, s := range samples {
-		cpu += s.cpu
+		cpu += s.length
 	}
 	if start := l.now; cpu > 0 && end > start {
 		computing := l.awake(end-start, cpu, h.interval)
 		for i, s := range samples {
-			if seen += s.cpu; i+1 == len(samples) || samples[i+1].stack != s.stack {
+			if seen += s.length; i+1 == len(samples) || samples[i+1].stack != s.stack {
 				h.extend(l, key(cmp.Or(s.stack, caller)), start+replay.Prorate(computing, seen, cpu))
 			}
 		}
@@ -202,7 +204,7 @@ func (h *History) closeGaps() {
 			*own = append(*own, pool{kind: at.kind})
 		}
 		p := &(*own)[len(*own)-1]
-		p.stacks = append(p.stacks, keyTime{key(at.stack), p.samples() + time.Duration(h.sampled[at])})
+		p.stacks = append(p.stacks, keyTime{key(at.stack), p.samples() + h.sampled[at]})
 	}
 	h.sampled, h.spans, h.keys, h.usual = nil, nil, nil, nil
 }

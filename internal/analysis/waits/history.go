@@ -27,6 +27,8 @@ type History struct {
 	// heldUp takes its place after the play, with the cause and the victim of each.
 	heldUp [][2]int32
 	gaps
+	// working has the latest samples of the threads of each rank that has several.
+	working map[*replay.Rank][]working
 	// paths numbers the paths of functions, by stack. Two threads' samples in the same code fall on different instructions.
 	paths     []int32
 	pathCount int
@@ -76,6 +78,7 @@ var Recorded = &run.Analysis[*History]{Listen: func(r *run.Run) (replay.Listener
 	h := &History{
 		Replay: r.Replay, lines: make([]line, len(r.Threads)), pairs: map[[2]int32]pairing{}, gaps: newGaps(r.Experiment),
 		pageSize: min(max(piecesInOpenPages/threads, 16), 256), mostMeetings: min(max(meetingsInLines/threads, 8), 32),
+		working: map[*replay.Rank][]working{},
 	}
 	return replay.Listener{Samples: true, Paired: h.hear, Met: h.meet, Err: h.store.Err}, h.finish
 }}
@@ -84,8 +87,8 @@ func (h *History) hear(e *replay.Event) {
 	l := &h.lines[e.Thread]
 	switch e.Kind {
 	case experiment.Sample:
-		if h.Threads[e.Thread].Calls != nil && replay.Function(h.Experiment, e.Stack) == "" {
-			l.addSample(e)
+		if replay.Function(h.Experiment, e.Stack) == "" {
+			h.hearSample(e)
 		}
 	case experiment.Polls:
 		const mostPolls = 256
@@ -203,6 +206,7 @@ func (l *line) lastMeeting(other *line, after time.Duration) time.Duration {
 
 func (h *History) finish(context.Context) (*History, error) {
 	h.numberPaths()
+	h.working = nil
 	for _, rank := range h.Ranks {
 		var end time.Duration
 		for _, thread := range rank.Threads {

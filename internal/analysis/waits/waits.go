@@ -78,15 +78,25 @@ var keptPlaces = &run.Analysis[[]map[experiment.StackID]bool]{Scoped: true, List
 		return replay.Listener{}, run.Result[[]map[experiment.StackID]bool](nil)
 	}
 	kept := make([]map[experiment.StackID]bool, len(r.Threads))
+	keep := func(thread int32, stack experiment.StackID) {
+		if kept[thread] == nil {
+			kept[thread] = map[experiment.StackID]bool{}
+		}
+		kept[thread][stack] = true
+	}
 	return replay.Listener{Calls: true, Samples: true, Event: func(e *replay.Event) {
-		if !e.Kept {
-			return
-		}
-		if kept[e.Thread] == nil {
-			kept[e.Thread] = map[experiment.StackID]bool{}
-		}
-		if kept[e.Thread][e.Stack] = true; e.Kind != experiment.Sample {
-			kept[e.Thread][r.Parent(e.Stack)] = true
+		switch own := r.Threads[e.Thread]; {
+		case !e.Kept:
+		case own.Calls == nil: // A worker's code is charged on the threads that wait for it.
+			for _, thread := range own.Rank.Threads {
+				if thread.Calls != nil {
+					keep(thread.Index, e.Stack)
+				}
+			}
+		default:
+			if keep(e.Thread, e.Stack); e.Kind != experiment.Sample {
+				keep(e.Thread, r.Parent(e.Stack))
+			}
 		}
 	}}, run.Result(kept)
 }}

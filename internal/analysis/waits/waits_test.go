@@ -116,6 +116,30 @@ func TestDelayWorkedOutOnPaper(t *testing.T) {
 			1 sample 480ms main>solve
 			1 call 480ms 480ms main>MPI_Send send peer=0`,
 			map[string]float64{"1 solve: MPI_Recv": 480}},
+		"a sleep has its own stack": {`
+			0 call 0ms 120ms main>MPI_Recv receive peer=1
+			1 sample 100ms main>save>write cpu=0 sleep time=100ms
+			1 sample 120ms main>residual cpu=10ms waitcpu time=10ms
+			1 call 120ms 120ms main>MPI_Send send peer=0`,
+			map[string]float64{"1 write: MPI_Recv": 100, "1 residual: MPI_Recv": 20}},
+		"a leader waits for the worker of its own region": {`
+			0 call 0ms 30ms main>MPI_Recv receive peer=1
+			1.2 sample 7ms main>forces>region>heavy ompwork leader=1 idlers=1
+			1.2 sample 8ms main>forces>region>shared ompwork leader=1
+			1.2 sample 9ms main>other>region>light ompwork leader=1 idlers=1
+			1 sample 10ms main>forces>region ompwait leader=1
+			1 sample 20ms main>forces>region>barrier ompwait leader=1
+			1 sample 30ms main>unseen>region ompwait leader=1
+			1 call 30ms 30ms main>MPI_Send send peer=0`,
+			map[string]float64{"1 heavy: MPI_Recv": 20, "1 region: MPI_Recv": 10}},
+		"a join waits for its thread, if that is known": {`
+			0 call 0ms 30ms main>MPI_Recv receive peer=1
+			1.2 sample 9ms compress
+			1.3 sample 9ms bystander
+			1 sample 20ms main>join cpu=0 sleep time=20ms awaited=2
+			1 sample 30ms main>lock cpu=0 sleep time=10ms
+			1 call 30ms 30ms main>MPI_Send send peer=0`,
+			map[string]float64{"1 compress: MPI_Recv": 20, "1 lock: MPI_Recv": 10}},
 		"a loop of polls passes it on": {`
 			0 call 0ms 100ms main>MPI_Recv receive peer=1
 			1 call 0ms 0ms main>MPI_Irecv post peer=2 request=a

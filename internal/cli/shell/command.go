@@ -33,6 +33,9 @@ type action func(context.Context, *session) error
 type command struct {
 	name    string
 	aliases []string
+	// release counts the releases before the one that brought it. A prefix means the oldest commands that
+	// have it, so that a new one breaks no script.
+	release int
 	// arguments names the arguments, which are all required.
 	arguments []string
 	// numbered lets a number follow them, to choose among things of one name.
@@ -79,8 +82,12 @@ func lookup(word string) (command, error) {
 			return c, nil
 		}
 		names = append(names, c.name)
-		if lower != "" && strings.HasPrefix(c.name, lower) {
-			found, candidates = c, append(candidates, c.name)
+		switch {
+		case lower == "" || !strings.HasPrefix(c.name, lower):
+		case candidates == nil || c.release < found.release:
+			found, candidates = c, []string{c.name}
+		case c.release == found.release:
+			candidates = append(candidates, c.name)
 		}
 	}
 	if err := refuseSunCommand(lower); err != nil {

@@ -3,6 +3,7 @@ package shell
 import (
 	"context"
 
+	"github.com/waitall/waitall/internal/analysis/breakdown"
 	"github.com/waitall/waitall/internal/analysis/efficiency"
 	"github.com/waitall/waitall/internal/analysis/findings"
 	"github.com/waitall/waitall/internal/output/report"
@@ -16,6 +17,8 @@ func diagnosisCommands() []command {
 			help: "Say in words what costs the most time, and why"},
 		{name: "balance", kind: output, needs: chosen, prepare: laidOut(report.Balance),
 			help: "List each function's minimum, mean and maximum over ranks of the first metric"},
+		{name: "breakdown", release: 1, kind: output, compare: joinedInPlace, needs: needing(breakdown.Selected), reach: selectionsOnly,
+			prepare: tabulated(listBreakdown), help: "Divide the threads' time into start-up, computing, sleep and the kinds of waiting"},
 		{name: "efficiency", kind: output, needs: needing(efficiency.Selected), reach: spanOnly, prepare: tabulated(listEfficiency),
 			help: "Give parallel efficiency, load balance and communication efficiency"},
 	}
@@ -35,4 +38,8 @@ func listFindings(ctx context.Context, s *session) (*table.Table, error) {
 
 func listEfficiency(ctx context.Context, s *session) (*table.Table, error) {
 	return report.Efficiency(ctx, s.subject)
+}
+
+func listBreakdown(ctx context.Context, s *session) (*table.Table, error) {
+	return report.Breakdown(ctx, s.subject)
 }

@@ -39,7 +39,7 @@ func filterCommands() []command {
 			help: "List objects, and how each is shown"},
 		{name: "name", arguments: []string{"FORM"}, kind: setting, defaultable: true, prepare: prepareNameForm,
 			help: "Show long, short or mangled names; :soname adds the object"},
-		{name: "viewmode", arguments: []string{"MODE"}, kind: setting, defaultable: true, prepare: prepareViewMode,
+		{name: "viewmode", release: 1, arguments: []string{"MODE"}, kind: setting, defaultable: true, prepare: prepareViewMode,
 			help: "Show stacks as the program's author thinks of them (user), or as the processor had them (machine)"},
 	}
 }
@@ -49,15 +49,22 @@ type reach uint8
 
 const (
 	everyChoice reach = iota
+	selectionsOnly
 	spanOnly
 	wholeRun
 )
+
+var ignored = [...]string{
+	selectionsOnly: "filters", spanOnly: "filters, rank_select and thread_select", wholeRun: "filters, rank_select, thread_select and time_select",
+}
 
 // obeyed returns the part of the scope that a command obeys.
 func (s *session) obeyed(c command) run.Scope {
 	switch c.reach {
 	case everyChoice:
 		return s.scope
+	case selectionsOnly:
+		return run.Scope{Threads: s.scope.Threads, From: s.scope.From, Until: s.scope.Until}
 	case spanOnly:
 		return run.Scope{From: s.scope.From, Until: s.scope.Until}
 	default:
@@ -68,12 +75,8 @@ func (s *session) obeyed(c command) run.Scope {
 // narrow gives the subject the choices that a command obeys, and warns of what is ignored or matches nothing.
 func (s *session) narrow(ctx context.Context, c command) error {
 	if c.reach != everyChoice {
-		ignored := "filters, rank_select, thread_select and time_select"
-		if c.reach == spanOnly {
-			ignored = "filters, rank_select and thread_select"
-		}
-		if s.scope != s.obeyed(c) || s.ranks != nil {
-			s.warn(c.name + " ignores " + ignored)
+		if s.scope != s.obeyed(c) || s.ranks != nil && c.reach != selectionsOnly {
+			s.warn(c.name + " ignores " + ignored[c.reach])
 		}
 		s.subject.Narrow(s.ranks, s.obeyed(c), run.FrameView{})
 		return nil
