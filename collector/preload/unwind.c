@@ -181,6 +181,15 @@ void unwind_interrupted(struct walk *walk, struct stack_bounds stack, const ucon
   finish(walk, walk->registers.value[REGISTER_PC], NULL);
 }
 
+bool unwind_blocked(struct walk *walk, struct stack_bounds stack, uintptr_t pc, uintptr_t sp) {
+  start(walk, stack, &walk->context);
+  walk->readable_to = 0;
+  walk->registers = (struct registers){.value = {[REGISTER_SP] = sp, [REGISTER_PC] = pc},
+                                       .origin = {[REGISTER_SP] = ORIGIN_REGISTER, [REGISTER_PC] = ORIGIN_REGISTER}};
+  finish(walk, pc - 1, NULL);
+  return !walk->truncated;
+}
+
 void unwind_caller(struct walk *walk, struct stack_bounds stack, uintptr_t frame_pointer, uintptr_t caller_sp,
                    bool (*stops_at)(uintptr_t instruction)) {
   getcontext(&walk->context);

@@ -49,6 +49,10 @@ INLINE bool is_on_stack(struct stack_bounds stack, uintptr_t address) { return a
 /* Walks from where a signal interrupted the thread. */
 void unwind_interrupted(struct walk *walk, struct stack_bounds stack, const ucontext_t *context);
 
+/* Walks the stack of another thread, which is blocked and of whose registers only these two are known. Returns whether
+ * it reached the root. The thread may wake or end meanwhile: the walk is then harmless, but the caller must discard it. */
+bool unwind_blocked(struct walk *walk, struct stack_bounds stack, uintptr_t pc, uintptr_t sp);
+
 /* Walks from the caller of a function further up this stack, given that function's frame pointer
  * and the stack pointer with which it was called. It may be told to stop at some frame, which is then the last. */
 void unwind_caller(struct walk *walk, struct stack_bounds stack, uintptr_t frame_pointer, uintptr_t caller_sp,
