@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/waitall/waitall/internal/analysis/breakdown"
 	"github.com/waitall/waitall/internal/analysis/efficiency"
 	"github.com/waitall/waitall/internal/analysis/findings"
 	"github.com/waitall/waitall/internal/analysis/run"
@@ -61,6 +62,9 @@ func Needs(subject report.Subject, chosen metrics.Set) []run.Need {
 	needs := totals.Needs(subject.EveryMetric(chosen))
 	if len(subject) > 0 && subject[0].Scope() != (run.Scope{}) {
 		needs = append(needs, run.AnyKept)
+	}
+	if subject.Available().Has(metrics.Sleep) {
+		needs = append(needs, breakdown.Selected)
 	}
 	if !subject.Available().Has(metrics.MPICalls) {
 		return needs

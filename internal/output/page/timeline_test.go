@@ -170,18 +170,14 @@ func TestTimelinesOfAComparisonZoomTogether(t *testing.T) {
 	}
 }
 
-func TestASummedTimelineGivesTheCommandForItsDetail(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
-	var text strings.Builder
-	for call := range 6000 {
-		fmt.Fprintf(&text, "%d call %dus %dus main>MPI_Barrier collective\n", call%3, call/3*100+random.IntN(50), call/3*100+60)
-	}
-	run := recorded(t, text.String())
-	e, err := experiment.Open(run.paths[0])
+// openSummed lets a small budget stand in for a large run.
+func (s subject) openSummed(address string) *browsertest.Page {
+	t := s.t
+	t.Helper()
+	e, err := experiment.Open(s.paths[0])
 	if err != nil {
 		t.Fatal(err)
 	}
-	// A small budget stands in for a large run.
 	summed, err := timeline.Build(t.Context(), report.Subject{analysed.New(e)}, 30_000)
 	if err != nil {
 		t.Fatal(err)
@@ -190,9 +186,20 @@ func TestASummedTimelineGivesTheCommandForItsDetail(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	p := run.open("overview")
+	p := s.open("overview")
 	p.Run(`document.getElementById("data-timeline").textContent = ` + browsertest.Quote(string(data)))
-	p.Go("timeline?from=0.05&to=0.06")
+	p.Go(address)
+	return p
+}
+
+func TestASummedTimelineGivesTheCommandForItsDetail(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	var text strings.Builder
+	for call := range 6000 {
+		fmt.Fprintf(&text, "%d call %dus %dus main>MPI_Barrier collective\n", call%3, call/3*100+random.IntN(50), call/3*100+60)
+	}
+	run := recorded(t, text.String())
+	p := run.openSummed("timeline?from=0.05&to=0.06")
 	if note := p.Text(".timeline-summed"); !strings.HasPrefix(note, "6,000 calls do not fit in one page, so they are summed") {
 		t.Errorf("the note is %q", note)
 	}

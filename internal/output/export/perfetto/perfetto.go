@@ -70,6 +70,7 @@ type thread struct {
 	group          *group
 	lanes          []lane
 	samples        trackID
+	states         *[len(stateForms)]state
 	sent, received byteCounter
 	tracks         uint16
 
@@ -87,7 +88,8 @@ func (r *runWriter) write(ctx context.Context) error {
 		return err
 	}
 	for i := range r.threads {
-		if t := &r.threads[i]; t.group != nil && t.Calls != nil && t.Calls.Unfinished != nil {
+		t := &r.threads[i]
+		if r.endStates(t); t.group != nil && t.Calls != nil && t.Calls.Unfinished != nil {
 			r.writeUnfinished(t)
 		}
 	}
@@ -142,8 +144,8 @@ func (t *thread) title(what string) string {
 	return strings.TrimSpace(t.group.name + " " + what)
 }
 
-// A group's tracks are shown thread by thread, each thread's in order of their first use, with its samples last.
-const samplesPlace = math.MaxUint16
+// A group's tracks are shown thread by thread, each thread's in order of their first use, with its samples and then its states last.
+const samplesPlace = math.MaxUint16 - uint16(len(stateForms))
 
 func (t *thread) order(place uint16) int { return min(t.Number, math.MaxInt16)<<16 | int(place) }
 
@@ -179,13 +181,6 @@ func (r *runWriter) hear(e *replay.Event) {
 // keeps judges what the replay does not count among a thread's calls.
 func (r *runWriter) keeps(t *thread, event *experiment.Event) bool {
 	return r.filter.Keep == nil || r.filter.Keep(t.Calls, event)
-}
-
-func (r *runWriter) writeSample(t *thread, sample *replay.Event) {
-	if t.samples == 0 {
-		t.samples = r.track(t.group.track, t.order(samplesPlace), t.title("samples"))
-	}
-	r.emit(sample.Start, r.argument(r.withStack(typeInstant, t.samples, sample.Stack), eventAnnotations, "cpu_ns", int64(sample.Busy)))
 }
 
 // withStack starts an event that is named for the leaf of its stack.

@@ -128,3 +128,17 @@ func TestWritingStreamsAndStopsAtAnError(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestTimeThatIsNotComputingHasSlicesOfItsOwn(t *testing.T) {
+	v := shown(t, open(t, `
+0   sample 10ms main>save cpu=0 sleep time=10ms
+0   sample 20ms main>save cpu=0 sleep time=10ms
+0   sample 40ms main>solve cpu=15ms waitcpu time=5ms ompwork leader=1
+0   sample 50ms main>save cpu=0 sleep time=10ms
+0.2 sample 30ms idle cpu=10ms ompwait leader=1
+0.2 sample 50ms idle cpu=0 sleep time=20ms ompwait leader=1`))
+	expect(t, v.lines["rank 0 samples"], "40ms instant solve main>solve cpu_ns=15000000 ompwork_ns=20000000")
+	expect(t, v.lines["rank 0 blocked"], "0s begin save main>save sleep_ns=20000000", "20ms end", "40ms begin save main>save sleep_ns=10000000", "50ms end")
+	expect(t, v.lines["rank 0 waiting for a core"], "35ms begin solve main>solve waitcpu_ns=5000000", "40ms end")
+	expect(t, v.lines["rank 0 thread 2 OpenMP wait"], "20ms begin idle idle ompwait_ns=30000000", "50ms end")
+}

@@ -4,7 +4,9 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/waitall/waitall/internal/analysis/breakdown"
 	"github.com/waitall/waitall/internal/output/report"
+	"github.com/waitall/waitall/metrics"
 )
 
 const (
@@ -27,6 +29,9 @@ type summary struct {
 	Efficiency map[string]float64 `json:"efficiency"`
 	// EfficiencyNote explains the figures, or their absence.
 	EfficiencyNote string `json:"efficiencyNote"`
+	// Breakdown has the parts of -breakdown, for so many Threads. It is empty unless they were watched off their cores.
+	Breakdown map[string]int64 `json:"breakdown"`
+	Threads   int              `json:"threads"`
 }
 
 type finding struct {
@@ -62,9 +67,25 @@ func summarize(ctx context.Context, side, base report.Side) summary {
 	for _, ratio := range ratios {
 		s.Efficiency[ratio.Name] = ratio.Value
 	}
+	s.Breakdown, s.Threads = breakdownOf(ctx, side)
 	ofScope, _ := side.ScopeWarnings(ctx) // The totals have been read, so only an interruption can fail, and Build tells of that.
 	s.Warnings = clipAll(append(warnings(side), ofScope...))
 	return s
+}
+
+func breakdownOf(ctx context.Context, side report.Side) (parts map[string]int64, threads int) {
+	parts = map[string]int64{}
+	if !side.Available().Has(metrics.Sleep) {
+		return parts, 0
+	}
+	times, threads, err := report.BreakdownTimes(ctx, side.Subject)
+	if err != nil {
+		return parts, 0
+	}
+	for part, length := range times {
+		parts[breakdown.Part(part).String()] = int64(length)
+	}
+	return parts, threads
 }
 
 func text(value any) string { return clip(fmt.Sprint(value), longestText) }

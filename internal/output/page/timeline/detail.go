@@ -19,7 +19,7 @@ type Detail struct {
 	Messages Table `json:"messages"`
 	// Recorded has the row, start and length of each stretch in which a thread was being recorded.
 	Recorded Table `json:"recorded"`
-	// Samples has the row, time, CPU time and function, which indexes Texts, of clock samples outside MPI.
+	// Samples has the row, time, CPU time and function, which indexes Texts, of the clock samples of computing.
 	Samples Table `json:"samples"`
 	stacks
 }

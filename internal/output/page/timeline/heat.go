@@ -14,7 +14,10 @@ type Heat struct {
 	Bins  int           `json:"bins"`
 	Width time.Duration `json:"width"`
 	// Shares has a column for each kind, named by its number: row after row of bins, in thousandths.
+	// Its computing includes the Stretches.
 	Shares Table `json:"shares"`
+	// Threads says how many each row sums.
+	Threads []int `json:"threads"`
 }
 
 const (
@@ -181,7 +184,7 @@ func (t *Timeline) addHeat(ctx context.Context, sources []*source, lanes []*lane
 			if len(group) > 1 {
 				row.Last, row.Thread = int32(group[len(group)-1].Rank.Number), 0
 			}
-			t.Rows = append(t.Rows, row)
+			t.Rows, t.Heat.Threads = append(t.Rows, row), append(t.Heat.Threads, len(group))
 		}
 		if cells > 0 && jsonSize(t) > budget {
 			continue

@@ -19,7 +19,14 @@ const (
 	accessing
 	other
 	stalled
-	kindCount
+	// Samples tell of these, outside MPI.
+	blocked
+	descheduled
+	waitingInOpenMP
+
+	// kindCount counts the kinds that calls tell apart.
+	kindCount    = blocked
+	sampledKinds = waitingInOpenMP + 1 - blocked
 )
 
 var classes = sync.OnceValue(func() map[string]mpispec.Class {

@@ -32,6 +32,8 @@ type source struct {
 	// One of these is nil.
 	notes *notes
 	bins  *bins
+	// stretches is kept with either.
+	stretches stretchSums
 }
 
 // notes is what a Detail is made from, besides the lanes' calls. Whether a call is the partner of a
@@ -56,6 +58,11 @@ type lane struct {
 	// calls has those that are drawn, and samples counts those in the notes.
 	calls   rows
 	samples int
+	// inTeam is set for an OpenMP thread.
+	inTeam bool
+	// gaps is where its next sample falls, and open has the stretch of each sampled kind that may go on.
+	gaps gaps
+	open [sampledKinds]stretch
 }
 
 // A call is a row of numbers, so that it packs.
@@ -81,6 +88,7 @@ const (
 // heard is the timeline's listener.
 var heard = &run.Analysis[*source]{Selective: true, Listen: func(r *run.Run) (replay.Listener, run.Finish[*source]) {
 	s := &source{run: r, lanes: make([]lane, len(r.Threads)), window: Span{r.Scope().From, r.Scope().Until}, notes: new(notes)}
+	s.stretches.sums = map[stretchKey]stretch{}
 	if s.window[0] == 0 {
 		s.window[0] = math.MinInt64
 	}
@@ -95,7 +103,8 @@ var heard = &run.Analysis[*source]{Selective: true, Listen: func(r *run.Run) (re
 	}
 	for i, t := range r.Threads {
 		s.lanes[i] = lane{Thread: t, source: s, extent: Span{math.MaxInt64, math.MinInt64}}
-		s.lanes[i].selected = t.Calls != nil && r.Selected.Has(t.Rank.Number) && r.HasThread(t.Number)
+		mayHaveRow := t.Calls != nil || t.Rank.Process.OpenMP != "" && !t.Rank.Beside
+		s.lanes[i].selected = mayHaveRow && r.Selected.Has(t.Rank.Number) && r.HasThread(t.Number)
 	}
 	listener := replay.Listener{Samples: true, Paired: s.hear, Message: s.hearMessage, Loose: s.hearLoose, Err: s.err}
 	listener.Event, listener.Ranks = s.foresee, func(*replay.Rank) bool { return s.foreseen.Load() <= mostCalls }
@@ -142,8 +151,14 @@ func (s *source) hearSample(e *replay.Event) {
 	if replay.Function(s.run.Experiment, e.Stack) != "" {
 		return
 	}
-	l := &s.lanes[e.Thread]
+	l, sample := &s.lanes[e.Thread], e.Sample()
 	l.see(e.Start, e.Start)
+	if l.inTeam = l.inTeam || sample.Leader != 0; l.hasStretches() {
+		s.hearStretches(l, e, sample)
+	}
+	if sample.Waits || sample.CPU == 0 && sample.Elapsed() > 0 {
+		return
+	}
 	// A sample stands for the time before it.
 	if s.notes != nil && l.selected && e.Stack != 0 && e.Start >= s.window[0] && e.Start-e.Busy <= s.window[1] && s.passes(l.Samples, e) {
 		s.notes.samples.add(int64(e.Thread), e.Start.Microseconds(), e.Busy.Microseconds(), int64(e.Stack))
@@ -156,6 +171,9 @@ func (s *source) hearCall(e *replay.Event, form int64) {
 	l := &s.lanes[e.Thread]
 	l.heard, l.lastEnd = e.Number, e.End
 	l.see(e.Start, e.End)
+	if form == wholeCall && l.hasStretches() {
+		l.gaps.addCall(Span{e.Start, e.End})
+	}
 	drawn := l.selected && e.Stack != 0 && e.Start < s.window[1] && (e.Start >= s.window[0] || e.End > s.window[0]) &&
 		(form == neverReturned || s.passes(l.Calls, e))
 	if s.notes != nil {
@@ -214,6 +232,9 @@ func (s *source) finish(context.Context) (*source, error) {
 	ends := map[int]time.Duration{}
 	for i := range s.lanes {
 		l := &s.lanes[i]
+		for k := blocked; k <= waitingInOpenMP; k++ {
+			s.extend(l, k, stretch{})
+		}
 		if l.Calls != nil && l.Calls.Unfinished != nil {
 			l.lastEnd = max(l.lastEnd, l.Calls.Unfinished.Start+l.Rank.Shift)
 		}
@@ -244,7 +265,13 @@ func (s *source) shown() (lanes []*lane) {
 	return lanes
 }
 
-func (l *lane) isShown() bool { return l.selected && l.heard > 0 && l.life()[0] <= l.life()[1] }
+func (l *lane) isShown() bool { return l.selected && l.takesPart() && l.life()[0] <= l.life()[1] }
+
+func (l *lane) takesPart() bool { return l.heard > 0 || l.inTeam }
+
+func (l *lane) hasStretches() bool {
+	return l.selected && (l.Rank.Process.Watched || l.Rank.Process.OpenMP != "")
+}
 
 func (l *lane) see(start, end time.Duration) {
 	l.extent = Span{min(l.extent[0], start), max(l.extent[1], end)}
@@ -283,7 +310,7 @@ func (l *lane) recorded() (spans []Span) {
 	return spans
 }
 
-// rowOf names a lane, and its thread if another of the rank called MPI.
+// rowOf names a lane, and its thread if another of the rank takes part.
 func (t *Timeline) rowOf(l *lane) Row {
 	var group []string
 	if len(t.Experiments) > 1 {
@@ -293,7 +320,7 @@ func (t *Timeline) rowOf(l *lane) Row {
 		group = append(group, fmt.Sprintf("job %d", l.Rank.Process.Job+1))
 	}
 	row := Row{Group: strings.Join(group, ", "), First: int32(l.Rank.Number), Last: int32(l.Rank.Number)}
-	if slices.ContainsFunc(l.Rank.Threads, func(other *replay.Thread) bool { return other != l.Thread && l.source.lanes[other.Index].heard > 0 }) {
+	if slices.ContainsFunc(l.Rank.Threads, func(other *replay.Thread) bool { return other != l.Thread && l.source.lanes[other.Index].takesPart() }) {
 		row.Thread = l.Number
 	}
 	return row

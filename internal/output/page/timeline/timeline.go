@@ -29,6 +29,8 @@ type Timeline struct {
 	Count  int     `json:"count"`
 	Detail *Detail `json:"detail,omitempty"`
 	Heat   *Heat   `json:"heat,omitempty"`
+	// Stretches is nil if all the time outside MPI counts as computing.
+	Stretches *Stretches `json:"stretches,omitempty"`
 	// Path has the columns row, start and length of the critical path's legs, the latest of a job first.
 	Path      Table      `json:"path"`
 	Variables []Variable `json:"variables"`
@@ -106,6 +108,7 @@ func Build(ctx context.Context, subject report.Subject, budget int) (*Timeline, 
 	if err := t.addVariables(ctx, sources, budget/8); err != nil {
 		return nil, err
 	}
+	t.addStretches(sources, lanes, budget/4)
 	if t.Count <= min(budget, Budget)/leastCallBytes {
 		detailed := *t
 		if fits, err := detailed.addDetail(ctx, sources, lanes, budget); fits || err != nil {
@@ -124,12 +127,14 @@ func (t *Timeline) describe(s *source) {
 	if s.run.NoteWaits(); s.run.WaitWarning != "" {
 		t.note("In %s, %s.", s.run.Path, s.run.WaitWarning)
 	}
-	for _, process := range s.run.Processes {
-		for i, stream := range process.Streams {
-			if stream.Samples && (i == 0 || process.Streams[i-1].Rank != stream.Rank || process.Streams[i-1].Thread != stream.Thread) {
+	for i := range s.lanes {
+		if l := &s.lanes[i]; l.Samples != nil && l.Calls == nil && !l.inTeam {
+			if l.Rank.Process.OpenMP == "" {
 				t.note("Threads that never called MPI have no row.")
-				return
+			} else {
+				t.note("Threads that took no part in MPI or OpenMP have no row.")
 			}
+			return
 		}
 	}
 }
@@ -137,7 +142,7 @@ func (t *Timeline) describe(s *source) {
 func (t *Timeline) measure(lanes []*lane) {
 	for _, l := range lanes {
 		t.Whole = t.Whole.including(l.life())
-		if working := l.working(); working.length() > 0 {
+		if working := l.working(); l.heard > 0 && working.length() > 0 {
 			t.Focus = t.Focus.including(working)
 		}
 	}

@@ -249,3 +249,29 @@ func TestBinsGrowAtBothEnds(t *testing.T) {
 		t.Errorf("%d bins go from %v to %v", h.Bins, h.Start, end)
 	}
 }
+
+func TestASampleStandsForTimeOnBothSidesOfALongCall(t *testing.T) {
+	const ms = int64(time.Millisecond)
+	subject := open(t, `
+		0 call 10ms 50ms main>MPI_Barrier
+		0 sample 54ms main>nap cpu=0 sleep time=10ms`)
+	expect(t, build(t, subject, ample).Stretches.Table, map[string][]int64{"+start": {4 * ms, 50 * ms}, "amount": {6 * ms, 4 * ms}})
+	subject.Narrow(nil, run.Scope{From: 51 * time.Millisecond}, run.FrameView{})
+	expect(t, build(t, subject, ample).Stretches.Table, map[string][]int64{"+start": {51 * ms}, "amount": {3 * ms}})
+}
+
+func TestJoinedStretchesKeepTheirTotal(t *testing.T) {
+	random, text, want := rand.New(rand.NewPCG(1, 2)), []byte("0 call 0 0 main>MPI_Barrier\n"), int64(0)
+	for i := 1; i <= 5000; i++ {
+		slept := 1 + random.Int64N(9_000_000)
+		text, want = fmt.Appendf(text, "0 sample %dms main>f%d cpu=0 sleep time=%dns\n", 10*i, random.IntN(50), slept), want+slept
+	}
+	joined := build(t, open(t, string(text)), 20_000).Stretches
+	var got int64
+	for _, amount := range column(t, joined.Table, "amount") {
+		got += amount
+	}
+	if got != want || joined.Width == 0 {
+		t.Errorf("bins of %v hold %d ns, want %d", joined.Width, got, want)
+	}
+}

@@ -48,9 +48,11 @@ export function findingsCard({ findings, noFindings }, title) {
 }
 
 const efficiencies = [
-  ["parallel_efficiency", "Parallel efficiency", "The share of all ranks' time that is spent outside MPI: the product of the other two"],
+  ["parallel_efficiency", "Parallel efficiency", "The share of all ranks' time that is spent outside MPI: the product of the next two"],
   ["load_balance", "Load balance", "The mean rank's time outside MPI, over the busiest rank's"],
   ["communication_efficiency", "Communication efficiency", "The share of the run that the busiest rank spends outside MPI"],
+  ["openmp_efficiency", "OpenMP efficiency", "The share of OpenMP threads' time that is work, while their ranks are outside MPI"],
+  ["hybrid_efficiency", "Hybrid efficiency", "The product of the parallel and the OpenMP efficiency"],
 ];
 
 /**
@@ -74,7 +76,7 @@ export function efficiencyCard() {
   if (profiles.every((p) => Object.keys(p.efficiency).length === 0)) {
     return card("Efficiency", note(`Not known, since ${profiles[0].efficiencyNote}.`));
   }
-  const figures = efficiencies.map(([key, title, meaning]) =>
+  const figures = efficiencies.filter(([key]) => profiles.some((p) => key in p.efficiency)).map(([key, title, meaning]) =>
     element(
       "div",
       { class: "overview-efficiency", "data-key": key, title: meaning },

@@ -1,5 +1,6 @@
 // The view that the page opens on: what was run, what to fix, and the function list.
 import { element } from "waitall/dom.js";
+import { breakdownCards } from "waitall/overview/breakdown.js";
 import { functionList } from "waitall/overview/list.js";
 import { efficiencyCard, findingsCard, runCard } from "waitall/overview/summary.js";
 import { comparing, profiles, sideTitles } from "waitall/profile/model.js";
@@ -17,12 +18,14 @@ export function mount(root) {
     const [profile] = profiles;
     root.append(
       element("div", { class: "overview-top" }, findingsCard(profile, "Findings"), efficiencyCard(), runCard(profile, "Run")),
+      ...breakdownCards(),
       functionList(),
     );
     return;
   }
   root.append(
     element("div", { class: "overview-top compared" }, ...profiles.map((p, side) => runCard(p, sideTitles[side])), efficiencyCard()),
+    ...breakdownCards(),
     element("div", { class: "columns" }, ...profiles.map((p, side) => findingsCard(p, `Findings of the ${sideTitles[side].toLowerCase()} run`))),
     functionList(),
   );

@@ -1,6 +1,6 @@
 // Paints the rows' bars, pixel by pixel.
 import { gutter } from "waitall/timeline/frame.js";
-import { computing, kinds, waiting } from "waitall/timeline/kinds.js";
+import { computing, kinds, patterns, sampledKinds, waiting } from "waitall/timeline/kinds.js";
 import { Shares } from "waitall/timeline/shares.js";
 
 /** @import {Frame} from "waitall/timeline/frame.js" */
@@ -10,7 +10,7 @@ import { Shares } from "waitall/timeline/shares.js";
 const count = kinds.length;
 
 /** The order in which kinds are piled up, from the bottom. */
-const piled = [waiting, 1, 2, 3, 4, 5, 6, computing];
+const piled = [waiting, 1, 2, 3, 4, 5, 6, ...sampledKinds, computing];
 
 /** A picture of the area of the rows, in the screen's own pixels. */
 class Raster {
@@ -23,7 +23,9 @@ class Raster {
     this.palette = palette;
     this.image = new ImageData(Math.ceil(frame.width * frame.ratio), Math.ceil((frame.bottom - frame.top) * frame.ratio));
     this.pixels = new Uint32Array(this.image.data.buffer);
-    this.stripe = Math.round(6 * frame.ratio);
+    this.period = Math.round(6 * frame.ratio);
+    this.colours = palette.kinds.map(pixel);
+    this.marks = palette.marks.map(pixel);
   }
 
   /** @param {number} y in the frame */
@@ -32,37 +34,40 @@ class Raster {
   }
 
   /**
-   * Fills part of a column with one colour, and diagonal stripes of another.
+   * Fills part of a column with a kind's colour and pattern, or that pattern in other colours.
    * @param {number} x
    * @param {number} top
    * @param {number} bottom
-   * @param {number} plain
-   * @param {number} striped
+   * @param {number} kind
    */
-  fill(x, top, bottom, plain, striped) {
+  fill(x, top, bottom, kind, plain = this.colours[kind], marked = this.marks[kind]) {
     const { width, height } = this.image;
+    const pattern = patterns[kind];
     for (let y = Math.max(top, 0); y < Math.min(bottom, height); y++) {
-      this.pixels[y * width + x] = (x + y) % this.stripe < this.stripe / 3 ? striped : plain;
+      this.pixels[y * width + x] = pattern?.(x, y, this.period) ? marked : plain;
     }
   }
 
   /**
-   * Gives each column the mean of its kinds' colours.
+   * Gives each column the mean of its kinds' colours. Where the row has room for their patterns, the sampled kinds are piled below.
    * @param {Float64Array} shares
    * @param {number} top
    * @param {number} bottom
    */
   blend(shares, top, bottom) {
-    const { blank, stripe, kinds: colours } = this.palette;
+    const { blank, marks, kinds: colours } = this.palette;
+    const apart = bottom - top >= this.period ? sampledKinds : [];
+    const blended = piled.filter((kind) => !apart.includes(kind));
     const mixed = [0, 0, 0];
     for (let x = 0; x < this.image.width; x++) {
+      const rest = 1 - this.pileColumn(x, shares, x, apart, top, bottom);
       for (let c = 0; c < 3; c++) {
         mixed[c] = blank[c];
-        for (let kind = 0; kind < count; kind++) mixed[c] += Math.max(shares[x * count + kind], 0) * (colours[kind][c] - blank[c]);
+        for (const kind of blended) mixed[c] += (Math.max(shares[x * count + kind], 0) / rest) * (colours[kind][c] - blank[c]);
       }
       const plain = pixel(mixed);
-      for (let c = 0; c < 3; c++) mixed[c] += shares[x * count + waiting] * (stripe[c] - colours[waiting][c]);
-      this.fill(x, top, bottom, plain, pixel(mixed));
+      for (let c = 0; c < 3; c++) mixed[c] += (shares[x * count + waiting] / rest) * (marks[waiting][c] - colours[waiting][c]);
+      this.fill(x, top, bottom - Math.round((1 - rest) * (bottom - top)), waiting, plain, pixel(mixed));
     }
   }
 
@@ -74,17 +79,27 @@ class Raster {
    * @param {number} bottom
    */
   pile(shares, step, top, bottom) {
-    const colours = this.palette.kinds.map(pixel);
-    const stripe = pixel(this.palette.stripe);
-    for (let x = 0; x < this.image.width; x++) {
-      let [sum, base] = [0, bottom];
-      for (const kind of piled) {
-        sum = Math.min(sum + Math.max(shares[Math.floor(x / step) * count + kind], 0), 1);
-        const level = bottom - Math.round(sum * (bottom - top));
-        this.fill(x, level, base, colours[kind], kind === waiting ? stripe : colours[kind]);
-        base = level;
-      }
+    for (let x = 0; x < this.image.width; x++) this.pileColumn(x, shares, Math.floor(x / step), piled, top, bottom);
+  }
+
+  /**
+   * Piles up some kinds from the bottom, and returns the share that they fill.
+   * @param {number} x
+   * @param {Float64Array} shares
+   * @param {number} column of the shares
+   * @param {number[]} order
+   * @param {number} top
+   * @param {number} bottom
+   */
+  pileColumn(x, shares, column, order, top, bottom) {
+    let [sum, base] = [0, bottom];
+    for (const kind of order) {
+      sum = Math.min(sum + Math.max(shares[column * count + kind], 0), 1);
+      const level = bottom - Math.round(sum * (bottom - top));
+      if (level < base) this.fill(x, level, base, kind);
+      base = level;
     }
+    return sum;
   }
 
   show() {

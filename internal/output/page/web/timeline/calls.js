@@ -7,6 +7,17 @@ import { after, unpack } from "waitall/timeline/unpack.js";
 export const callForms = { whole: 0, polls: 1, neverReturned: 2, unrecorded: 3 };
 export const messageForms = { paired: 0, inner: 1, loose: 2 };
 
+/**
+ * Returns a frame and its callers, innermost first.
+ * @param {Pick<Detail, "texts" | "frames">} stacks
+ * @param {number} innermost
+ */
+export function stackOf({ texts, frames }, innermost) {
+  const stack = [];
+  for (let at = innermost; at >= 0; at = frames[at][0]) stack.push({ name: texts[frames[at][1]], line: texts[frames[at][2]] });
+  return stack;
+}
+
 export class Calls {
   /**
    * @param {Detail} detail
@@ -98,11 +109,7 @@ export class Calls {
    * @param {number} call
    */
   stack(call) {
-    const frames = [];
-    for (let at = this.sites[this.table.site[call]][2]; at >= 0; at = this.frames[at][0]) {
-      frames.push({ name: this.texts[this.frames[at][1]], line: this.texts[this.frames[at][2]] });
-    }
-    return frames;
+    return stackOf(this, this.sites[this.table.site[call]][2]);
   }
 
   /**

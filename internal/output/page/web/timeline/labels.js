@@ -1,11 +1,12 @@
 // Writes the axes, and the names in bars.
 import { callForms } from "waitall/timeline/calls.js";
 import { gutter } from "waitall/timeline/frame.js";
-import { computing, waiting } from "waitall/timeline/kinds.js";
+import { computing, kinds, patterns, waiting } from "waitall/timeline/kinds.js";
 
 /** @import {Calls} from "waitall/timeline/calls.js" */
 /** @import {Frame} from "waitall/timeline/frame.js" */
 /** @import {Palette} from "waitall/timeline/kinds.js" */
+/** @import {Stretches} from "waitall/timeline/stretches.js" */
 /** @import {Row} from "waitall/types/timeline.js" */
 
 /**
@@ -88,13 +89,41 @@ function drawGroup({ context, right }, name, y, palette) {
 const rgb = (channels) => `rgb(${channels.join(" ")})`;
 
 /**
- * Marks calls too short to fill a pixel, and names the calls and the sampled computing that have room.
+ * Divides a gap between calls into its computing and the stretches that fill most of their time, and names each.
  * @param {Frame} frame
  * @param {Calls} calls
+ * @param {Stretches | undefined} stretches
+ * @param {number} row
+ * @param {number[]} gap
+ */
+function namesInGap(frame, calls, stretches, row, [from, to]) {
+  /** @type {{name: () => string, from: number, to: number, kind: number}[]} */
+  const names = [];
+  /** @type {(span: number[]) => void} */
+  const compute = (span) => {
+    const middle = (Math.max(span[0], frame.from) + Math.min(span[1], frame.to)) / 2;
+    names.push({ name: () => calls.sampled(row, middle, span), from: span[0], to: span[1], kind: computing });
+  };
+  stretches?.eachPiece(row, from, to, (i, start, end) => {
+    if (stretches.density[i] < 0.75) return;
+    const kind = stretches.kind[i];
+    compute([from, start]);
+    names.push({ name: () => [kinds[kind], stretches.stack(i)[0]?.name].filter(Boolean).join(" in "), from: start, to: end, kind });
+    from = Math.max(from, end);
+  });
+  compute([from, to]);
+  return names;
+}
+
+/**
+ * Marks calls too short to fill a pixel, and names the calls and what was sampled between them, where there is room.
+ * @param {Frame} frame
+ * @param {Calls} calls
+ * @param {Stretches | undefined} stretches
  * @param {Palette} palette
  * @param {boolean} waitingApart
  */
-export function drawNames(frame, calls, palette, waitingApart) {
+export function drawNames(frame, calls, stretches, palette, waitingApart) {
   const { context } = frame;
   const height = frame.rowHeight - 2 * frame.margin;
   context.textAlign = "left";
@@ -107,7 +136,7 @@ export function drawNames(frame, calls, palette, waitingApart) {
       const shown = frame.fit(text, frame.nearX(to) - x - 6);
       const [red, green, blue] = palette.kinds[kind];
       context.fillStyle = rgb(palette.kinds[kind]);
-      if (shown && kind === waiting) context.fillRect(x - 3, top + height / 2 - 7, context.measureText(shown).width + 6, 14);
+      if (shown && (patterns[kind] || stretches)) context.fillRect(x - 3, top + height / 2 - 7, context.measureText(shown).width + 6, 14);
       context.fillStyle = kind === computing ? palette.muted : 0.3 * red + 0.6 * green + 0.1 * blue > 125 ? "#10151c" : "#ffffff";
       context.fillText(shown, x, top + height / 2);
     };
@@ -117,7 +146,9 @@ export function drawNames(frame, calls, palette, waitingApart) {
       const [from, to] = [i > low ? calls.reach[i - 1] : frame.from, i < high ? calls.start[i] : frame.to];
       const middle = (Math.max(from, frame.from) + Math.min(to, frame.to)) / 2;
       const gap = roomy(from, to) && calls.gapAt(row, middle);
-      if (gap) write(calls.sampled(row, middle, gap), gap[0], gap[1], computing);
+      for (const part of gap ? namesInGap(frame, calls, stretches, row, gap) : []) {
+        if (roomy(part.from, part.to)) write(part.name(), part.from, part.to, part.kind);
+      }
       if (i === high) break;
       if (roomy(calls.start[i], calls.end[i])) {
         // The name goes in the wider of the call's waiting and its work.

@@ -56,11 +56,13 @@ export function summedNote(side, width) {
  * @param {{dense: boolean, piling: boolean, together: number}} bars
  * @param {number} arrows
  * @param {number} messages
+ * @param {number} [joined] the width of the bins in which stretches were joined
  */
-export function drawingNote({ dense, piling, together }, arrows, messages) {
+export function drawingNote({ dense, piling, together }, arrows, messages, joined) {
   return [
     dense && (piling ? "Heights show each kind's share of the time." : "Colours are blended by each kind's share of the time."),
     together > 1 && `Each line of pixels is the mean of ${count(together)} rows.`,
+    joined && `Waits outside MPI are averaged over about ${duration(joined)}.`,
     arrows < messages && `Arrows are thinned to ${count(arrows)} of ${count(messages)} messages; zoom in for all.`,
   ].filter(Boolean).join(" ");
 }

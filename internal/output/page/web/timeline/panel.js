@@ -66,7 +66,7 @@ export class Panel {
     const { arrows, total } = calls ? chooseArrows(frame, calls, side.rows.length, [layers.messages, layers.inner]) : { arrows: [], total: 0 };
     this.arrows = arrows;
     frame.clipped(() => {
-      if (calls && !bars.dense) drawNames(frame, calls, palette, layers.waiting);
+      if (calls && !bars.dense) drawNames(frame, calls, side.stretches, palette, layers.waiting);
       if (layers.path) drawPath(frame, side, palette);
       if (calls) drawArrows(frame, calls, arrows, palette, arrows.length < total ? 0.3 : selection || total > 150 ? 0.45 : 0.7);
       if (selection) this.arrows = [...arrows, ...drawSelection(frame, side, selection, palette)];
@@ -77,7 +77,7 @@ export class Panel {
       track.canvas.hidden = !layers.variables.includes(track.variable.name);
       if (!track.canvas.hidden) track.draw(time, palette);
     }
-    this.note.textContent = drawingNote(bars, arrows.length, total);
+    this.note.textContent = drawingNote(bars, arrows.length, total, side.stretches?.packed.width);
     this.summed?.update(frame);
     Object.assign(this.canvas.dataset, { from: time.from, to: time.to, firstRow: frame.firstRow, endRow: frame.endRow, arrows: arrows.length });
   }

@@ -1,11 +1,8 @@
 // Lets the mouse zoom, pan, select and ask.
 import { element } from "waitall/dom.js";
-import { duration, percent } from "waitall/format.js";
+import { duration } from "waitall/format.js";
 import { gutter } from "waitall/timeline/frame.js";
-import { kinds } from "waitall/timeline/kinds.js";
-import { summary } from "waitall/timeline/details.js";
-import { fractions } from "waitall/timeline/shares.js";
-import { rowName } from "waitall/timeline/side.js";
+import { describe } from "waitall/timeline/tips.js";
 
 /** @import {Selection} from "waitall/timeline/marks.js" */
 /** @import {Panel} from "waitall/timeline/panel.js" */
@@ -21,32 +18,6 @@ function tell(event, lines) {
   tooltip.replaceChildren(...lines.map((line) => element("div", {}, line)));
   tooltip.style.left = `${Math.max(Math.min(event.clientX + 14, innerWidth - tooltip.offsetWidth - 20), 0)}px`;
   tooltip.style.top = `${Math.min(event.clientY + 18, innerHeight - tooltip.offsetHeight - 4)}px`;
-}
-
-/**
- * Words what is at a point of the rows.
- * @param {Panel} panel
- * @param {number} x
- * @param {number} y
- */
-function describe(panel, x, y) {
-  const { frame, side } = panel;
-  const picked = panel.pick(x, y);
-  const [row, time] = [Math.floor(frame.rowAt(y)), frame.timeAt(x)];
-  if (picked) return summary(side, picked);
-  if (x < gutter || y < frame.top || !side.rows[row]) return [];
-  if (side.calls) {
-    const gap = side.calls.gapAt(row, time);
-    if (!gap) return ["Not recorded", rowName(side.rows[row])];
-    const sampled = side.calls.sampled(row, time, gap);
-    return [
-      side.filtered ? "Computing, or filtered out" : "Computing",
-      `${rowName(side.rows[row])} · ${duration(gap[1] - gap[0])} between calls`,
-      sampled ? `Sampled in ${sampled}` : "No sample fell here",
-    ];
-  }
-  const shares = fractions(side, time - frame.pixel / 2, time + frame.pixel / 2, row, row + 1);
-  return [rowName(side.rows[row]), ...shares.flatMap((share, kind) => (share ? `${kinds[kind]} ${percent(share)}` : []))];
 }
 
 /**

@@ -1,5 +1,5 @@
 // Measures how much of each column of pixels each kind fills, so that what is too small to see is averaged.
-import { computing, kinds, waiting } from "waitall/timeline/kinds.js";
+import { computing, kinds, sampledKinds, waiting } from "waitall/timeline/kinds.js";
 import { after } from "waitall/timeline/unpack.js";
 
 /** @import {Side} from "waitall/timeline/side.js" */
@@ -38,9 +38,23 @@ export class Shares {
     for (let row = first; row < end; row++) {
       this.addCalls(row, 1 / (end - first));
       this.addBins(row, 1 / (end - first));
+      this.addStretches(row, 1 / (end - first));
     }
     for (let i = count; i < values.length; i++) values[i] += values[i - count];
+    if (this.side.stretches) this.trimSampled();
     return values;
+  }
+
+  /** Samples are estimates, so they may claim more of a column than the calls have left. */
+  trimSampled() {
+    const { values } = this;
+    for (let at = 0; at < values.length; at += count) {
+      if (values[at + computing] >= 0) continue;
+      const claimed = sampledKinds.reduce((sum, kind) => sum + values[at + kind], 0);
+      const kept = claimed > 0 ? Math.max(1 + values[at + computing] / claimed, 0) : 0;
+      for (const kind of sampledKinds) values[at + kind] *= kept;
+      values[at + computing] = 0;
+    }
   }
 
   /**
@@ -87,13 +101,25 @@ export class Shares {
    * @param {number} row
    * @param {number} weight
    */
+  addStretches(row, weight) {
+    const { stretches } = this.side;
+    stretches?.eachPiece(row, this.from, this.to, (i, start, end) => {
+      this.add(computing, start, end, -weight * stretches.density[i]);
+      this.add(stretches.kind[i], start, end, weight * stretches.density[i]);
+    });
+  }
+
+  /**
+   * @param {number} row
+   * @param {number} weight
+   */
   addBins(row, weight) {
     if (!this.side.heat) return;
     const { start: origin, bins, width, shares } = this.side.heat;
     const low = Math.max(Math.floor((this.from - origin) / width), 0);
     const high = Math.min(Math.ceil((this.to - origin) / width), bins);
     this.pieces += high - low;
-    for (let kind = 0; kind < count; kind++) {
+    for (let kind = 0; kind in shares; kind++) {
       const thousandths = shares[kind].subarray(row * bins);
       for (let bin = low; bin < high; bin++) {
         if (thousandths[bin]) this.add(kind, origin + bin * width, origin + (bin + 1) * width, (weight * thousandths[bin]) / 1000);

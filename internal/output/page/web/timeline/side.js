@@ -1,5 +1,6 @@
 // One side's timeline, unpacked. internal/output/page/timeline/timeline.go describes its fields.
 import { Calls } from "waitall/timeline/calls.js";
+import { Stretches } from "waitall/timeline/stretches.js";
 import { unpack } from "waitall/timeline/unpack.js";
 
 /** @import {Row, Timeline} from "waitall/types/timeline.js" */
@@ -9,12 +10,14 @@ import { unpack } from "waitall/timeline/unpack.js";
  * @param {string} name
  */
 export async function loadSide(data, name) {
+  const calls = data.detail && (await Calls.load(data.detail, data.count));
   return {
     ...data,
     name,
     /** The rows that are drawn, and then those of partners that are not selected. */
     allRows: [...data.rows, ...(data.detail?.others ?? [])],
-    calls: data.detail && (await Calls.load(data.detail, data.count)),
+    calls,
+    stretches: await Stretches.load(data, calls),
     heat: data.heat && { ...data.heat, shares: await unpack(data.heat.shares) },
     path: await unpack(data.path ?? {}),
   };

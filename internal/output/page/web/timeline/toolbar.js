@@ -2,7 +2,7 @@
 import { element } from "waitall/dom.js";
 import { percent } from "waitall/format.js";
 import { messageForms } from "waitall/timeline/calls.js";
-import { kindProperty, kinds } from "waitall/timeline/kinds.js";
+import { kindLook, kinds } from "waitall/timeline/kinds.js";
 import { fractions } from "waitall/timeline/shares.js";
 
 /** @import {Panel} from "waitall/timeline/panel.js" */
@@ -79,7 +79,7 @@ export function legend({ side, frame }) {
   const called = new Set(side.calls?.sites.map(([, kind]) => kind));
   return fractions(side, frame.from, frame.to, frame.firstRow, frame.endRow).flatMap((share, kind) => {
     if (!share && !called.has(kind)) return [];
-    const key = element("i", { class: `timeline-key timeline-kind-${kind}`, style: `background-color: var(${kindProperty(kind)})` });
+    const key = element("i", kindLook(kind, "timeline-key"));
     return element("li", {}, key, element("span", {}, kinds[kind]), element("b", { "data-value": String(share) }, share > 0 && share < 0.0005 ? "<0.1%" : percent(share)));
   });
 }

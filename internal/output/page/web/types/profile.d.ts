@@ -44,6 +44,8 @@ export type Profile = {
   noFindings: string;
   efficiency: Record<string, number>;
   efficiencyNote: string;
+  breakdown: Record<string, number>;
+  threads: number;
   metrics: Metric[];
   missing: string;
   interval: number;

@@ -16,6 +16,7 @@ export type Heat = {
   bins: number;
   width: number;
   shares: Table;
+  threads: number[];
 };
 
 export type Line = {
@@ -32,6 +33,14 @@ export type Row = {
 
 export type Span = [number, number];
 
+export type Stretches = {
+  table: Table;
+  width: number;
+  texts: string[];
+  frames: [number, number, number][];
+  sites: [number, number, number][];
+};
+
 export type Table = Record<string, string>;
 
 export type Timeline = {
@@ -42,6 +51,7 @@ export type Timeline = {
   count: number;
   detail?: Detail;
   heat?: Heat;
+  stretches?: Stretches;
   path: Table;
   variables: Variable[];
   filtered: boolean;
