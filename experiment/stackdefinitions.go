@@ -17,6 +17,8 @@ type stackDefinitions struct {
 	functions map[string]*string // of the sites
 	symbols   map[code]symbol
 	tailCalls map[step][]tailCall
+
+	pythonFunctions map[uint64]pythonFunction
 }
 
 // code is an address in one of a log's objects.
@@ -69,7 +71,7 @@ func (l *logFile) readStacks() {
 }
 
 func (d *stackDefinitions) reset() {
-	*d = stackDefinitions{d.frames[:0], d.sites[:0], map[string]*string{}, make(map[code]symbol, len(d.symbols)), map[step][]tailCall{}}
+	*d = stackDefinitions{d.frames[:0], d.sites[:0], map[string]*string{}, make(map[code]symbol, len(d.symbols)), map[step][]tailCall{}, map[uint64]pythonFunction{}}
 }
 
 func (d *stackDefinitions) keep(kind wire.Kind, r *fieldReader) {
@@ -92,6 +94,10 @@ func (d *stackDefinitions) keep(kind wire.Kind, r *fieldReader) {
 	case wire.KindTailCalls:
 		if within, calls := (step{r.code(), r.code(), r.string()}), r.tailCalls(); !r.bad {
 			d.tailCalls[within] = calls
+		}
+	case wire.KindPythonFunction:
+		if id, function := r.number(), (pythonFunction{r.string(), r.number() != 0, r.string(), r.number()}); !r.bad && id != 0 {
+			d.pythonFunctions[id] = function
 		}
 	default:
 	}

@@ -34,7 +34,8 @@ type Frame struct {
 	Qualifier string
 	File      string
 	Line      int
-	// Object is the path of the executable or library. It is empty for an MPI function.
+	// Object is the path of the executable or library. It is empty for an MPI function. For Python
+	// code it is the folder of its installed package or of the standard library, or else its file; see IsPythonLibrary.
 	Object string
 	// Address is that of the instruction in Object. Entry and Size are those of the
 	// function that holds it, which for an inlined frame is the one that it was inlined into.
@@ -43,6 +44,8 @@ type Frame struct {
 	Inlined bool
 	// MPI is set for the MPI function at the leaf of a call's stack.
 	MPI bool
+	// Python is set for a Python function, which has no Address.
+	Python bool
 }
 
 // PlainName returns Function without its Qualifier.
@@ -103,6 +106,7 @@ type stackInterner struct {
 	// These are of the log being added.
 	frames, sites []StackID
 	leafAt        map[tailCall]uint32
+	python        pythonView
 }
 
 func newStackInterner(tree *stackTree, machine bool) *stackInterner {
@@ -167,9 +171,9 @@ func (s *stackInterner) leafOf(l *logFile, at code, vague bool) uint32 {
 }
 
 // withTailCalls adds the functions that had left the stack by the end of a step.
-func (s *stackInterner) withTailCalls(stack StackID, l *logFile, within step) StackID {
+func (s *stackInterner) withTailCalls(stack StackID, l *logFile, frame uint64, within step) StackID {
 	for _, call := range l.tailCalls[within] {
-		if _, known := l.objects[call.object]; known && s.depths[stack] < maxDepth {
+		if _, known := l.objects[call.object]; known && s.depths[stack] < maxDepth && !s.python.hides(frame, call.code) {
 			stack = s.at(stack, l, call.code, call.vague)
 		}
 	}
@@ -194,6 +198,7 @@ func (s *stackInterner) add(l *logFile, outside bool) (frames, sites []StackID) 
 	if outside {
 		frames[0] = s.named(0, OutsideFunction, false)
 	}
+	s.python = pythonView{s, l, map[uint64]uint64{}}
 	broken, tooDeep := false, false
 	caller := func(frame uint64, to code, function string) StackID {
 		switch {
@@ -202,12 +207,16 @@ func (s *stackInterner) add(l *logFile, outside bool) (frames, sites []StackID) 
 		case s.depths[frames[frame]] >= maxDepth:
 			tooDeep = true
 		default:
-			return s.withTailCalls(frames[frame], l, step{l.codeOf(frame), to, function})
+			return s.withTailCalls(frames[frame], l, frame, step{l.codeOf(frame), to, function})
 		}
 		return s.named(frames[0], TruncatedFunction, false)
 	}
 	for _, frame := range l.frames {
 		if frame.id == 0 || frame.id >= uint64(len(frames)) {
+			continue
+		}
+		if stack, ok := s.python.place(frame, frames); ok {
+			frames[frame.id] = stack
 			continue
 		}
 		parent := caller(frame.parent, frame.code, "")

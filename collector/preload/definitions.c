@@ -64,7 +64,7 @@ void define_mark(uint32_t what, uint64_t time) {
   define_end();
 }
 
-static void define_note(uint32_t kind, const char *text) {
+void define_note(uint32_t kind, const char *text) {
   define_begin(WIRE_NOTE);
   define_text(text);
   define_number(kind);

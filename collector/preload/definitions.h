@@ -23,6 +23,7 @@ void define_end(void);
 void define_clock(void);
 
 void define_mark(uint32_t what, uint64_t time);
+void define_note(uint32_t kind, const char *text);
 
 /* These take the lock themselves. */
 EXPORTED void waitall_mark(uint8_t what);

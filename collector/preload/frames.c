@@ -4,6 +4,8 @@
 
 #include "definitions.h"
 #include "files.h"
+#include "python.h"
+#include "python_code.h"
 
 /* Marks the nodes that are sites; their address is the function's name. */
 #define SITE_OBJECT UINT32_MAX
@@ -51,8 +53,8 @@ static uint32_t child(uint32_t parent, uint32_t object, uint64_t address) {
 
 static struct file locate(uintptr_t instruction, uint64_t *address) {
   struct object object;
-  *address = CODE_IN_NO_FILE;
-  if (!object_at(instruction, &object)) return (struct file){0};
+  *address = is_python_frame(instruction) ? instruction - PYTHON_FRAME : CODE_IN_NO_FILE;
+  if (is_python_frame(instruction) || !object_at(instruction, &object)) return (struct file){0};
   *address = instruction - object.bias;
   return file_of(&object, instruction);
 }
@@ -78,6 +80,7 @@ void frames_forget(void) {
   if (node_count) node_count = COUNT_OF(nodes); /* so the table is emptied only if it is used again */
   last_frame = last_site = 0;
   files_forget();
+  python_functions_forget();
 }
 
 uint32_t site_of(const struct walk *walk, const char *function, bool is_in_callback) {

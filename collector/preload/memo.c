@@ -4,6 +4,7 @@
 
 #include "frames.h"
 #include "objects.h"
+#include "python.h"
 #include "system.h"
 #include "thread.h"
 
@@ -84,10 +85,12 @@ OUT_OF_LINE static uint32_t learn(struct thread *thread, struct memo_key place, 
   if (cut) return cut->site;
   objects_refresh();
   unwind_caller(walk, thread->stack, frame_pointer, place.second, NULL);
+  bool is_cut = walk->truncated && walk->depth == DEEPEST_STACK && !walk->has_passed_signal;
   log_lock(&lock);
+  bool has_python = python_add_frames(walk, pthread_self());
   uint32_t site = site_of(walk, place.function, thread->nesting);
   log_unlock(&lock);
-  if (walk->truncated && walk->depth == DEEPEST_STACK && !walk->has_passed_signal) end = cut_end;
+  if (is_cut && !has_python) end = cut_end; /* Python's witnesses are off the stack, and cannot be shifted */
   if (walk->proven && walk->witness_count >= end.checked) remember(&thread->memos, place, end, site, walk);
   return site;
 }

@@ -5,6 +5,8 @@
  * leads to the memo that goes on from it. Witnesses are always checked in order and only until one fails,
  * so no word is read that a walk would not read as well.
  *
+ * The witnesses of Python frames follow the native ones, so no other program pays for them.
+ *
  * A stack that is cut at the depth limit looks alike at every further level of a recursion, only lower in memory.
  * Such stacks have a tree of their own, whose memos are shifted to the caller's stack pointer. */
 #pragma once

@@ -13,7 +13,7 @@ bool object_at(uintptr_t address, struct object *object) {
   struct dl_find_object found;
   if (_dl_find_object((void *)address, &found) != 0) return false;
   *object = (struct object){(uintptr_t)found.dlfo_map_start, found.dlfo_link_map->l_addr, found.dlfo_link_map->l_name,
-                            found.dlfo_eh_frame};
+                            found.dlfo_eh_frame, found.dlfo_link_map->l_ld};
   return true;
 }
 
@@ -43,11 +43,12 @@ bool object_at(uintptr_t address, struct object *object) {
 
 static int list_object(struct dl_phdr_info *info, size_t size, void *unloads) {
   (void)size;
-  struct object object = {UINTPTR_MAX, info->dlpi_addr, info->dlpi_name, NULL};
+  struct object object = {UINTPTR_MAX, info->dlpi_addr, info->dlpi_name, NULL, NULL};
   uintptr_t end = 0;
   for (const ElfW(Phdr) *part = info->dlpi_phdr; part < info->dlpi_phdr + info->dlpi_phnum; part++) {
     uintptr_t start = info->dlpi_addr + part->p_vaddr;
     if (part->p_type == PT_GNU_EH_FRAME) object.frame_index = (const uint8_t *)start;
+    if (part->p_type == PT_DYNAMIC) object.dynamic = (void *)start;
     if (part->p_type != PT_LOAD) continue;
     if (start < object.start) object.start = start;
     if (start + part->p_memsz > end) end = start + part->p_memsz;

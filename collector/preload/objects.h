@@ -8,6 +8,7 @@ struct object {
   uintptr_t bias;  /* what loading added to its ELF addresses */
   const char *name; /* empty for the executable */
   const uint8_t *frame_index; /* .eh_frame_hdr, or NULL */
+  void *dynamic;              /* its dynamic section, or NULL */
 };
 
 void objects_start(void);

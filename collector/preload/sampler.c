@@ -14,6 +14,7 @@
 #include "frames.h"
 #include "next.h"
 #include "pause.h"
+#include "python.h"
 #include "signal_mask.h"
 #include "system.h"
 
@@ -56,6 +57,7 @@ static bool record_sample(struct thread *thread, uint64_t cpu_ns, const ucontext
   if (!site || needs_chunk) {
     struct log_lock lock;
     if (!log_lock_unless_stuck(&lock)) return false;
+    if (!site) python_add_frames(&thread->sample_walk, pthread_self());
     if (!site) frame = frame_of(&thread->sample_walk);
     if (needs_chunk) thread_announce(thread);
     log_unlock(&lock);

@@ -33,11 +33,6 @@ __attribute__((no_sanitize_address)) static bool read_word(const struct walk *wa
   return syscall(SYS_process_vm_readv, getpid(), &to, 1, &from, 1, 0) == sizeof *word;
 }
 
-static void add_witness(struct walk *walk, uintptr_t address, uintptr_t value) {
-  if (walk->witness_count == MOST_WITNESSES) walk->proven = false;
-  else walk->witnesses[walk->witness_count++] = (struct witness){(const uintptr_t *)address, value};
-}
-
 /* Only a register that decides something needs a witness; most saved ones hold the program's data. */
 static bool use_register(struct walk *walk, struct registers *registers, uint64_t number, uintptr_t *value) {
   if (number >= REGISTER_COUNT || registers->origin[number] == ORIGIN_UNDEFINED) return false;

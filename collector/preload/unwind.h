@@ -9,7 +9,7 @@
 #include "cfi.h"
 
 #define DEEPEST_STACK 1024
-#define MOST_WITNESSES (3 * DEEPEST_STACK)
+#define MOST_WITNESSES (8 * DEEPEST_STACK)
 
 struct witness {
   const uintptr_t *slot;
@@ -23,8 +23,8 @@ struct registers {
 };
 
 struct walk {
-  /* The addresses of instructions, innermost first. */
-  uintptr_t frames[DEEPEST_STACK];
+  /* The addresses of instructions, innermost first. There is room for as many Python frames; see python.h. */
+  uintptr_t frames[2 * DEEPEST_STACK];
   size_t depth;
   bool truncated;
   bool has_passed_signal; /* one of the frames was interrupted, and made no call */
@@ -39,6 +39,11 @@ struct walk {
   struct frame_rules rules;
   ucontext_t context;
 };
+
+INLINE void add_witness(struct walk *walk, uintptr_t address, uintptr_t value) {
+  if (walk->witness_count == MOST_WITNESSES) walk->proven = false;
+  else walk->witnesses[walk->witness_count++] = (struct witness){(const uintptr_t *)address, value};
+}
 
 struct stack_bounds {
   uintptr_t low, high;

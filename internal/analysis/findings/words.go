@@ -33,7 +33,8 @@ func newOwnPaths(e *experiment.Experiment) ownPaths {
 		for i := range slices.Backward(leaf) {
 			f := &leaf[i]
 			if _, known := isSystem[f]; !known {
-				isSystem[f] = !f.MPI && (systemObject.MatchString(filepath.Base(f.Object)) || systemFunction.MatchString(f.Function))
+				isSystem[f] = experiment.IsPythonLibrary(f.Object) ||
+					!f.MPI && !f.Python && (systemObject.MatchString(filepath.Base(f.Object)) || systemFunction.MatchString(f.Function))
 			}
 			switch {
 			case isSystem[f]:

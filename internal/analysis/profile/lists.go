@@ -26,7 +26,7 @@ func lineSuffix(frame *experiment.Frame) string {
 // PCName names a frame by the address of its instruction.
 func PCName(frame *experiment.Frame) string {
 	switch {
-	case frame.Object == "":
+	case frame.Object == "" || frame.Python:
 		return LineName(frame)
 	case frame.Inlined:
 		return fmt.Sprintf("%s, inlined at 0x%08x%s", frame.Function, frame.Address, lineSuffix(frame))

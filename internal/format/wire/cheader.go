@@ -31,6 +31,8 @@ func CHeader() string {
 	writeEnum(&c, "NOTE", int(NotePlain), "PLAIN", "SAMPLING")
 	writeEnum(&c, "MARK", int(MarkPause), "PAUSE", "RESUME", "FINALIZED", "RESTARTED")
 	writeEnum(&c, "ADDRESS", AddressTruncated, "TRUNCATED", "UNKNOWN", "UNSAMPLED")
+	writeEnum(&c, "ADDRESS", AddressInterpreter, "INTERPRETER", "PYTHON_CUT")
+	writeEnum(&c, "PYTHON", PythonLineBits, "LINE_BITS")
 	writeEnum(&c, "SKIPPED", int(SkippedSends), "SENDS", "RECEIVES", "COLLECTIVES")
 	writeStruct(&c, reflect.TypeFor[LogHeader](), LogHeaderSize)
 	writeStruct(&c, reflect.TypeFor[PollRun](), 0)

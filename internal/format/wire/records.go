@@ -64,6 +64,8 @@ const (
 	KindWatched
 	KindOpenMP
 
+	KindPythonFunction Kind = 58
+
 	FirstSized Kind = 32
 	KindCall   Kind = 64
 )
@@ -126,6 +128,7 @@ var Records = [KindCall + 1]Record{
 	KindTailCalls:       {"TailCalls", LaneDefinitions, []string{"object", "address", "next_object", "next_address", "function", "calls"}},
 	KindWatched:         {"Watched", LaneDefinitions, nil},
 	KindOpenMP:          {"Openmp", LaneDefinitions, []string{"runtime"}},
+	KindPythonFunction:  {"PythonFunction", LaneDefinitions, []string{"id", "name", "qualified", "file", "first_line"}},
 	KindCall:            {"Call", LaneCalls, []string{"gap", "duration"}},
 }
 

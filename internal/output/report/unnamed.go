@@ -44,7 +44,7 @@ func unnamedObject(r *run.Run, stack experiment.StackID) string {
 	for ; stack != 0; stack = r.Parent(stack) {
 		frame := r.Leaf(stack)[0]
 		switch {
-		case frame.Object == "" || symbolize.IsSystemRuntime(frame.Object):
+		case frame.Object == "" || symbolize.IsSystemRuntime(frame.Object) || experiment.IsPythonLibrary(frame.Object):
 		case strings.HasPrefix(frame.Function, symbolize.Nameless) || strings.HasPrefix(frame.Function, filepath.Base(frame.Object)+"+0x"):
 			return frame.Object
 		default:
