@@ -18,6 +18,8 @@ OPENMPI5    ?= $(CONDA_CACHE)/openmpi5
 MPICH5      ?= $(CONDA_CACHE)/mpich5
 INTEL       ?= $(CONDA_CACHE)/impi
 MVAPICH     ?= $(CONDA_CACHE)/mvapich
+# make test-python PYTHONS=/opt/python3.12
+PYTHONS     ?= $(addprefix $(CONDA_CACHE)/python,3.9 3.10 3.12 3.13 3.13t 3.14)
 CHROMIUM ?= chromium
 
 BIN          := bin
@@ -33,7 +35,7 @@ DEMO_METRICS := i.mpisend:i.mpireceive:i.mpibytessent:i.mpitime
 SANITIZED_TESTS := Sanitizers SendsAndProbes CompletionCalls PersistentRequests WhatIsNoMessage ElusiveRequests \
 	CollectivesAreCalls Coverage RandomProgramsOnRealMPI CrossThreads Stacks SameAddress InsideShows UCXShows \
 	VariablesFollow VariablesShow OwnUseOfVariables DrainedCommunicators SpanAPause \
-	PollsFold FortranSpecial FastSampling ErrorHandler
+	PollsFold FortranSpecial FastSampling ErrorHandler PythonStacks
 
 # Where each shell looks for the completions of the command that % stands for.
 BASH_COMPLETION := bash-completion/completions/%
@@ -42,7 +44,7 @@ FISH_COMPLETION := fish/vendor_completions.d/%.fish
 MAN_PAGE        := man/man1/%.1
 GENERATED       := $(foreach place,$(BASH_COMPLETION) $(ZSH_COMPLETION) $(FISH_COMPLETION) $(MAN_PAGE),$(COMMANDS:%=$(place)))
 
-.PHONY: build commands share install uninstall dist demo picture test test-conda test-sanitizers lint bench clean
+.PHONY: build commands share install uninstall dist demo picture test test-conda test-python test-sanitizers lint bench clean
 
 build: commands
 	CGO_ENABLED=0 $(GO) build -o $(BIN)/examples/ ./examples/...
@@ -113,6 +115,9 @@ test-conda: $(OPENMPI5)/bin/mpicc $(MPICH5)/bin/mpicc $(INTEL)/bin/mpirun $(MVAP
 	@WAITALL_TEST_INTEL=$(abspath $(INTEL)) WAITALL_TEST_MVAPICH=$(abspath $(MVAPICH)) \
 		WAITALL_TEST_MPI=$(abspath $(OPENMPI5)):$(abspath $(MPICH5)) $(MAKE) --no-print-directory test PACKAGES=./e2e
 
+test-python: $(PYTHONS:%=%/bin/python3)
+	@WAITALL_TEST_PYTHON=$$(echo $(abspath $(PYTHONS)) | tr ' ' :) $(MAKE) --no-print-directory test PACKAGES=./e2e TESTFLAGS='-run Python'
+
 test-sanitizers:
 	@WAITALL_TEST_SANITIZE=1 $(MAKE) --no-print-directory test PACKAGES=./e2e \
 		TESTFLAGS="-run '$$(echo $(SANITIZED_TESTS) | tr ' ' '|')'"
@@ -121,6 +126,10 @@ CONDA_CREATE := micromamba create --yes --override-channels --channel conda-forg
 
 $(CONDA_CACHE)/%5/bin/mpicc:
 	$(CONDA_CREATE) $(CONDA_CACHE)/$*5 '$*=5' gfortran
+
+# A final t asks for the free-threaded build.
+$(CONDA_CACHE)/python%/bin/python3:
+	$(CONDA_CREATE) $(CONDA_CACHE)/python$* python=$(*:t=) $(if $(filter %t,$*),python-freethreading)
 
 $(CONDA_CACHE)/impi/bin/mpirun:
 	$(CONDA_CREATE) $(CONDA_CACHE)/impi impi_rt

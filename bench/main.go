@@ -21,6 +21,7 @@ type benchmark struct {
 var benchmarks = []benchmark{
 	{"callcost", "time and bytes that recording adds to an MPI call, beside EZTrace", callCost},
 	{"shapes", "time added to a call by deep stacks, many stacks and threads, beside the simple case", shapes},
+	{"python", "time that recording adds to a call through mpi4py", pythonCallCost},
 	{"lammps", "wall time that recording and sealing add to LAMMPS", lammps},
 	{"hpcc", "wall time that recording adds to HPC Challenge, beside EZTrace", hpcc},
 	{"simulator", "memory and speed of the simulated runtime, beside Open MPI", simulator},
