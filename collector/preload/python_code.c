@@ -6,8 +6,6 @@
 
 #define LONGEST_TEXT 1024 /* in characters */
 #define LONGEST_LINE_TABLE (1 << 24)
-/* Code of one name, file and first line is told apart by its line table's size and so many of its bytes. */
-#define TELLING_BYTES 24
 
 /* A direct-mapped cache: a function that falls out of it is merely defined again. */
 static struct {
@@ -19,10 +17,6 @@ static uint32_t last_id;
 void python_functions_forget(void) {
   if (last_id) memset(defined, 0, sizeof defined);
   last_id = 0;
-}
-
-static void witness_bytes(struct python_reader *reader, uintptr_t start, size_t size) {
-  for (size_t at = 0; at < size; at += 8) python_witness(reader, start + at, 8);
 }
 
 static char *put_utf8(char *at, uint32_t character) {
@@ -37,17 +31,15 @@ static char *put_utf8(char *at, uint32_t character) {
   return at;
 }
 
-/* Reads the string that a field points to. Its hash, if Python has worked that out, vouches for it in one word. */
-static void read_text(struct python_reader *reader, uintptr_t field, char text[4 * LONGEST_TEXT + 1]) {
-  uintptr_t string = python_witness(reader, field, 8);
-  bool has_hash = python_witness(reader, string + PYTHON_STRING_HASH, 8) != UINT64_MAX;
-  uint64_t (*read)(struct python_reader *, uintptr_t, size_t) = has_hash ? python_read : python_witness;
-  uint64_t state = read(reader, string + PYTHON_STRING_STATE, 1), length = read(reader, string + PYTHON_LENGTH, 8);
+/* An interned string's hash vouches for it in one word. Another's characters do, up to the zero that ends them. */
+static void read_text(struct python_reader *reader, uintptr_t string, char text[4 * LONGEST_TEXT + 1]) {
+  uint64_t state = python_witness(reader, string + PYTHON_STRING_STATE, 1), length = python_read(reader, string + PYTHON_LENGTH, 8);
   size_t width = state >> PYTHON_STATE_WIDTH_SHIFT & 7;
   reader->failed |= !(state & PYTHON_STATE_COMPACT) || (width != 1 && width != 2 && width != 4);
   if (length > LONGEST_TEXT) length = LONGEST_TEXT;
   uintptr_t data = string + (state & PYTHON_STATE_ASCII ? reader->layout->ascii_data : reader->layout->compact_data);
-  if (!has_hash) witness_bytes(reader, data, length * width);
+  if (state & PYTHON_STATE_INTERNED) python_witness(reader, string + PYTHON_STRING_HASH, 8);
+  else for (size_t at = 0; at <= length * width; at += 8) python_witness(reader, data + at, 8);
   for (size_t i = 0; i < length && !reader->failed; i++) text = put_utf8(text, (uint32_t)python_read(reader, data + i * width, width));
   *text = 0;
 }
@@ -55,12 +47,14 @@ static void read_text(struct python_reader *reader, uintptr_t field, char text[4
 uint32_t python_function(struct python_reader *reader, uintptr_t code) {
   static char name[4 * LONGEST_TEXT + 1], file[4 * LONGEST_TEXT + 1];
   const struct python_layout *layout = reader->layout;
-  read_text(reader, code + layout->name, name);
-  read_text(reader, code + layout->file, file);
+  read_text(reader, python_witness(reader, code + layout->name, 8), name);
+  uintptr_t file_string = python_witness(reader, code + layout->file, 8);
+  if (file_string != reader->last_file) read_text(reader, file_string, file);
+  reader->last_file = file_string;
   uint64_t first_line = python_witness(reader, code + layout->first_line, 4);
+  /* Code of one name, file and first line is told apart by its line table's size and start. */
   uintptr_t table = python_witness(reader, code + layout->line_table, 8);
-  uint64_t size = python_witness(reader, table + PYTHON_LENGTH, 8);
-  witness_bytes(reader, table + PYTHON_BYTES_DATA, size < TELLING_BYTES ? size : TELLING_BYTES);
+  if (python_witness(reader, table + PYTHON_LENGTH, 8)) python_witness(reader, table + PYTHON_BYTES_DATA, 8);
   if (reader->failed) return 0;
 
   uint64_t key = hash_mix(hash_mix(hash_text(name), first_line), hash_text(file));

@@ -12,6 +12,7 @@ struct python_reader {
   const struct python_layout *layout;
   struct walk *walk; /* takes the witnesses */
   pid_t process;
+  uintptr_t last_file; /* the string read last as a file's name */
   bool failed; /* something was unreadable, and gave zeros, or made no sense */
 };
 

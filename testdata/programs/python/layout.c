@@ -20,7 +20,8 @@ int main(void) {
   SAME(PYTHON_LENGTH, offsetof(PyASCIIObject, length));
   SAME(PYTHON_BYTES_DATA, offsetof(PyBytesObject, ob_sval));
   SAME(PYTHON_STRING_HASH, offsetof(PyASCIIObject, hash));
-  static PyASCIIObject wide = {.state.kind = 1}, compact = {.state.compact = 1}, ascii = {.state.ascii = 1};
+  static PyASCIIObject interned = {.state.interned = 3}, wide = {.state.kind = 1}, compact = {.state.compact = 1}, ascii = {.state.ascii = 1};
+  SAME(PYTHON_STATE_INTERNED, ((uint8_t *)&interned)[PYTHON_STRING_STATE]);
   SAME(1 << PYTHON_STATE_WIDTH_SHIFT, ((uint8_t *)&wide)[PYTHON_STRING_STATE]);
   SAME(PYTHON_STATE_COMPACT, ((uint8_t *)&compact)[PYTHON_STRING_STATE]);
   SAME(PYTHON_STATE_ASCII, ((uint8_t *)&ascii)[PYTHON_STRING_STATE]);
