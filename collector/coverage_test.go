@@ -21,7 +21,7 @@ var leftOut = map[string]string{
 		File_get_(amode|atomicity|byte_offset|group|position|type_extent|view) Session_get_(nth_pset|num_psets|pset_info)
 		Initialized Finalized Is_thread_main Query_thread Wtime Wtick Abi_.*
 		Get_(version|library_version|processor_name|hw_resource_info)`,
-	"they keep names, attributes and error handlers": `(Comm|Win)_(get|set)_name .*_(attr|keyval|errhandler) Attr_.* Keyval_.*
+	"they keep names, attributes and error handlers": `(Comm|Win)_get_name .*_(attr|keyval|errhandler) Attr_.* Keyval_.*
 		Errhandler_.* Error_(class|string) (Add|Remove)_error_.*`,
 	"they convert handles":                    `.*_(c2f|f2c|toint|fromint)`,
 	"they talk to the launcher, not to ranks": `(Open|Close)_port (Publish|Unpublish|Lookup)_name`,

@@ -8,7 +8,7 @@ import (
 	"github.com/waitall/waitall/internal/format/wire"
 )
 
-// Comm is a communicator. The caller must not change its lists.
+// Comm is a communicator, or something that is like a duplicate of one. The caller must not change its lists.
 type Comm struct {
 	// Job indexes Experiment.Jobs.
 	Job int
@@ -19,7 +19,25 @@ type Comm struct {
 	// Remote is the other group of an intercommunicator. Both sides share one CommID, so a
 	// given rank may be in either list.
 	Remote []Rank
+	// Kind, Name and Creator are zero in format 1.
+	Kind CommKind
+	// Name is a file's as it was opened, or else the last that the program set. Where ranks differ, it is the lowest's.
+	Name string
+	// Creator is the stack of the call that made it, on the lowest rank that recorded that. It is zero for a predefined one.
+	Creator StackID
 }
+
+// CommKind says what a Comm stands for.
+type CommKind uint8
+
+// The kinds of Comm.
+const (
+	Communicator CommKind = iota
+	Window
+	File
+	// PersistentCollective is the series of starts of one such request.
+	PersistentCollective
+)
 
 // CommCount returns a bound on communicators: every CommID, zero included, is less than it.
 func (e *Experiment) CommCount() int { return len(e.comms.shapeOf) }
@@ -27,7 +45,7 @@ func (e *Experiment) CommCount() int { return len(e.comms.shapeOf) }
 // Comm describes a communicator. That of zero has no members.
 func (e *Experiment) Comm(id CommID) Comm {
 	shape := e.comms.shapes[e.comms.shapeOf[id]]
-	return Comm{shape.job, shape.world, e.comms.groups[shape.members], e.comms.groups[shape.remote]}
+	return Comm{shape.job, shape.world, e.comms.groups[shape.members], e.comms.groups[shape.remote], shape.kind, shape.name, shape.creator}
 }
 
 // commSet holds an experiment's communicators. A program may make millions, but of few shapes.
@@ -44,6 +62,9 @@ type commShape struct {
 	job             int
 	world           bool
 	members, remote groupID
+	kind            CommKind
+	creator         StackID
+	name            string
 }
 
 // localComm is a communicator as one process sees it: peers are the ranks that it can name.
@@ -61,6 +82,8 @@ type groupKey struct {
 type commRecord struct {
 	key           uint64
 	local, remote []byte
+	kind          CommKind
+	creator       StackID
 }
 
 // commInterner gives a communicator one CommID, and expands each distinct group once.
@@ -96,10 +119,15 @@ func (c *commInterner) add(l *logFile, job int, to *source) map[CommID][]Rank {
 	// One reading finds the few communicators that take several records, so that the next need hold no others.
 	seen, long := make([]bool, len(c.local)), map[uint64]*commRecord{}
 	var neighbours []neighboursRecord
+	names := map[uint64]string{}
 	l.rereadDefinitions(func(kind wire.Kind, r *fieldReader) {
 		switch kind {
 		case wire.KindNeighbours:
 			set(r, &neighbours, append(neighbours, neighboursRecord{r.number(), string(r.list())}))
+		case wire.KindName:
+			if id, name := r.number(), r.string(); !r.bad {
+				names[id] = name
+			}
 		case wire.KindComm:
 			if id := r.number(); id < uint64(len(seen)) && !seen[id] {
 				seen[id] = true
@@ -113,21 +141,25 @@ func (c *commInterner) add(l *logFile, job int, to *source) map[CommID][]Rank {
 		if kind != wire.KindComm {
 			return
 		}
-		id, record := r.number(), commRecord{r.number(), r.list(), r.list()}
+		id, record := r.number(), commRecord{key: r.number(), local: r.list(), remote: r.list()}
+		if len(r.data) > 0 {
+			kind, site := r.number(), r.number()
+			record.kind, record.creator, r.bad = CommKind(kind), to.site(site), r.bad || kind > uint64(PersistentCollective)
+		}
 		if whole := long[id]; whole != nil && !r.bad {
-			*whole = commRecord{record.key, append(whole.local, record.local...), append(whole.remote, record.remote...)}
+			*whole = commRecord{record.key, append(whole.local, record.local...), append(whole.remote, record.remote...), record.kind, record.creator}
 		} else if !r.bad {
-			c.define(l, id, record)
+			c.define(l, id, record, names[id])
 		}
 	})
 	for _, id := range slices.Sorted(maps.Keys(long)) {
-		c.define(l, id, *long[id])
+		c.define(l, id, *long[id], names[id])
 	}
 	to.comms, to.peers = newIDTable(c.local, c.patterns), newIDTable(c.peers, c.patterns)
 	return neighboursOf(neighbours, to)
 }
 
-func (c *commInterner) define(l *logFile, id uint64, record commRecord) {
+func (c *commInterner) define(l *logFile, id uint64, record commRecord, name string) {
 	size := c.jobs[c.job].Size
 	members, localOK := c.group(record.local, size)
 	remote, remoteOK := c.group(record.remote, size)
@@ -136,13 +168,17 @@ func (c *commInterner) define(l *logFile, id uint64, record commRecord) {
 		return
 	}
 	comm := c.ids[record.key]
+	shape := c.shapes[c.shapeOf[comm]]
 	if comm == 0 {
-		shape := commShape{c.job, record.key == wire.WorldKey, members, remote}
+		comm, shape = CommID(len(c.shapeOf)), commShape{job: c.job, world: record.key == wire.WorldKey, members: members, remote: remote, kind: record.kind}
+		c.ids[record.key], c.shapeOf = comm, append(c.shapeOf, 0)
+	}
+	shape.name, shape.creator = cmp.Or(shape.name, name), cmp.Or(shape.creator, record.creator)
+	if c.shapeOf[comm] == 0 || shape != c.shapes[c.shapeOf[comm]] {
 		if c.shapeIDs[shape] == 0 {
 			c.shapeIDs[shape], c.shapes = uint32(len(c.shapes)), append(c.shapes, shape)
 		}
-		comm = CommID(len(c.shapeOf))
-		c.ids[record.key], c.shapeOf = comm, append(c.shapeOf, c.shapeIDs[shape])
+		c.shapeOf[comm] = c.shapeIDs[shape]
 	}
 	c.local[id], c.peers[id] = comm, cmp.Or(remote, members)
 }

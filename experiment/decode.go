@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/waitall/waitall/internal/format/wire"
@@ -182,11 +183,17 @@ var opKinds = [wire.FirstSized]OpKind{
 	wire.KindBuffered: OpBuffered, wire.KindPartitioned: OpPartitioned, wire.KindReady: OpReady,
 }
 
+var accessKinds = [...]OpKind{OpPut, OpGet, OpWrite, OpRead, OpUse}
+
 // addOperation adds a record to the call being read, and reports whether its fields make sense.
 func (c *Cursor) addOperation(kind wire.Kind, f *recordFields) bool {
 	if kind == wire.KindForeign {
 		c.foreign = requestID(f[0], f[1])
 		return f[0] < maxThreads && f[1] < 1<<requestBits
+	}
+	if kind == wire.KindPayload {
+		c.setPayload(int64(f[0]))
+		return true
 	}
 	c.ops = append(c.ops, Op{})
 	op := &c.ops[len(c.ops)-1]
@@ -220,6 +227,16 @@ func (c *Cursor) addOperation(kind wire.Kind, f *recordFields) bool {
 			return false
 		}
 		op.Kind, bytes = OpPut+OpKind(f[0]), f[1]
+	case wire.KindAccess:
+		if f[0] >= uint64(len(accessKinds)) {
+			return false
+		}
+		op.Kind, comm, peer, bytes = accessKinds[f[0]], f[1], f[2], f[3]
+	case wire.KindSignal:
+		if f[0] > uint64(wire.SignalPeek) {
+			return false
+		}
+		op.Kind, comm, peer, tag = OpSignal+OpKind(f[0]), f[1], f[2], f[3]
 	case wire.KindSkipped:
 		if f[0] > uint64(OpSkippedCollectives-OpSkippedSends) {
 			return false
@@ -251,7 +268,7 @@ func (c *Cursor) addOperation(kind wire.Kind, f *recordFields) bool {
 	if comm != 0 {
 		local := c.source.comm(comm)
 		// Some libraries accept a peer that the communicator lacks.
-		if peer > uint64(len(local.peers)) && (op.Kind == OpSend || op.Kind == OpPost) {
+		if peer > uint64(len(local.peers)) && (op.Kind == OpSend || op.Kind == OpPost || kind == wire.KindAccess) {
 			peer = 0
 		}
 		if local.id == 0 || peer > uint64(len(local.peers)) {
@@ -263,6 +280,16 @@ func (c *Cursor) addOperation(kind wire.Kind, f *recordFields) bool {
 		}
 	}
 	return tag <= math.MaxInt32+1 && (op.Kind != OpCollective || c.setPattern(op, f[1]))
+}
+
+// setPayload gives the call's latest collective its payload. Damage may have taken that collective.
+func (c *Cursor) setPayload(bytes int64) {
+	for i := range slices.Backward(c.ops) {
+		if c.ops[i].Kind == OpCollective {
+			c.ops[i].Count = bytes
+			break
+		}
+	}
 }
 
 func requestID(thread, number uint64) RequestID { return RequestID(thread<<requestBits | number) }

@@ -82,11 +82,11 @@ const (
 	OpInnerSend
 	// OpInnerReceive is a message received likewise.
 	OpInnerReceive
-	// OpPut is data that a one-sided call sent.
+	// OpPut is data that a one-sided call sent to Peer, in the window Comm. Format 1 has neither.
 	OpPut
 	// OpGet is data that a one-sided call fetched.
 	OpGet
-	// OpWrite is data written to a file.
+	// OpWrite is data written to the file Comm, which format 1 lacks.
 	OpWrite
 	// OpRead is data read from a file.
 	OpRead
@@ -118,6 +118,22 @@ const (
 	OpOMPWork
 	// OpOMPWait says that it is of that team, and waiting in the runtime.
 	OpOMPWait
+	// OpUse says that the call works on the file Comm, or completes a request that does.
+	OpUse
+	// OpSignal tells Peer of a step in an epoch of the window Comm. Tag is TagPosted or TagCompleted. It is no message.
+	OpSignal
+	// OpTakeSignal needs Peer's next such signal, and uses it up.
+	OpTakeSignal
+	// OpPeekSignal may have needed that signal, and leaves it.
+	OpPeekSignal
+)
+
+// The tags of signals.
+const (
+	// TagPosted goes from a target's MPI_Win_post to the calls of an origin's access epoch.
+	TagPosted = iota
+	// TagCompleted goes from an origin's MPI_Win_complete to the call that ends a target's exposure epoch.
+	TagCompleted
 )
 
 // Pattern says which ranks a member of a collective needs before it can finish.
@@ -147,8 +163,16 @@ type Op struct {
 	Request  RequestID
 	// Time is when a message inside a collective was seen.
 	Time time.Duration
-	// Count is how many operations were skipped.
+	// Count is how many operations were skipped, unless the kind says otherwise.
 	Count int64
 	// Value is what a variable read; an array of values is summed.
 	Value float64
+}
+
+// Payload returns the bytes that the rank gives to an OpCollective. It holds from format 2 on; see Process.Format.
+func (op *Op) Payload() int64 {
+	if op.Pattern == RootToAll {
+		return op.Count
+	}
+	return op.Bytes
 }

@@ -95,6 +95,8 @@ type Process struct {
 	Variables map[VariableID]Variable
 	// Inside is nil if the process said nothing of its view, which on a real MPI means that it has none.
 	Inside *Inside
+	// Format is the version in which its log was recorded.
+	Format int
 	// Watched is set if its samples tell the time for which their threads had no core.
 	Watched bool
 	// OpenMP names the runtime with which it opened a parallel region, or is empty.

@@ -22,8 +22,10 @@ var (
 		OpSkippedSends: "skipped-sends", OpSkippedReceives: "skipped-receives", OpSkippedCollectives: "skipped-collectives",
 		OpReading: "reading", OpInactive: "inactive", OpBuffered: "buffered", OpPartitioned: "partitioned", OpReady: "ready",
 		OpSleep: "sleep", OpWaitCPU: "waitcpu", OpOMPWork: "ompwork", OpOMPWait: "ompwait",
+		OpUse: "use", OpSignal: "signal", OpTakeSignal: "take-signal", OpPeekSignal: "peek-signal",
 	}
-	patternNames = [...]string{
+	commKindNames = [...]string{Window: "window", File: "file", PersistentCollective: "persistent"}
+	patternNames  = [...]string{
 		AllToAll: "all-to-all", RootToAll: "root-to-all", AllToRoot: "all-to-root",
 		Prefix: "prefix", Neighbours: "neighbours", Bystander: "bystander",
 	}
@@ -101,6 +103,12 @@ func (t *textWriter) job(index int) {
 		if len(comm.Remote) > 0 {
 			t.printf(" remote=%s", rankList(comm.Remote))
 		}
+		if comm.Kind != Communicator {
+			t.printf(" kind=%s", commKindNames[comm.Kind])
+		}
+		if comm.Name != "" {
+			t.printf(" name=%s", quoted(comm.Name))
+		}
 		t.endLine()
 	}
 }
@@ -150,7 +158,7 @@ func (t *textWriter) operation(op Op) {
 	case OpSend, OpReceive:
 		t.comm(op.Comm)
 		t.printf(" peer=%s tag=%s bytes=%d", orAny(int32(op.Peer)), orAny(op.Tag), op.Bytes)
-	case OpPost, OpMatch, OpProbe, OpFailed:
+	case OpPost, OpMatch, OpProbe, OpFailed, OpSignal, OpTakeSignal, OpPeekSignal:
 		t.comm(op.Comm)
 		t.printf(" peer=%s tag=%s", orAny(int32(op.Peer)), orAny(op.Tag))
 	case OpCollective:
@@ -159,11 +167,19 @@ func (t *textWriter) operation(op Op) {
 		if op.Peer != NoRank {
 			t.printf(" root=%d", op.Peer)
 		}
-		t.printf(" bytes=%d", op.Bytes)
+		if t.printf(" bytes=%d", op.Bytes); op.Count != 0 {
+			t.printf(" payload=%d", op.Count)
+		}
 	case OpInnerSend, OpInnerReceive:
 		t.comm(op.Comm)
 		t.printf(" peer=%s bytes=%d at=%s", orAny(int32(op.Peer)), op.Bytes, seconds(op.Time))
 	case OpPut, OpGet, OpWrite, OpRead:
+		if op.Comm != 0 {
+			t.comm(op.Comm)
+		}
+		if op.Peer != NoRank {
+			t.printf(" peer=%d", op.Peer)
+		}
 		t.printf(" bytes=%d", op.Bytes)
 	case OpSkippedSends, OpSkippedReceives, OpSkippedCollectives:
 		t.comm(op.Comm)
@@ -171,6 +187,8 @@ func (t *textWriter) operation(op Op) {
 	case OpReading:
 		t.comm(op.Comm)
 		t.printf(" variable=%d value=%v", op.Variable, op.Value)
+	case OpUse:
+		t.comm(op.Comm)
 	case OpInactive:
 		t.printf(" variable=%d", op.Variable)
 	case OpPartitioned:

@@ -42,6 +42,7 @@ const (
 	OMPWork
 	OMPWait
 	OMPDelay
+	MPIPayload
 	count
 )
 
@@ -121,6 +122,8 @@ var definitions = [count]struct {
 		"OpenMP threads' time waiting in the runtime, spinning or asleep"},
 	OMPDelay: {"ompdelay", nil, Seconds, "OpenMP Delay",
 		"That waiting, charged to what the team's other threads ran meanwhile"},
+	MPIPayload: {"mpipayload", nil, Bytes, "Payload",
+		"Bytes that ranks give to collective calls, by their arguments"},
 }
 
 // String returns the metric's keyword, such as "mpisend".

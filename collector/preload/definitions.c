@@ -179,7 +179,7 @@ static void define_runs(struct rank_list *list) {
   }
 }
 
-uint32_t waitall_define_comm(uint64_t key, struct rank_list local, struct rank_list remote) {
+uint32_t waitall_define_comm(uint64_t key, struct rank_list local, struct rank_list remote, uint8_t kind, uint32_t site) {
   static uint32_t last_id;
   struct log_lock lock;
   log_lock(&lock);
@@ -190,10 +190,22 @@ uint32_t waitall_define_comm(uint64_t key, struct rank_list local, struct rank_l
     define_number(key);
     define_runs(&local);
     define_runs(&remote);
+    define_number(kind);
+    define_number(site);
     define_end();
   } while (local.count > 0 || remote.count > 0);
   log_unlock(&lock);
   return id;
+}
+
+void waitall_define_name(uint32_t comm, const char *name) {
+  struct log_lock lock;
+  log_lock(&lock);
+  define_begin(WIRE_NAME);
+  define_number(comm);
+  define_text(name);
+  define_end();
+  log_unlock(&lock);
 }
 
 void waitall_define_neighbours(uint32_t comm, const int *sources, int count) {

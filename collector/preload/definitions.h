@@ -46,8 +46,10 @@ struct rank_list {
 /* Negative sources, which stand for MPI_PROC_NULL, are left out. */
 EXPORTED void waitall_define_neighbours(uint32_t comm, const int *sources, int count);
 
-/* Returns the communicator's number in this log. */
-EXPORTED uint32_t waitall_define_comm(uint64_t key, struct rank_list local, struct rank_list remote);
+/* Returns the communicator's number in this log. The site is that of the call that created it, or 0. */
+EXPORTED uint32_t waitall_define_comm(uint64_t key, struct rank_list local, struct rank_list remote, uint8_t kind, uint32_t site);
+/* Names a communicator, window or file. The last name counts. */
+EXPORTED void waitall_define_name(uint32_t comm, const char *name);
 
 /* Returns the performance variable's number in this log. The index is the library's own. */
 EXPORTED uint32_t waitall_define_variable(int index, const char *name, const char *class, const char *description);

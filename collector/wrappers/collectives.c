@@ -41,7 +41,7 @@ static const struct neighbours *neighbours_of(struct comm *comm) {
 
 /* Ranks may start persistent collectives in different orders, so each is a series of its own. */
 static uint32_t identity(struct comm *comm, enum manner manner, uint32_t pattern) {
-  uint32_t id = manner == PERSISTENT ? comm_child_id(comm) : comm->id;
+  uint32_t id = manner == PERSISTENT ? comm_child_id(comm, WIRE_COMM_PERSISTENT) : comm->id;
   if (pattern == WIRE_PATTERN_NEIGHBOURS && (manner == PERSISTENT || !comm->has_neighbours_defined)) {
     const struct neighbours *neighbours = neighbours_of(comm);
     waitall_define_neighbours(id, neighbours->ranks, neighbours->in);
@@ -68,6 +68,11 @@ void note_collective(struct thread *thread, enum manner manner, uint32_t pattern
   if (!inner_is_on) return;
   if (manner == PERSISTENT) inner_incomplete("the messages of persistent collectives are not followed");
   else inner_claim(thread, bytes > 0 && pattern != WIRE_PATTERN_NEIGHBOURS && pattern != WIRE_PATTERN_BYSTANDER, request);
+}
+
+void note_payload(struct thread *thread, enum manner manner, uint64_t bytes, const MPI_Request *request) {
+  if (manner == PERSISTENT) keep_payload(*request, bytes);
+  else write_payload(thread, bytes);
 }
 
 int destination_count(struct comm *comm) {

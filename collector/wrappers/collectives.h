@@ -11,6 +11,11 @@
 void note_collective(struct thread *thread, enum manner manner, uint32_t pattern, int root, uint64_t bytes,
                      const MPI_Request *request);
 
+/* Follows note_collective on a root that sends, with all that it gives. */
+void note_payload(struct thread *thread, enum manner manner, uint64_t bytes, const MPI_Request *request);
+
+INLINE bool is_root(const struct comm *comm, int root) { return comm && root == (comm->is_inter ? MPI_ROOT : comm->rank); }
+
 /* On an intercommunicator, the root's group holds no share of the data, and its arguments mean nothing. */
 INLINE bool has_share(const struct comm *comm, int root) { return !comm->is_inter || root >= 0 || root == NO_ROOT; }
 

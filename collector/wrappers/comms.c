@@ -6,6 +6,7 @@
 
 #include "clock.h"
 #include "memory.h"
+#include "thread.h"
 #include "world.h"
 
 #define WORLD_KEY 1
@@ -74,9 +75,11 @@ static struct comm *describe(MPI_Comm handle) {
   return comm;
 }
 
-static struct comm *define(struct comm *comm, MPI_Comm handle, uint64_t key) {
+static uint32_t current_site(void) { return waitall_self ? waitall_self->site : 0; }
+
+static struct comm *define(struct comm *comm, MPI_Comm handle, uint64_t key, uint32_t creator) {
   comm->key = key;
-  comm->id = waitall_define_comm(key, comm->local, comm->remote);
+  comm->id = waitall_define_comm(key, comm->local, comm->remote, WIRE_COMM_PLAIN, creator);
   comm->entry = (struct entry){.handle = (uintptr_t)handle, .created = clock_ticks()};
   handles_add(&comms, &comm->entry);
   return comm;
@@ -86,10 +89,10 @@ void comms_start(int rank, int size) {
   struct comm *comm = allocate(sizeof *comm);
   if (!comm) return;
   *comm = (struct comm){.rank = rank, .size = size, .local = copy_of((struct rank_list){&(struct rank_run){0, 1, size}, 1})};
-  world = define(comm, MPI_COMM_WORLD, WORLD_KEY);
+  world = define(comm, MPI_COMM_WORLD, WORLD_KEY, 0);
 }
 
-struct comm *comm_discover(MPI_Comm handle, const char *tag) {
+static struct comm *discover(MPI_Comm handle, const char *tag, uint32_t creator) {
   static atomic_flag noted = ATOMIC_FLAG_INIT;
   if (handle == MPI_COMM_NULL) return NULL;
   if (!world || !world_is_open()) {
@@ -99,14 +102,16 @@ struct comm *comm_discover(MPI_Comm handle, const char *tag) {
   struct comm *comm = describe(handle);
   if (!comm) return NULL;
   uint64_t hash = hash_mix(hash_members(comm), hash_text(tag));
-  return define(comm, handle, hash_mix(hash, count_before(hash)));
+  return define(comm, handle, hash_mix(hash, count_before(hash)), creator);
 }
+
+struct comm *comm_discover(MPI_Comm handle, const char *tag) { return discover(handle, tag, current_site()); }
 
 struct comm *comm_find_or_discover(MPI_Comm handle) {
   static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
   pthread_mutex_lock(&lock);
   struct comm *comm = comm_find(handle);
-  if (!comm) comm = comm_discover(handle, "");
+  if (!comm) comm = discover(handle, "", 0);
   pthread_mutex_unlock(&lock);
   return comm;
 }
@@ -117,7 +122,7 @@ struct comm *comm_derive(struct comm *parent, MPI_Comm handle) {
   if (!parent) return NULL;
   uint64_t key = next_child(parent);
   struct comm *comm = handle == MPI_COMM_NULL ? NULL : describe(handle);
-  return comm ? define(comm, handle, hash_mix(key, hash_members(comm))) : NULL;
+  return comm ? define(comm, handle, hash_mix(key, hash_members(comm)), current_site()) : NULL;
 }
 
 void comm_duplicate(struct comm *parent, MPI_Comm handle) {
@@ -129,10 +134,17 @@ void comm_duplicate(struct comm *parent, MPI_Comm handle) {
   comm->has_neighbours_defined = false;
   comm->local = copy_of(parent->local);
   comm->remote = copy_of(parent->remote);
-  define(comm, handle, next_child(parent));
+  define(comm, handle, next_child(parent), current_site());
 }
 
-uint32_t comm_child_id(struct comm *comm) { return waitall_define_comm(next_child(comm), comm->local, comm->remote); }
+uint32_t comm_child_id(struct comm *comm, uint8_t kind) {
+  return waitall_define_comm(next_child(comm), comm->local, comm->remote, kind, current_site());
+}
+
+void comm_name(MPI_Comm handle, const char *name) {
+  const struct comm *comm = handle == MPI_COMM_SELF ? comm_find_or_discover(handle) : comm_find(handle);
+  if (comm) waitall_define_name(comm->id, name);
+}
 
 void comm_forget(MPI_Comm handle, uint64_t time) {
   struct comm *comm = (struct comm *)handles_take(&comms, (uintptr_t)handle, time);

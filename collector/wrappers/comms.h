@@ -41,6 +41,7 @@ struct comm *comm_derive(struct comm *parent, MPI_Comm handle);
 /* Likewise for a duplicate, which a non-blocking call may not have finished. */
 void comm_duplicate(struct comm *parent, MPI_Comm handle);
 /* Returns a new identity with the same members, for a call that is collective over them. */
-uint32_t comm_child_id(struct comm *comm);
+uint32_t comm_child_id(struct comm *comm, uint8_t kind);
+void comm_name(MPI_Comm handle, const char *name);
 /* Drops a handle that a call begun at this time has freed. */
 void comm_forget(MPI_Comm handle, uint64_t time);

@@ -5,43 +5,35 @@
 
 struct followed {
   struct entry entry;
-  bool is_read;
+  bool is_of_file;
+  uint32_t file;
   uint64_t asked;
   int source, tag;
 };
 
 atomic_size_t followed_count;
-static struct handles by_request, by_file;
+static struct handles by_request;
 
-static struct followed *follow(struct thread *thread, struct handles *table, uintptr_t handle, struct followed value) {
+static struct followed *follow(struct thread *thread, MPI_Request request, struct followed value) {
   struct followed *followed = allocate(sizeof *followed);
   if (!followed) return NULL;
   *followed = value;
-  followed->entry = (struct entry){.handle = handle, .created = thread->call_end};
+  followed->entry = (struct entry){.handle = (uintptr_t)request, .created = thread->call_end};
   followed_count++;
-  handles_add(table, &followed->entry);
+  handles_add(&by_request, &followed->entry);
   return followed;
 }
 
 /* The caller frees the result. */
-static struct followed *take(struct thread *thread, struct handles *table, uintptr_t handle) {
-  struct entry *entry = handles_take(table, handle, thread->call_start);
+static struct followed *take(struct thread *thread, MPI_Request request) {
+  struct entry *entry = handles_take(&by_request, (uintptr_t)request, thread->call_start);
   if (entry) followed_count--;
   return (struct followed *)entry;
 }
 
-void follow_read(struct thread *thread, uint64_t asked, MPI_Request request) {
-  if (asked) follow(thread, &by_request, (uintptr_t)request, (struct followed){.is_read = true, .asked = asked});
-}
-
-void begin_split_read(struct thread *thread, uint64_t asked, MPI_File file) {
-  follow(thread, &by_file, (uintptr_t)file, (struct followed){.is_read = true, .asked = asked});
-}
-
-void end_split_read(struct thread *thread, MPI_File file, const MPI_Status *status) {
-  struct followed *read = take(thread, &by_file, (uintptr_t)file);
-  if (read) note_read(thread, read->asked, status);
-  free(read);
+void follow_file_request(struct thread *thread, uint32_t file, uint64_t asked, MPI_Request request) {
+  if (asked || request != finished_request)
+    follow(thread, request, (struct followed){.is_of_file = true, .file = file, .asked = asked});
 }
 
 /* Handles that are no library's, so that the ordinary completion passes the halves by. */
@@ -70,7 +62,7 @@ void note_exchange(struct thread *thread, struct half send, struct half receive,
   if (!receives) return note_send(thread, IMMEDIATE, send.count, send.type, send.peer, send.tag, comm, &request);
   struct followed asked = {.asked = bytes_of(receive.count, receive.type), .source = receive.peer, .tag = receive.tag};
   if (asked.source == MPI_ANY_SOURCE && peer_count(thread->comm) == 1) asked.source = 0;
-  const struct followed *exchange = follow(thread, &by_request, (uintptr_t)request, asked);
+  const struct followed *exchange = follow(thread, request, asked);
   if (!exchange) return;
   struct operation half = {.kind = WIRE_START_SEND, .comm = thread->comm->id, .peer = plus_one(send.peer), .tag = plus_one(send.tag)};
   if (sends) {
@@ -82,12 +74,13 @@ void note_exchange(struct thread *thread, struct half send, struct half receive,
 }
 
 static void finish(struct thread *thread, const struct followed *followed, const MPI_Status *status, int error) {
-  if (!followed->is_read) {
+  if (!followed->is_of_file) {
     MPI_Status received = exchange_status(followed, status);
     note_completed(thread, send_handle(followed), status, took_place(error) ? MPI_SUCCESS : error);
     note_completed(thread, receive_handle(followed), &received, error);
   } else if (error == MPI_SUCCESS) {
-    note_read(thread, followed->asked, status);
+    note_file_use(thread, followed->file);
+    note_read(thread, followed->file, followed->asked, status);
   }
 }
 
@@ -99,7 +92,7 @@ void finish_followed(struct thread *thread, const struct completion *call, bool 
   for (int i = 0; i < (indices ? *outcount : call->count); i++) {
     int index = indices ? indices[i] : i;
     if (call->after[index] == call->before[index]) continue;
-    struct followed *followed = take(thread, &by_request, (uintptr_t)call->before[index]);
+    struct followed *followed = take(thread, call->before[index]);
     const MPI_Status *status = &call->statuses[has_many ? i : 0];
     if (followed) finish(thread, followed, status, in_status ? status->MPI_ERROR : call->error);
     free(followed);
@@ -107,8 +100,8 @@ void finish_followed(struct thread *thread, const struct completion *call, bool 
 }
 
 void drop_followed(struct thread *thread, MPI_Request request) {
-  struct followed *followed = take(thread, &by_request, (uintptr_t)request);
-  if (followed && !followed->is_read) {
+  struct followed *followed = take(thread, request);
+  if (followed && !followed->is_of_file) {
     note_freed(thread, send_handle(followed));
     note_freed(thread, receive_handle(followed));
   }

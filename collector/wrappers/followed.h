@@ -1,4 +1,4 @@
-/* Operations whose end needs more than an ordinary request keeps: file reads, and the halves of an
+/* Operations whose end needs more than an ordinary request keeps: those on files, and the halves of an
  * MPI_Isendrecv. They are rare, so completing calls look for them only while there are some. */
 #pragma once
 
@@ -9,9 +9,8 @@ extern atomic_size_t followed_count;
 
 INLINE bool any_followed(void) { return UNLIKELY(atomic_load_explicit(&followed_count, memory_order_relaxed)); }
 
-void follow_read(struct thread *thread, uint64_t asked, MPI_Request request);
-void begin_split_read(struct thread *thread, uint64_t asked, MPI_File file);
-void end_split_read(struct thread *thread, MPI_File file, const MPI_Status *status);
+/* A write asks for no bytes. */
+void follow_file_request(struct thread *thread, uint32_t file, uint64_t asked, MPI_Request request);
 
 /* The arguments of one half of an MPI_Isendrecv. */
 struct half {

@@ -26,7 +26,7 @@ void note_buffered_init(struct thread *thread, MPI_Count count, MPI_Datatype typ
   if (!address(thread, &send, dest, tag, comm)) return;
   send.bytes = bytes_of(count, type);
   struct request *made = note_persistent(thread, &send, request);
-  if (made) made->is_buffered = true;
+  if (made) made->has_sequel = true;
 }
 
 void note_partitioned_init(struct thread *thread, uint8_t kind, uint64_t bytes, int peer, int tag, MPI_Comm comm,

@@ -83,9 +83,16 @@ struct request *note_persistent(struct thread *thread, const struct operation *o
   if (!request) return NULL;
   request->is_persistent = true;
   request->partitioned = 0;
-  request->is_buffered = false;
+  request->has_sequel = false;
   handles_add(&requests, &request->entry);
   return request;
+}
+
+void keep_payload(MPI_Request handle, uint64_t bytes) {
+  struct request *request = (struct request *)handles_find(&requests, (uintptr_t)handle, UINT64_MAX);
+  if (!request) return;
+  request->payload = bytes;
+  request->has_sequel = true;
 }
 
 /* Starts a record whose first field is a request. */
@@ -113,13 +120,18 @@ void note_ready(struct thread *thread, const struct request *request) {
   if (thread->site && request->number) thread->calls.at = refer(thread, WIRE_READY, request);
 }
 
+static void write_sequel(struct thread *thread, const struct request *request) {
+  if (request->operation.kind == WIRE_START_COLLECTIVE) write_payload(thread, request->payload);
+  else thread->calls.at = refer(thread, WIRE_BUFFERED, request);
+}
+
 void note_starts(struct thread *thread, int count, const MPI_Request *before, const MPI_Request *after) {
   for (int i = 0; before && i < count; i++) {
     struct request *request = (struct request *)handles_find(&requests, (uintptr_t)before[i], thread->call_start);
     if (!request || !request->is_persistent) continue;
     if (UNLIKELY(request->partitioned)) start_partitioned(thread, request);
     else activate(thread, request);
-    if (UNLIKELY(request->is_buffered) && thread->site) thread->calls.at = refer(thread, WIRE_BUFFERED, request);
+    if (UNLIKELY(request->has_sequel) && thread->site) write_sequel(thread, request);
     if (UNLIKELY(after[i] != before[i])) request_rename(thread, (uintptr_t)before[i], (uintptr_t)after[i]);
   }
 }

@@ -23,9 +23,10 @@ struct request {
   bool is_persistent, is_active, is_cancelling;
   bool is_simple; /* a message whose start is written, and that is neither persistent nor being cancelled */
   struct request *later, *earlier; /* in the list of deferred receives */
-  /* These two are set for persistent requests alone. */
+  /* These are set for persistent requests alone. */
+  uint64_t payload;
   uint32_t partitioned; /* its place in the order of creation, from 1; 0 if it is not partitioned */
-  bool is_buffered;
+  bool has_sequel; /* each start is followed by the record of a buffered send, or of a payload */
 };
 
 /* The handle that the library gives to every send that finished at once; else the null request. */
@@ -40,6 +41,8 @@ void note_whole(struct thread *thread, uint8_t kind, const struct operation *ope
 void note_started(struct thread *thread, const struct operation *operation, uintptr_t handle);
 /* Follows a persistent request, which starts nothing yet. Returns NULL without memory. */
 struct request *note_persistent(struct thread *thread, const struct operation *operation, MPI_Request handle);
+/* Gives a persistent collective the payload to write at each start. */
+void keep_payload(MPI_Request handle, uint64_t bytes);
 /* Takes the handles before and after the call: Open MPI replaces a request that it is still using. */
 void note_starts(struct thread *thread, int count, const MPI_Request *before, const MPI_Request *after);
 /* Called before MPI_Pready, since another thread may then end the request and start it again. The number is 0 for none. */
@@ -59,6 +62,10 @@ INLINE void write_operation(struct thread *thread, uint8_t kind, const struct op
   uint8_t *at = put3(put(call_operation(thread), kind), operation->comm, operation->peer, operation->tag);
   bool has_bytes = kind != WIRE_POST && kind != WIRE_MATCH && kind != WIRE_PROBE;
   thread->calls.at = has_bytes ? put(at, operation->bytes) : at;
+}
+
+INLINE void write_payload(struct thread *thread, uint64_t bytes) {
+  if (thread->site && bytes) thread->calls.at = put(put(call_operation(thread), WIRE_PAYLOAD), bytes);
 }
 
 INLINE bool is_receive(const struct operation *operation) {

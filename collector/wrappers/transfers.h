@@ -3,14 +3,23 @@
 
 #include "requests.h"
 
-enum direction { TRANSFER_PUT, TRANSFER_GET, TRANSFER_WRITE, TRANSFER_READ };
+/* The communicator is the window's or the file's, or 0 if that is unknown. The target is negative for none. */
+INLINE void write_access(struct thread *thread, uint8_t what, uint32_t comm, int target, uint64_t bytes) {
+  if (!thread->site) return;
+  uint8_t *at = put(call_operation(thread), WIRE_ACCESS);
+  thread->calls.at = put(put3(at, what, comm, comm ? plus_one(target) : 0), bytes);
+}
 
-INLINE void note_transfer(struct thread *thread, enum direction direction, uint64_t bytes) {
-  if (thread->site && bytes) thread->calls.at = put(put(put(call_operation(thread), WIRE_TRANSFER), direction), bytes);
+INLINE void note_file_use(struct thread *thread, uint32_t file) {
+  if (file) write_access(thread, WIRE_ACCESS_USE, file, -1, 0);
+}
+
+INLINE void note_written(struct thread *thread, uint32_t file, uint64_t bytes) {
+  if (bytes) write_access(thread, WIRE_ACCESS_WRITE, file, -1, bytes);
 }
 
 /* A library may leave the status of an empty read unfilled. */
-INLINE void note_read(struct thread *thread, uint64_t asked, const MPI_Status *status) {
+INLINE void note_read(struct thread *thread, uint32_t file, uint64_t asked, const MPI_Status *status) {
   uint64_t bytes = asked ? bytes_received(status) : 0;
-  note_transfer(thread, TRANSFER_READ, bytes < asked ? bytes : asked);
+  if (bytes) write_access(thread, WIRE_ACCESS_READ, file, -1, bytes < asked ? bytes : asked);
 }

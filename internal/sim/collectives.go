@@ -21,6 +21,7 @@ func (c *Comm) Bcast(data Buffer, root int) {
 	c.enter("MPI_Bcast", root, Any)
 	c.checkRank("root", root)
 	s := c.newSchedule(RootToAll, root, data)
+	s.give(data, root)
 	s.broadcast(data, root)
 	s.finish()
 }

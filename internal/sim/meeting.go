@@ -84,3 +84,10 @@ func (c *Comm) newVaryingSchedule(pattern Pattern, root int, share Buffer, count
 func (s *schedule) announce(kind OpKind, pattern Pattern, root int, share Buffer) uint64 {
 	return s.observe(Op{Kind: kind, Pattern: pattern, Comm: s.comm.group.id, Peer: root, Bytes: share.bytes()})
 }
+
+// give follows the announcement of a collective in which the root alone sends, with all that it gives.
+func (s *schedule) give(data Buffer, root int) {
+	if s.comm.rank == root {
+		s.observe(Op{Kind: OpPayload, Bytes: data.bytes()})
+	}
+}

@@ -38,6 +38,9 @@ func (s *schedule) detach(pattern Pattern, root int, share Buffer) *Request {
 	r := s.comm.owner
 	s.waiter.alarm.ring, s.observe = s.resume, r.observer.Op
 	number := s.announce(OpStartCollective, pattern, root, share)
+	if pattern == RootToAll {
+		s.give(share, root)
+	}
 	s.observe = func(op Op) uint64 {
 		op.Request = number
 		r.background.unreported = append(r.background.unreported, op)

@@ -29,6 +29,7 @@ const (
 	OpProbe
 	OpCancelled
 	OpFreed
+	OpPayload
 )
 
 // Pattern says whom a member of a collective needs, by its number in docs/internals/format.md.

@@ -35,6 +35,7 @@ func (c *Comm) Scatter(in, out Vector, root int) {
 		all = c.equalBlocks("input", in, out.len())
 	}
 	s := c.newSchedule(RootToAll, root, out)
+	s.give(in, root)
 	s.linearScatter(all, out, root)
 	s.finish()
 }
@@ -48,6 +49,7 @@ func (c *Comm) Scatterv(in Vector, counts []int, out Vector, root int) {
 		all = c.countedBlocks("input", in, counts)
 	}
 	s := c.newVaryingSchedule(RootToAll, root, out, nil)
+	s.give(in, root)
 	s.linearScatter(all, out, root)
 	s.finish()
 }

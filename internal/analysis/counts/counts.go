@@ -22,13 +22,14 @@ const (
 	receives
 	bytesReceived
 	bytesPut // and the other transfers, in the order of their kinds
-	columns  = bytesPut + 4
+	payload  = bytesPut + 4
+	columns  = payload + 1
 )
 
 // Traced are the metrics of Calls.
 var Traced = [columns]metrics.Metric{
 	metrics.MPITime, metrics.MPICalls, metrics.MPIOther, metrics.MPISend, metrics.MPIBytesSent, metrics.MPIReceive, metrics.MPIBytesReceived,
-	metrics.MPIBytesPut, metrics.MPIBytesGet, metrics.MPIBytesWritten, metrics.MPIBytesRead,
+	metrics.MPIBytesPut, metrics.MPIBytesGet, metrics.MPIBytesWritten, metrics.MPIBytesRead, metrics.MPIPayload,
 }
 
 // Calls adds up the kept calls.
@@ -60,6 +61,8 @@ func charge(call *replay.Event, row *[columns]int64) {
 		case op.Kind == experiment.OpReceive:
 			row[receives]++
 			row[bytesReceived] += op.Bytes
+		case op.Kind == experiment.OpCollective:
+			row[payload] += op.Payload()
 		case op.Kind >= experiment.OpPut && op.Kind <= experiment.OpRead:
 			row[bytesPut+op.Kind-experiment.OpPut] += op.Bytes
 		}

@@ -23,18 +23,26 @@ type Flows [][]Flow
 
 // ByReceiver and BySize divide the sends that mpisend counts.
 var (
-	ByReceiver = sendsBy(func(send *experiment.Op) int32 { return int32(send.Peer) })
-	BySize     = sendsBy(func(send *experiment.Op) int32 { return int32(bits.Len64(uint64(send.Bytes))) })
+	ByReceiver = flowsBy(experiment.OpSend, peerOf)
+	BySize     = flowsBy(experiment.OpSend, func(send *experiment.Op) int32 { return int32(bits.Len64(uint64(send.Bytes))) })
 )
 
-func sendsBy(keyOf func(*experiment.Op) int32) *run.Analysis[Flows] {
+// PutsByTarget and GetsByTarget divide the one-sided calls that mpibytesput and mpibytesget count.
+var (
+	PutsByTarget = flowsBy(experiment.OpPut, peerOf)
+	GetsByTarget = flowsBy(experiment.OpGet, peerOf)
+)
+
+func peerOf(op *experiment.Op) int32 { return int32(op.Peer) }
+
+func flowsBy(kind experiment.OpKind, keyOf func(*experiment.Op) int32) *run.Analysis[Flows] {
 	return &run.Analysis[Flows]{Selective: true, Listen: func(r *run.Run) (replay.Listener, run.Finish[Flows]) {
 		tally := NewFlowTally(r)
 		return replay.Listener{
 			Calls: true, Ranks: func(rank *replay.Rank) bool { return r.Selected.Has(rank.Number) }, EndRank: tally.EndRank,
 			Event: func(e *replay.Event) {
 				for i := range e.Ops {
-					if op := &e.Ops[i]; op.Kept && op.Sends() {
+					if op := &e.Ops[i]; op.Kept && op.Kind == kind && op.Fate != replay.Withdrawn {
 						tally.Add(r.Threads[e.Thread].Rank, keyOf(&op.Op), op.Bytes)
 					}
 				}

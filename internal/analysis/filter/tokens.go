@@ -41,7 +41,7 @@ func Tokens() []Token {
 		{"USTACK", "Same as STACK", PerEvent, true, stack},
 		{"XSTACK", "Same as STACK", PerEvent, true, stack},
 		{"MSTACK", "Same as STACK", PerEvent, true, stack},
-		ofOperation("PEER", "World rank of a message's other end, or of a collective's root", func(op *experiment.Op) (int64, bool) {
+		ofOperation("PEER", "World rank of a message's other end, a collective's root or a one-sided call's target", func(op *experiment.Op) (int64, bool) {
 			return int64(op.Peer), hasPeer(op) && op.Peer != experiment.NoRank
 		}),
 		ofOperation("TAG", "Tag of a message", func(op *experiment.Op) (int64, bool) {
@@ -73,7 +73,7 @@ func leaf(f facts) (int64, bool) {
 }
 
 var (
-	kindsWithPeer  = []experiment.OpKind{experiment.OpSend, experiment.OpReceive, experiment.OpCollective, experiment.OpPost, experiment.OpMatch, experiment.OpProbe}
+	kindsWithPeer  = []experiment.OpKind{experiment.OpSend, experiment.OpReceive, experiment.OpCollective, experiment.OpPost, experiment.OpMatch, experiment.OpProbe, experiment.OpPut, experiment.OpGet}
 	kindsWithBytes = []experiment.OpKind{experiment.OpSend, experiment.OpReceive, experiment.OpCollective, experiment.OpPut, experiment.OpGet, experiment.OpWrite, experiment.OpRead}
 )
 

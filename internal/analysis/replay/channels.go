@@ -51,6 +51,7 @@ type sendHalf struct {
 	bytes          int64
 	Index          int32
 	kept, buffered bool
+	signal         bool
 }
 
 func (s *sendHalf) id() SendID { return SendID{s.Sent, s.Index} }

@@ -130,6 +130,9 @@ func (g *pairing) arrive(rank *Rank, e *Event, op *Op) {
 	}
 	c := u.open[at]
 	op.collective, op.arrival, c.holds = c, int32(len(c.Arrivals)), c.holds+1
+	if g.blocksAtStart(e, op) {
+		c.holds++
+	}
 	c.Arrivals = append(c.Arrivals, Arrival{e.Ref, op.Peer, op.Pattern, place})
 	switch {
 	case len(c.Arrivals) == u.inWorld:

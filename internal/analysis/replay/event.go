@@ -77,7 +77,7 @@ func ends(kind experiment.OpKind) bool {
 }
 
 // InMessage reports whether the operation starts, probes or ends a half of a message. Like Send, it is for Listener.Paired.
-func (op *Op) InMessage() bool { return op.transfer != nil }
+func (op *Op) InMessage() bool { return op.transfer != nil && !op.isSignal() }
 
 // Send names the send of the operation's message and gives its size, if that has begun.
 func (op *Op) Send() (id SendID, bytes int64) {

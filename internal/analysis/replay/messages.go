@@ -21,13 +21,13 @@ func (g *pairing) enterMessage(rank *Rank, e *Event, index int) {
 	op, side := &e.Ops[index], receiver
 	key := channelKey{comm: op.Comm, from: op.source, to: rank.Number, tag: op.tag}
 	switch op.Kind {
-	case experiment.OpSend, experiment.OpSkippedSends:
+	case experiment.OpSend, experiment.OpSkippedSends, experiment.OpSignal:
 		side, key.from, key.to = sender, key.to, key.from
 	case experiment.OpPost, experiment.OpMatch:
 		if op.Fate == Open {
 			g.report(Loose{Call: e.Ref, Problem: NeverCompleted, Comm: op.Comm, Peer: op.Peer, Tag: op.Tag})
 		}
-	case experiment.OpReceive, experiment.OpProbe, experiment.OpSkippedReceives:
+	case experiment.OpReceive, experiment.OpProbe, experiment.OpSkippedReceives, experiment.OpTakeSignal, experiment.OpPeekSignal:
 	default:
 		return
 	}
@@ -47,10 +47,10 @@ func (g *pairing) enterMessage(rank *Rank, e *Event, index int) {
 	op.link = link{transfer: t, side: uint8(side)}
 	t.holds++
 	switch {
-	case op.Kind == experiment.OpProbe:
+	case op.Kind == experiment.OpProbe, op.Kind == experiment.OpPeekSignal:
 		return
 	case side == sender:
-		t.sendHalf = sendHalf{e.Ref, op.Bytes, int32(index), op.Kept, op.buffered}
+		t.sendHalf = sendHalf{e.Ref, op.Bytes, int32(index), op.Kept, op.buffered, op.isSignal()}
 		g.untold++
 	default:
 		t.posted, t.roomy, t.closed = e.Ref, op.roomy, op.Fate == Open
@@ -216,6 +216,9 @@ func (g *pairing) conclude(t *transfer, r *receipt) {
 	}
 	switch t.sides {
 	case [2]presence{recorded, recorded}:
+		if t.signal {
+			break
+		}
 		if r.call.Exists() && r.bytes != t.bytes && !t.roomy {
 			ofReceive(Mismatched)
 		}

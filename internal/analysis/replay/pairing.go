@@ -276,9 +276,11 @@ func (g *pairing) leave() {
 	}
 	var needed needs
 	for i := range call.Ops {
-		if op := &call.Ops[i]; op.transfer != nil {
+		if op := &call.Ops[i]; op.transfer != nil && op.isSignal() {
+			g.leaveSignal(own.feed.rank, call, op, &needed)
+		} else if op.transfer != nil {
 			g.leaveMessage(own.feed.rank, call, op, &needed)
-		} else if op.collective != nil && (op.Request == 0 || op.Kind == experiment.OpDone) {
+		} else if op.collective != nil && (op.Request == 0 || op.Kind == experiment.OpDone || g.blocksAtStart(call, op)) {
 			g.leaveCollective(own.feed.rank, call, op.link, &needed)
 		}
 	}

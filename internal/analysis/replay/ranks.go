@@ -206,6 +206,8 @@ const (
 	exchanging
 	// sparse is a collective in which a member may exchange nothing with some others.
 	sparse
+	// onShared is a call on a window or a file.
+	onShared
 )
 
 func roleOf(function string) role {
@@ -215,7 +217,7 @@ func roleOf(function string) role {
 		return starting
 	case name == "Finalize", name == "Session_finalize":
 		return finishing
-	case strings.HasPrefix(name, "Test"), strings.HasPrefix(name, "Wait"), name == "Iprobe", name == "Improbe":
+	case strings.HasPrefix(name, "Test"), strings.HasPrefix(name, "Wait"), name == "Iprobe", name == "Improbe", name == "Win_test", name == "Win_wait":
 		return endingPolls
 	case name == "Bsend", name == "Ibsend":
 		return buffering
@@ -223,6 +225,8 @@ func roleOf(function string) role {
 		return exchanging
 	case strings.HasSuffix(name, "lltoallv"), strings.HasSuffix(name, "lltoallw"):
 		return sparse
+	case strings.HasPrefix(name, "Win_"), strings.HasPrefix(name, "File_"):
+		return sparse | onShared
 	}
 	return 0
 }

@@ -24,6 +24,31 @@ func TestWaits(t *testing.T) {
 			2 call 2 2 main>MPI_Send send peer=0
 			2 call 7 7 main>MPI_Barrier collective
 			2 call 11 12 main>MPI_Recv receive peer=0`, "0 MPI_Waitall 2s/4s/4s 2"},
+		"an epoch whose start blocks": {`
+			0 call 1 4 main>MPI_Win_start peek-signal peer=1 tag=0
+			0 call 8 9 main>MPI_Win_complete take-signal peer=1 tag=0 signal peer=1 tag=1
+			1 call 3 4 main>MPI_Win_post signal peer=0 tag=0
+			1 call 5 9 main>MPI_Win_wait take-signal peer=0 tag=1`, "0 MPI_Win_start 0s/0s/2s 1; 1 MPI_Win_wait 3s/0s/0s 0"},
+		"an epoch whose end blocks": {`
+			0 call 1 2 main>MPI_Win_start peek-signal peer=1 tag=0
+			0 call 2 7 main>MPI_Win_complete take-signal peer=1 tag=0 signal peer=1 tag=1
+			1 call 6 7 main>MPI_Win_post signal peer=0 tag=0
+			1 call 7 8 main>MPI_Win_wait take-signal peer=0 tag=1`, "0 MPI_Win_complete 0s/0s/4s 1"},
+		"an epoch that is over before its post": {`
+			0 call 1 2 main>MPI_Win_start peek-signal peer=1 tag=0
+			0 call 2 3 main>MPI_Win_complete take-signal peer=1 tag=0 signal peer=1 tag=1
+			1 call 6 7 main>MPI_Win_post signal peer=0 tag=0
+			1 call 7 8 main>MPI_Win_wait take-signal peer=0 tag=1`, ""},
+		"a split collective waits in either half": {`
+			0 call 1 5 main>MPI_File_write_all_begin collective request=a
+			0 call 5 9 main>MPI_File_write_all_end done request=a
+			1 call 3 3 main>MPI_File_write_all_begin collective request=a
+			1 call 9 9 main>MPI_File_write_all_end done request=a
+			2 call 8 9 main>MPI_File_write_all_begin collective request=a
+			2 call 9 9 main>MPI_File_write_all_end done request=a`, "0 MPI_File_write_all_begin 0s/2s/0s 1; 0 MPI_File_write_all_end 0s/3s/0s 2"},
+		"a fence that holds nobody": {`
+			0 call 1 2 main>MPI_Win_fence collective
+			1 call 2.0005 3 main>MPI_Win_fence collective`, ""},
 		"a buffered send": {`
 			0 call 1 2 main>MPI_Send send peer=1
 			1 call 5 6 main>MPI_Recv receive peer=0`, ""},

@@ -206,5 +206,9 @@ func (r *Run) NoteWaits() {
 		r.WaitWarning = warning + "some operations do not pair; erprint -verify says more"
 	case r.Impossible > 0:
 		r.WaitWarning = warning + "the clocks disagree, and some messages seem to arrive before they leave"
+	default:
+		if reason := r.unseenWaits(); reason != "" {
+			r.WaitWarning = warning + reason
+		}
 	}
 }

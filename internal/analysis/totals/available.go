@@ -112,6 +112,13 @@ func lackOfCalls(e *experiment.Experiment) string {
 	return ""
 }
 
+func lackOfPayloads(e *experiment.Experiment) string {
+	if reason := lackOfCalls(e); reason != "" || !run.IsFormat1(e) {
+		return reason
+	}
+	return "format 1 lacks what the root of a collective gives; record it again with this version of collect"
+}
+
 func lackOfView(e *experiment.Experiment) string {
 	if reason := lackOfCalls(e); reason != "" {
 		return reason

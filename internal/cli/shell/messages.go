@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/waitall/waitall/internal/analysis/counts"
+	"github.com/waitall/waitall/internal/analysis/files"
 	"github.com/waitall/waitall/internal/analysis/verify"
 	"github.com/waitall/waitall/internal/output/report"
 	"github.com/waitall/waitall/internal/output/table"
@@ -14,6 +15,12 @@ func messageCommands() []command {
 	return []command{
 		{name: "matrix", kind: output, needs: needing(counts.ByReceiver), help: "List the program's messages by pair of ranks",
 			prepare: limited(report.Matrix)},
+		{name: "putmatrix", release: 1, kind: output, needs: needing(counts.PutsByTarget), help: "List one-sided puts by origin and target",
+			prepare: limited(report.PutMatrix)},
+		{name: "getmatrix", release: 1, kind: output, needs: needing(counts.GetsByTarget), help: "List one-sided gets by origin and target",
+			prepare: limited(report.GetMatrix)},
+		{name: "files", release: 1, kind: output, needs: needing(files.Shares), help: "List each file's MPI calls, bytes, time, wait and bandwidth",
+			prepare: limited(report.Files)},
 		{name: "sizes", kind: output, needs: needing(counts.BySize), help: "Count the program's messages by size, in powers of two",
 			prepare: tabulated(func(ctx context.Context, s *session) (*table.Table, error) {
 				return report.Sizes(ctx, s.subject)

@@ -55,6 +55,13 @@ var collectiveTable = []struct{ name, parameters, pattern, share string }{
 		"SUM_TYPED_NEIGHBOUR_BYTES(thread->comm, sendcounts, sendtypes)"},
 }
 
+// payloads has all that a root gives, for the collectives in which it alone sends. In the others a rank gives its share.
+var payloads = map[string]string{
+	"Bcast":    whole,
+	"Scatter":  "(uint64_t)" + peers + " * " + sent,
+	"Scatterv": "SUM_BYTES(" + peers + ", sendcounts, sendtype)",
+}
+
 // collectives gives each collective its blocking, non-blocking and persistent form.
 func collectives() []Function {
 	var functions []Function
@@ -64,10 +71,14 @@ func collectives() []Function {
 			root = "root"
 		}
 		form := func(name, more, manner, request string) Function {
-			return Function{Name: name, Parameters: c.parameters + " comm" + more, Accepted: fmt.Sprintf(
+			f := Function{Name: name, Parameters: c.parameters + " comm" + more, Accepted: fmt.Sprintf(
 				"uint64_t bytes = call_comm(thread, comm) && has_share(thread->comm, %s) ? (%s) : 0;\n"+
 					"note_collective(thread, %s, WIRE_PATTERN_%s, %[1]s, bytes, %[5]s);",
 				root, c.share, manner, c.pattern, request)}
+			if payload := payloads[c.name]; payload != "" {
+				f.Accepted += fmt.Sprintf("\nif (is_root(thread->comm, root)) note_payload(thread, %s, %s, %s);", manner, payload, request)
+			}
+			return f
 		}
 		blocking, started := form(c.name, "", "BLOCKING", "NULL"), form(immediate(c.name), " request", "IMMEDIATE", "request")
 		started.Before += "inner_announce(INNER_IMMEDIATE);"

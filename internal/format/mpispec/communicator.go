@@ -32,6 +32,7 @@ func communicators() []Function {
 		Function{Name: "Dist_graph_create_adjacent", Accepted: derive,
 			Parameters: "comm indegree sources weights outdegree destinations destweights info reorder newcomm"},
 		Function{Name: "Comm_set_info", Parameters: "comm info"},
+		Function{Name: "Comm_set_name", Parameters: "comm name", Uncounted: true, Accepted: "comm_name(comm, name);"},
 		Function{Name: "Comm_free", Parameters: "oldcomm", Always: keepComm, Accepted: forget},
 		Function{Name: "Comm_disconnect", Parameters: "oldcomm", Always: keepComm, Accepted: forget},
 	)

@@ -38,12 +38,16 @@ type Function struct {
 	Poll bool
 	// Untraced marks a function that is wrapped even when MPI tracing is off.
 	Untraced bool
+	// Uncounted marks a function that is no recorded call, and is wrapped only for its Accepted, which has no `thread`.
+	Uncounted bool
 	// ConstVaries marks a function whose pointers are const in some libraries' headers only.
 	ConstVaries bool
 	// Always runs first, even in a call that is not recorded because it is nested in another.
 	Always string
 	// Before runs ahead of the library's function.
 	Before string
+	// Returned runs first once that has returned.
+	Returned string
 	// Accepted runs if the library returned success, and After whatever it returned.
 	Accepted, After string
 }

@@ -46,6 +46,11 @@ func (l *Log) Site(frame uint32, function string) uint32 {
 // Comm defines a communicator by the world ranks of its groups, and returns its identifier.
 // Only an intercommunicator has a remote group.
 func (l *Log) Comm(key uint64, local, remote []int32) uint32 {
+	return l.CreatedComm(key, local, remote, 0)
+}
+
+// CreatedComm is Comm for one that the call at a site created.
+func (l *Log) CreatedComm(key uint64, local, remote []int32, site uint32) uint32 {
 	var id uint32
 	lists := [2][]uint64{runs(local), runs(remote)}
 	for id == 0 || len(lists[0])+len(lists[1]) > 0 {
@@ -53,6 +58,9 @@ func (l *Log) Comm(key uint64, local, remote []int32) uint32 {
 		for i, list := range lists {
 			n := min(len(list), maxListLength)
 			body, lists[i] = body.list(list[:n]), list[n:]
+		}
+		if site != 0 {
+			body = body.numbers(0, uint64(site))
 		}
 		if id == 0 {
 			id = l.defineNext(KindComm, &l.comms, body)

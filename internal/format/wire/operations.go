@@ -83,6 +83,14 @@ func (s *Stream) StartCollective(comm uint32, pattern Pattern, root int32, bytes
 	return s.newRequest()
 }
 
+// Payload follows the collective of a root that sends, with all that it gives.
+func (s *Stream) Payload(bytes int64) { s.put(KindPayload, uint64(bytes)) }
+
+// Signal writes a step of a window's epoch.
+func (s *Stream) Signal(what Signal, comm uint32, peer, tag int32) {
+	s.put(KindSignal, uint64(what), uint64(comm), plusOne(peer), plusOne(tag))
+}
+
 // Foreign names another thread's request for the next operation, which passes request 0.
 func (s *Stream) Foreign(thread uint32, request Request) {
 	s.put(KindForeign, uint64(thread), uint64(request))

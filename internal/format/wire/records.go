@@ -38,6 +38,9 @@ const (
 	KindReady
 	KindOffCPU
 	KindTeam
+	KindPayload
+	KindAccess
+	KindSignal
 )
 
 // The kinds from FirstSized up to KindCall carry their length, so that readers can skip them.
@@ -65,6 +68,7 @@ const (
 	KindOpenMP
 
 	KindPythonFunction Kind = 58
+	KindName           Kind = 61
 
 	FirstSized Kind = 32
 	KindCall   Kind = 64
@@ -107,6 +111,9 @@ var Records = [KindCall + 1]Record{
 	KindReady:           {"Ready", LaneCalls, []string{"request"}},
 	KindOffCPU:          {"OffCpu", LaneSamples, []string{"sleep_ns", "waitcpu_ns", "awaited"}},
 	KindTeam:            {"Team", LaneSamples, []string{"leader", "waits", "waiting", "working"}},
+	KindPayload:         {"Payload", LaneCalls, []string{"bytes"}},
+	KindAccess:          {"Access", LaneCalls, []string{"what", "comm", "peer", "bytes"}},
+	KindSignal:          {"Signal", LaneCalls, []string{"what", "comm", "peer", "tag"}},
 	KindProcess:         {"Process", LaneDefinitions, []string{"pid", "parent", "host", "clock", "program", "ancestors"}},
 	KindClock:           {"Clock", LaneDefinitions, []string{"ticks", "monotonic_ns", "real_ns"}},
 	KindRank:            {"Rank", LaneDefinitions, []string{"rank", "size", "job", "library"}},
@@ -114,7 +121,7 @@ var Records = [KindCall + 1]Record{
 	KindObject:          {"Object", LaneDefinitions, []string{"id", "size", "mtime_ns", "path", "build_id"}},
 	KindFrame:           {"Frame", LaneDefinitions, []string{"id", "parent", "object", "address"}},
 	KindSite:            {"Site", LaneDefinitions, []string{"id", "frame", "function"}},
-	KindComm:            {"Comm", LaneDefinitions, []string{"id", "key", "local", "remote"}},
+	KindComm:            {"Comm", LaneDefinitions, []string{"id", "key", "local", "remote", "kind", "site"}},
 	KindSymbol:          {"Symbol", LaneDefinitions, []string{"object", "address", "entry", "size", "depth"}},
 	KindNote:            {"Note", LaneDefinitions, []string{"text", "kind", "object"}},
 	KindExit:            {"Exit", LaneDefinitions, []string{"time", "chunks"}},
@@ -129,6 +136,7 @@ var Records = [KindCall + 1]Record{
 	KindWatched:         {"Watched", LaneDefinitions, nil},
 	KindOpenMP:          {"Openmp", LaneDefinitions, []string{"runtime"}},
 	KindPythonFunction:  {"PythonFunction", LaneDefinitions, []string{"id", "name", "qualified", "file", "first_line"}},
+	KindName:            {"Name", LaneDefinitions, []string{"comm", "name"}},
 	KindCall:            {"Call", LaneCalls, []string{"gap", "duration"}},
 }
 
@@ -175,6 +183,16 @@ const (
 	SkippedSends Skipped = iota
 	SkippedReceives
 	SkippedCollectives
+)
+
+// Signal says what a call does with a signal between the origin and the target of a window.
+type Signal uint64
+
+// What a call may do with a signal.
+const (
+	SignalGive Signal = iota
+	SignalTake
+	SignalPeek
 )
 
 // Mark is a turn in a process's life.

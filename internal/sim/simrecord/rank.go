@@ -56,6 +56,8 @@ func (r *rankRecorder) Op(op sim.Op) uint64 {
 		s.Collective(comm, wire.Pattern(op.Pattern), peer, op.Bytes)
 	case sim.OpStartCollective:
 		return uint64(s.StartCollective(comm, wire.Pattern(op.Pattern), peer, op.Bytes))
+	case sim.OpPayload:
+		s.Payload(op.Bytes)
 	case sim.OpInnerSend:
 		s.InnerSend(request, uint64(op.At), comm, peer, op.Bytes)
 	case sim.OpInnerReceive:

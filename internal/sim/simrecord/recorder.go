@@ -84,7 +84,7 @@ func (r *Recorder) Rank(rank int) sim.Observer {
 
 // DefineComm relies on the log numbering communicators as the simulator does. The ID serves as the key.
 func (r *rankRecorder) DefineComm(id int, worldRanks []int32) {
-	r.job.log.Comm(uint64(id), worldRanks, nil)
+	r.job.log.CreatedComm(uint64(id), worldRanks, nil, r.site)
 }
 
 // Close ends the log of a job, which the failure ended if it is not nil.

@@ -224,6 +224,15 @@ func (w *rankWriter) operation(s *stream, op clause, start uint64) {
 		s.Skipped(wire.SkippedCollectives, comm, wire.None, wire.None, uint64(op.number("count", 1)))
 	case "collective":
 		started = w.collective(s, op, bytes)
+		if payload := op.number("payload", 0); payload != 0 {
+			s.Payload(payload)
+		}
+	case "signal":
+		s.Signal(wire.SignalGive, comm, peer, tag)
+	case "take-signal":
+		s.Signal(wire.SignalTake, comm, peer, tag)
+	case "peek-signal":
+		s.Signal(wire.SignalPeek, comm, peer, tag)
 	case "inner-send":
 		s.InnerSend(w.request(s, op), op.time("at", start), comm, peer, bytes)
 	case "inner-receive":

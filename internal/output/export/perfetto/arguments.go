@@ -25,8 +25,8 @@ var opForms = [...]opForm{
 	experiment.OpCollective:   {"collective", "root", false, true},
 	experiment.OpInnerSend:    {"inner_send", "peer", false, true},
 	experiment.OpInnerReceive: {"inner_receive", "peer", false, true},
-	experiment.OpPut:          {"put", "", false, true},
-	experiment.OpGet:          {"get", "", false, true},
+	experiment.OpPut:          {"put", "target", false, true},
+	experiment.OpGet:          {"get", "target", false, true},
 	experiment.OpWrite:        {"write", "", false, true},
 	experiment.OpRead:         {"read", "", false, true},
 }
