@@ -112,7 +112,7 @@ func payloads(bytes map[string]float64) table {
 func TestPayloads(t *testing.T) {
 	eachMPI(t, func(t *testing.T, mpi *library) {
 		mpi.record(t, 3, mpi.compile(t, "payloads.c")).expect(t, payloads(map[string]float64{
-			"scatterv_in_place": 1 + 2 + 4, "gather_in_place": 3 * 5, "alltoall_in_place": 3 * 3 * 2, "started": 11, "persistent": 2 * 3 * 7,
+			"scatterv_in_place": 1 + 2 + 4, "gather_in_place": 3 * 5, "alltoall_in_place": 3 * 3 * 2, "started": 11, "persistent": 2 * 7,
 			"inter_bcast": 13, "inter_gather": 3, "inter_scatter": 2 * 5, "inter_alltoall": (1 + 1 + 2) * 6,
 		}))
 	})

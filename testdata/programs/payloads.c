@@ -4,7 +4,7 @@
 #include <mpi-ext.h>
 #endif
 #if MPI_VERSION < 4
-#define MPI_Scatter_init MPIX_Scatter_init
+#define MPI_Bcast_init MPIX_Bcast_init
 #endif
 
 #define CASE __attribute__((noipa)) static void
@@ -29,7 +29,7 @@ CASE started(void) {
 
 CASE persistent(void) {
   MPI_Request request;
-  MPI_Scatter_init(out, 7, MPI_BYTE, in, 7, MPI_BYTE, 0, MPI_COMM_WORLD, MPI_INFO_NULL, &request);
+  MPI_Bcast_init(in, 7, MPI_BYTE, 0, MPI_COMM_WORLD, MPI_INFO_NULL, &request);
   for (int i = 0; i < 2; i++) {
     MPI_Start(&request);
     MPI_Wait(&request, MPI_STATUS_IGNORE);
