@@ -37,6 +37,9 @@ func newFinder(side report.Side, search listing.Search) finder {
 // read returns a file that should reach lastLine, or an empty one, and what is wrong if anything is.
 func (f finder) read(recorded string, lastLine int) (_ listing.Source, problem string) {
 	const notSource = "The text is left out, since this does not look like a source file; erprint -source shows it."
+	if strings.HasPrefix(recorded, "<") {
+		return listing.Source{}, "This code was not read from a file." // Python's <string>, <stdin> and <frozen os>
+	}
 	if !namesSource(recorded) {
 		return listing.Source{}, notSource
 	}
