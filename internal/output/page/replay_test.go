@@ -26,7 +26,7 @@ func TestAPageReplaysEachRunOnce(t *testing.T) {
 		"a part":    {run.Selection{{0, 0}}, run.Scope{From: 130 * time.Millisecond, Until: 165 * time.Millisecond}},
 	} {
 		var request page.Request
-		for _, text := range []string{timelineRun, threeTalkers, "settings mpi=false\n0 sample 1 main"} {
+		for _, text := range []string{timelineRun, threeTalkers, hybridRun, "settings mpi=false\n0 sample 1 main"} {
 			subject := report.Subject{run.New(experimenttest.Open(t, text))}
 			subject.Narrow(c.ranks, c.scope, run.FrameView{})
 			request.Sides = append(request.Sides, report.Side{Subject: subject})

@@ -7,8 +7,8 @@ import (
 	"github.com/waitall/waitall/metrics"
 )
 
-// computing names the part of a rank's time that is outside MPI, and no metric.
-const computing = "computing"
+// These name the part of a rank's time that is outside MPI, and no metric. Where threads were watched, some of it is known not to be computing.
+const computing, outside = "computing", "outside"
 
 // mpiParts add up to mpitime.
 var mpiParts = []metrics.Metric{metrics.MPIWork, metrics.MPILateSender, metrics.MPILateReceiver, metrics.MPICollWait}
@@ -16,7 +16,7 @@ var mpiParts = []metrics.Metric{metrics.MPIWork, metrics.MPILateSender, metrics.
 // Times is the time of each rank, or of blocks of them.
 type Times struct {
 	Missing string `json:"missing"`
-	// Parts names what was measured: computing, or a metric's keyword.
+	// Parts names what was measured: computing, outside, or a metric's keyword.
 	Parts []string `json:"parts"`
 	// Block is how many neighbouring ranks are summed, a power of two.
 	Block int64 `json:"block"`
@@ -42,7 +42,9 @@ func newTimes(subject report.Subject, measured *report.RankTimes, budget int) Ti
 	if t.Missing = obstacle(subject, shown[0]); t.Missing != "" {
 		return t
 	}
-	if measured.Useful != nil {
+	if measured.Useful != nil && subject.Available().Has(metrics.Sleep) {
+		t.Parts = append(t.Parts, outside)
+	} else if measured.Useful != nil {
 		t.Parts = append(t.Parts, computing)
 	}
 	for _, m := range shown {

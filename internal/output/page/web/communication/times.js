@@ -11,7 +11,7 @@ import { note, notRecorded, numberCell, panels, rankRange, table, traffic } from
 const MOST_ROWS = 32;
 /** @type {Record<string, string>} */
 const TITLES = {
-  computing: "Computing", totalcpu: "CPU time", mpiwork: "MPI work",
+  computing: "Computing", outside: "Outside MPI", totalcpu: "CPU time", mpiwork: "MPI work",
   mpilatesender: "Late sender", mpilatereceiver: "Late receiver", mpicollwait: "Collective wait",
 };
 
@@ -113,7 +113,9 @@ function row(group, parts, longest, open) {
 /** @param {string[]} parts */
 function explanation(parts) {
   if (parts.includes("totalcpu")) return [note("No MPI calls were recorded, so this is CPU time from samples.")];
-  if (parts.includes("computing")) return [note("Computing is the main thread's time outside MPI, from MPI_Init to MPI_Finalize. The rest is time in MPI calls, those two included.")];
+  const rest = "from MPI_Init to MPI_Finalize. The rest is time in MPI calls, those two included.";
+  if (parts.includes("computing")) return [note(`Computing is the main thread's time outside MPI, ${rest}`)];
+  if (parts.includes("outside")) return [note(`Outside MPI is the main thread's computing, blocking and waiting for a core or in OpenMP, ${rest}`)];
   return [note("Computing is left out: a filter or a selection of threads chooses calls, and not the time between them.")];
 }
 
