@@ -17,6 +17,7 @@ type stackDefinitions struct {
 	functions map[string]*string // of the sites
 	symbols   map[code]symbol
 	tailCalls map[step][]tailCall
+	links     map[uint64]uint64 // of the frames that are markers
 
 	pythonFunctions map[uint64]pythonFunction
 }
@@ -71,7 +72,7 @@ func (l *logFile) readStacks() {
 }
 
 func (d *stackDefinitions) reset() {
-	*d = stackDefinitions{d.frames[:0], d.sites[:0], map[string]*string{}, make(map[code]symbol, len(d.symbols)), map[step][]tailCall{}, map[uint64]pythonFunction{}}
+	*d = stackDefinitions{d.frames[:0], d.sites[:0], map[string]*string{}, make(map[code]symbol, len(d.symbols)), map[step][]tailCall{}, map[uint64]uint64{}, map[uint64]pythonFunction{}}
 }
 
 func (d *stackDefinitions) keep(kind wire.Kind, r *fieldReader) {
@@ -79,6 +80,9 @@ func (d *stackDefinitions) keep(kind wire.Kind, r *fieldReader) {
 	case wire.KindFrame:
 		if frame := r.frame(); !r.bad {
 			d.frames = append(d.frames, frame)
+			if len(r.data) > 0 {
+				d.links[frame.id] = r.number()
+			}
 		}
 	case wire.KindSite:
 		if id, frame, name := r.number(), r.number(), r.bytes(); !r.bad {

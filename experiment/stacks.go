@@ -74,6 +74,8 @@ type stackTree struct {
 	nodes  []stackNode
 	leaves [][]Frame
 	placed []placedFrame
+	// openers holds, for a stack that ends in the body of an OpenMP region, the one that opened it.
+	openers map[StackID]StackID
 	// binaries holds the distinct builds at each path.
 	binaries map[string][]Binary
 }
@@ -90,6 +92,8 @@ type leafKey struct {
 	function string
 	// vague stands for the function at the address, and no place in it.
 	vague bool
+	// body and opener are the leaves that this one joins, if it is the body of an OpenMP region.
+	body, opener uint32
 }
 
 // stackInterner gives equal stacks of different logs one StackID.
@@ -100,6 +104,8 @@ type stackInterner struct {
 	depths []int32 // by StackID
 	// paths holds the first path of each build, so that its copies are one object.
 	paths map[object]string
+	// placedUpTo holds, by leaf, how many frames were placed once it was made.
+	placedUpTo []int
 	// machine is set if stacks are to stay as the processor had them.
 	machine bool
 
@@ -110,8 +116,8 @@ type stackInterner struct {
 }
 
 func newStackInterner(tree *stackTree, machine bool) *stackInterner {
-	*tree = stackTree{nodes: []stackNode{{}}, leaves: [][]Frame{nil}, binaries: map[string][]Binary{}}
-	return &stackInterner{tree: tree, machine: machine, leaves: map[leafKey]uint32{}, depths: []int32{0}, paths: map[object]string{}}
+	*tree = stackTree{nodes: []stackNode{{}}, leaves: [][]Frame{nil}, binaries: map[string][]Binary{}, openers: map[StackID]StackID{}}
+	return &stackInterner{tree: tree, machine: machine, leaves: map[leafKey]uint32{}, depths: []int32{0}, placedUpTo: []int{0}, paths: map[object]string{}}
 }
 
 func (s *stackInterner) leaf(key leafKey, frames func() []Frame) uint32 {
@@ -119,6 +125,7 @@ func (s *stackInterner) leaf(key leafKey, frames func() []Frame) uint32 {
 	if !ok {
 		leaf = uint32(len(s.tree.leaves))
 		s.tree.leaves, s.leaves[key] = append(s.tree.leaves, frames()), leaf
+		s.placedUpTo = append(s.placedUpTo, len(s.tree.placed))
 	}
 	return leaf
 }
@@ -144,6 +151,9 @@ func (s *stackInterner) at(parent StackID, l *logFile, at code, vague bool) Stac
 	if !known {
 		leaf = s.leafOf(l, at, vague)
 		s.leafAt[tailCall{at, vague}] = leaf
+	}
+	if s.foldsOpenMP(l) {
+		return s.foldedChild(parent, leaf)
 	}
 	return s.child(parent, leaf)
 }
@@ -211,6 +221,7 @@ func (s *stackInterner) add(l *logFile, outside bool) (frames, sites []StackID) 
 		}
 		return s.named(frames[0], TruncatedFunction, false)
 	}
+	openers := regionSites(l)
 	for _, frame := range l.frames {
 		if frame.id == 0 || frame.id >= uint64(len(frames)) {
 			continue
@@ -223,6 +234,13 @@ func (s *stackInterner) add(l *logFile, outside bool) (frames, sites []StackID) 
 		switch _, known := l.objects[frame.object]; {
 		case known:
 			frames[frame.id] = s.at(parent, l, frame.code, false)
+		case frame.endsRuntime():
+			frames[frame.id] = s.afterRuntime(parent, l, frame, func(id uint64) StackID {
+				if site, known := openers[id]; known {
+					return caller(site.frame, code{}, *site.function)
+				}
+				return parent
+			})
 		case frame.code == code{address: wire.AddressTruncated}:
 			frames[frame.id] = s.named(parent, TruncatedFunction, false)
 		case frame.code == code{address: wire.AddressUnsampled}:
@@ -233,7 +251,7 @@ func (s *stackInterner) add(l *logFile, outside bool) (frames, sites []StackID) 
 		}
 	}
 	for _, site := range l.sites {
-		if site.id != 0 && site.id < uint64(len(sites)) {
+		if site.id != 0 && site.id < uint64(len(sites)) && !site.opensRegion() {
 			sites[site.id] = s.named(caller(site.frame, code{}, *site.function), *site.function, true)
 		}
 	}

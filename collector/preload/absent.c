@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <string.h>
 
 #include "dynamic.h"
 #include "hidden.h"
@@ -18,8 +19,8 @@ void withdraw_absent_functions(void *library) {
 
 static void clear_if_absent(struct import import, void *unused) {
   (void)unused;
-  if (import.is_weak && profiling_slot(import.name) && is_in_preload(*import.place) && !find_hidden(import.name))
-    waitall_overwrite(import.place, 0);
+  if (!import.is_weak || !(profiling_slot(import.name) || strncmp(import.name, "GOMP_", 5) == 0)) return;
+  if (is_in_preload(*import.place) && !find_hidden(import.name)) waitall_overwrite(import.place, 0);
 }
 
 /* Weak references were bound before any code of ours ran. */

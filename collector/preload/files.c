@@ -34,6 +34,21 @@ void files_identify(const void *wrappers, const void *library) {
   library_start = start_of(library);
 }
 
+static bool is_named(const struct object *object, const char *prefix) {
+  const char *slash = strrchr(object->name, '/');
+  return strncmp(slash ? slash + 1 : object->name, prefix, strlen(prefix)) == 0;
+}
+
+static enum layer layer_of(const struct object *object) {
+  static const char *const runtimes[] = {"libgomp.", "libgomp-", "libomp.", "libomp-", "libomp5", "libiomp5"};
+  static const char *const system[] = {"libc.", "libc-", "libpthread", "ld-", "linux-vdso"};
+  for (size_t i = 0; i < COUNT_OF(runtimes); i++)
+    if (is_named(object, runtimes[i])) return LAYER_OPENMP;
+  for (size_t i = 0; i < COUNT_OF(system); i++)
+    if (is_named(object, system[i])) return LAYER_SYSTEM;
+  return LAYER_OTHER;
+}
+
 enum role role_of(const struct object *object) {
   static const struct {
     const char *prefix;
@@ -45,9 +60,8 @@ enum role role_of(const struct object *object) {
   if (object->start == library_start) return ROLE_LIBRARY;
   if (object->start == wrappers_start) return ROLE_WRAPPERS;
   if (object->start == start_of((const void *)role_of)) return ROLE_PRELOAD;
-  const char *slash = strrchr(object->name, '/'), *name = slash ? slash + 1 : object->name;
   for (size_t i = 0; i < COUNT_OF(known); i++)
-    if (strncmp(name, known[i].prefix, strlen(known[i].prefix)) == 0) return known[i].role;
+    if (is_named(object, known[i].prefix)) return known[i].role;
   return ROLE_PROGRAM;
 }
 
@@ -131,10 +145,10 @@ static void define_object(const char *path, struct bytes id) {
 
 static struct file define_file(const struct object *object, uintptr_t address, struct bytes id) {
   enum role role = role_of(object);
-  if (role == ROLE_PRELOAD || role == ROLE_WRAPPERS) return (struct file){0, role};
+  if (role == ROLE_PRELOAD || role == ROLE_WRAPPERS) return (struct file){0, role, LAYER_OTHER};
   const char *path = mapped_path(address);
   define_object(path && path[0] ? path : object->name, id);
-  return (struct file){last_id, role};
+  return (struct file){last_id, role, layer_of(object)};
 }
 
 struct file file_of(const struct object *object, uintptr_t address) {

@@ -11,9 +11,13 @@ enum role {
   ROLE_WRAPPERS,
 };
 
+/* What a file is to an OpenMP thread's stack. */
+enum layer { LAYER_OTHER, LAYER_OPENMP, LAYER_SYSTEM };
+
 struct file {
   uint32_t id; /* 0 for our own, whose frames never show */
   enum role role;
+  enum layer layer;
 };
 
 enum role role_of(const struct object *object);

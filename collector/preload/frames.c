@@ -4,11 +4,14 @@
 
 #include "definitions.h"
 #include "files.h"
+#include "openmp.h"
 #include "python.h"
 #include "python_code.h"
 
 /* Marks the nodes that are sites; their address is the function's name. */
 #define SITE_OBJECT UINT32_MAX
+/* Marks the nodes that have a link, in the upper half of their address. */
+#define LINKED_OBJECT (UINT32_MAX - 1)
 enum { TRUNCATED_STACK, CODE_IN_NO_FILE };
 
 struct node {
@@ -37,8 +40,9 @@ static struct node *find(uint32_t parent, uint32_t object, uint64_t address) {
   }
 }
 
-static uint32_t child(uint32_t parent, uint32_t object, uint64_t address) {
-  struct node *node = find(parent, object, address);
+/* Only markers have a link. */
+static uint32_t linked_child(uint32_t parent, uint32_t object, uint64_t address, uint32_t link) {
+  struct node *node = find(parent, link ? LINKED_OBJECT : object, address | (uint64_t)link << 32);
   if (!node->id) {
     node->id = ++last_frame;
     define_begin(WIRE_FRAME);
@@ -46,10 +50,13 @@ static uint32_t child(uint32_t parent, uint32_t object, uint64_t address) {
     define_number(parent);
     define_number(object);
     define_number(address);
+    if (link) define_number(link);
     define_end();
   }
   return node->id;
 }
+
+static uint32_t child(uint32_t parent, uint32_t object, uint64_t address) { return linked_child(parent, object, address, 0); }
 
 static struct file locate(uintptr_t instruction, uint64_t *address) {
   struct object object;
@@ -61,18 +68,55 @@ static struct file locate(uintptr_t instruction, uint64_t *address) {
 
 static bool is_mpi(struct file file) { return file.role == ROLE_BINDING || file.role == ROLE_LIBRARY; }
 
-static uint32_t path_to(const struct walk *walk, size_t innermost, bool hides_mpi) {
-  uint32_t frame = walk->truncated ? child(0, 0, TRUNCATED_STACK) : 0;
+/* A stack is recorded as the processor has it. After each stretch of the OpenMP runtime's frames, with those of the C
+ * library that it calls, a marker says what stands in the user's view for all so far:
+ *
+ *     start_thread > gomp_thread_start > [the opener's site] > sweep._omp_fn.0 > GOMP_barrier > [what called that]
+ */
+struct path {
+  uint32_t frame;
+  uint32_t origin;  /* the site for the first stretch, which starts a worker */
+  uint32_t entered; /* the first frame of the stretch that the path ends in, or 0 */
+  bool ends_in_system;
+};
+
+static void leave_runtime(struct path *path) {
+  if (path->origin) path->frame = linked_child(path->frame, 0, WIRE_ADDRESS_REGION, path->origin);
+  else path->frame = linked_child(path->frame, 0, WIRE_ADDRESS_RUNTIME, path->entered);
+  path->origin = path->entered = 0;
+}
+
+static struct path path_to(const struct walk *walk, size_t innermost, bool hides_mpi, uint32_t origin) {
+  struct path path = {.frame = walk->truncated ? child(0, 0, TRUNCATED_STACK) : 0, .origin = walk->truncated ? 0 : origin};
   for (size_t i = walk->depth; i-- > innermost;) {
     uint64_t address;
     struct file file = locate(walk->frames[i], &address);
     if (file.role == ROLE_PRELOAD || file.role == ROLE_WRAPPERS || (hides_mpi && is_mpi(file))) continue;
-    frame = child(frame, file.id, address);
+    if (path.entered && file.layer == LAYER_OTHER) leave_runtime(&path);
+    path.frame = child(path.frame, file.id, address);
+    if (!path.entered && file.layer == LAYER_OPENMP) path.entered = path.frame;
+    path.ends_in_system = file.layer == LAYER_SYSTEM;
   }
-  return frame;
+  return path;
 }
 
-uint32_t frame_of(const struct walk *walk) { return path_to(walk, 0, false); }
+static uint32_t end_of(struct path path) {
+  if (path.entered) leave_runtime(&path);
+  return path.frame;
+}
+
+uint32_t frame_of(const struct walk *walk) { return end_of(path_to(walk, 0, false, 0)); }
+
+uint32_t frame_in_team(const struct walk *walk, struct team_sample *team) {
+  struct path path = path_to(walk, 0, false, team->origin);
+  /* A body that ends in a jump to the C library looks like the runtime's own call of it. */
+  if (path.entered) team->waits |= !path.ends_in_system;
+  else if (!walk->truncated) team->waits = false;
+  if (team->is_idle && team->waits) return child(path.frame, 0, WIRE_ADDRESS_IDLE);
+  if (team->waits && team->opener && (team->is_at_edge || walk->truncated))
+    return linked_child(path.frame, 0, WIRE_ADDRESS_REGION, team->opener);
+  return end_of(path);
+}
 
 uint32_t frame_unsampled(uint32_t parent) { return child(parent, 0, WIRE_ADDRESS_UNSAMPLED); }
 
@@ -83,11 +127,11 @@ void frames_forget(void) {
   python_functions_forget();
 }
 
-uint32_t site_of(const struct walk *walk, const char *function, bool is_in_callback) {
+uint32_t site_of(const struct walk *walk, const char *function, bool is_in_callback, uint32_t origin) {
   /* Without the binding's frames, a call looks the same from every language. */
   size_t innermost = 0;
   for (uint64_t address; innermost < walk->depth && is_mpi(locate(walk->frames[innermost], &address));) innermost++;
-  uint32_t frame = path_to(walk, innermost, is_in_callback);
+  uint32_t frame = end_of(path_to(walk, innermost, is_in_callback, origin));
   struct node *node = find(frame, SITE_OBJECT, (uintptr_t)function);
   if (!node->id) {
     node->id = ++last_site;

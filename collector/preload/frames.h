@@ -4,8 +4,13 @@
 
 #include "unwind.h"
 
+struct team_sample;
+
 /* Returns the innermost frame of a sample's stack. */
 uint32_t frame_of(const struct walk *walk);
+
+/* The same for a thread of an OpenMP team. Corrects whether it waits, which its stack knows best. */
+uint32_t frame_in_team(const struct walk *walk, struct team_sample *team);
 
 /* Returns the frame that marks CPU time as caught by no sample. */
 uint32_t frame_unsampled(uint32_t parent);
@@ -14,5 +19,6 @@ uint32_t frame_unsampled(uint32_t parent);
 void frames_forget(void);
 
 /* Returns the site of an MPI function, named by a string constant, called from a stack.
- * A callback is shown directly under the caller of the MPI function that runs it. */
-uint32_t site_of(const struct walk *walk, const char *function, bool is_in_callback);
+ * A callback is shown directly under the caller of the MPI function that runs it.
+ * The origin is the site that an OpenMP worker's stack continues, or 0. */
+uint32_t site_of(const struct walk *walk, const char *function, bool is_in_callback, uint32_t origin);

@@ -4,6 +4,7 @@
 
 #include "frames.h"
 #include "objects.h"
+#include "openmp.h"
 #include "python.h"
 #include "system.h"
 #include "thread.h"
@@ -88,7 +89,7 @@ OUT_OF_LINE static uint32_t learn(struct thread *thread, struct memo_key place, 
   bool is_cut = walk->truncated && walk->depth == DEEPEST_STACK && !walk->has_passed_signal;
   log_lock(&lock);
   bool has_python = python_add_frames(walk, pthread_self());
-  uint32_t site = site_of(walk, place.function, thread->nesting);
+  uint32_t site = site_of(walk, place.function, thread->nesting, openmp_origin(thread, walk));
   log_unlock(&lock);
   if (is_cut && !has_python) end = cut_end; /* Python's witnesses are off the stack, and cannot be shifted */
   if (walk->proven && walk->witness_count >= end.checked) remember(&thread->memos, place, end, site, walk);

@@ -16,6 +16,7 @@
 #include "frames.h"
 #include "log.h"
 #include "objects.h"
+#include "openmp.h"
 #include "pause.h"
 #include "sampler.h"
 #include "signal_mask.h"
@@ -105,6 +106,7 @@ static void start_child(void) {
   waitall_process.has_parents_mpi |= waitall_process.has_rank || (waitall_self && waitall_self->busy);
   prepare_log();
   frames_forget();
+  openmp_forget();
   waitall_process.unloads++; /* so that threads forget their stacks' sites */
   process_changed();
   threads_restart();

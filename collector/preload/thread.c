@@ -6,6 +6,7 @@
 #include <sys/resource.h>
 
 #include "definitions.h"
+#include "openmp.h"
 #include "sampler.h"
 #include "signal_mask.h"
 #include "system.h"
@@ -102,6 +103,7 @@ static void retire(void *value) {
   waitall_self = NULL;
   struct log_lock lock;
   log_lock(&lock);
+  openmp_retire(thread);
   *thread->link = thread->next;
   if (thread->next) thread->next->link = thread->link;
   log_unlock(&lock);

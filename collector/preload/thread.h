@@ -37,6 +37,7 @@ struct thread {
   void *spare_requests;
   size_t spare_count;
   struct memos memos;
+  struct member *member; /* see openmp.h */
 
   /* Guards the samples with their counts, and changes of chunk. Whoever needs the log's lock too takes that first,
    * or is ready to give up. */

@@ -39,7 +39,7 @@ func (h *History) hearSample(e *replay.Event) {
 
 // inRegion returns what other threads ran below the stack at which one waits, or else beside it, or else that stack.
 func (h *History) inRegion(recent []working, waiter int, waiting experiment.StackID) experiment.StackID {
-	for _, region := range [...]experiment.StackID{waiting, h.Parent(waiting)} {
+	for _, region := range [...]experiment.StackID{waiting, h.Enclosing(waiting)} {
 		for _, w := range slices.Backward(recent) {
 			if region != 0 && w.awaited && w.thread != waiter && h.isWithin(w.stack, region) {
 				return w.stack
@@ -51,7 +51,7 @@ func (h *History) inRegion(recent []working, waiter int, waiting experiment.Stac
 
 func (h *History) isWithin(stack, outer experiment.StackID) bool {
 	for stack > outer {
-		stack = h.Parent(stack)
+		stack = h.Enclosing(stack)
 	}
 	return stack == outer
 }

@@ -22,6 +22,8 @@ const (
 // Names are cut at 1<<longestNameBits bytes, here and in logs.
 const longestNameBits = 14
 
+const regionLabel = "OpenMP region"
+
 var (
 	cloneSuffix = regexp.MustCompile(`(\.(constprop|isra|part|cold|lto_priv|llvm|localalias|__uniq|specialized|[0-9]+))+$`)
 	// GCC numbers outlined bodies; Clang appends a word.
@@ -55,7 +57,17 @@ func splitOpenMP(raw string) (host, region string) {
 	if match == nil {
 		return raw, ""
 	}
-	return match[1], " [" + strings.TrimSpace("OpenMP region "+match[2]) + "]"
+	return match[1], " [" + strings.TrimSpace(regionLabel+" "+match[2]) + "]"
+}
+
+// OutlinedFrom reports whether a function, by the name that it is shown with, is the body of an OpenMP region or task.
+// The host is the function in which that was written, or empty if the compiler does not say.
+func OutlinedFrom(function string) (host string, isOutlined bool) {
+	if strings.HasPrefix(function, ".omp_outlined.") {
+		return "", true
+	}
+	host, _, isOutlined = strings.Cut(function, " ["+regionLabel)
+	return host, isOutlined
 }
 
 func sourceName(symbol string, lang language) string {
