@@ -103,7 +103,7 @@ uint32_t openmp_sample(const struct thread *thread, const struct walk *walk, str
   bool was_to_wait = sample->waits;
   uint32_t frame = 0;
   if (walk) frame = frame_in_team(walk, sample);
-  else sample->waits = false;
+  else if (thread->site) sample->waits = false;
   member->runs_task = was_to_wait && !sample->waits && !sample->is_idle;
   ++*(sample->waits ? &sample->waiting : &sample->working);
   return frame;

@@ -64,7 +64,8 @@ struct team_sample {
 
 /* These are safe in a signal handler, and for another thread. */
 
-/* The walk is the thread's, or NULL within an MPI call. Returns the walk's frame. Needs the log's lock if given one. */
+/* Takes the place of frame_of for any sample of any thread. The walk is NULL where there is none, as within an
+ * MPI call; given one, this needs the log's lock. */
 uint32_t openmp_sample(const struct thread *thread, const struct walk *walk, struct team_sample *sample);
 
 /* Returns the site that the calling thread's stack continues, or 0, and makes it a witness of the walk. */

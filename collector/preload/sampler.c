@@ -13,6 +13,7 @@
 #include "folder.h"
 #include "frames.h"
 #include "next.h"
+#include "openmp.h"
 #include "pause.h"
 #include "python.h"
 #include "signal_mask.h"
@@ -38,8 +39,10 @@ static atomic_bool has_silence, has_noted_silence;
 /* The unsampled time of threads that recorded nothing else, which so need no chunk each. Under the log's lock. */
 static struct stream short_threads;
 
-static void write_sample(struct stream *stream, uint64_t now, uint64_t cpu_ns, uint32_t site, uint32_t frame) {
+static void write_sample(struct stream *stream, uint64_t now, uint64_t cpu_ns, uint32_t site, uint32_t frame,
+                         const struct team_sample *team) {
   if (stream->at >= stream->limit) stream_advance(stream, 0);
+  if (team->leader) stream->at = put(put(put(put(put(stream->at, WIRE_TEAM), team->leader), team->waits), team->waiting), team->working);
   uint64_t gap = stream_gap(stream, now);
   stream->time += gap;
   stream->at = put(put(put(put(put(stream->at, WIRE_SAMPLE), gap), cpu_ns), site), frame);
@@ -53,16 +56,18 @@ static bool record_sample(struct thread *thread, uint64_t cpu_ns, const ucontext
   uint32_t site = thread->site, frame = 0;
   struct stream *stream = &thread->samples;
   bool needs_chunk = stream->at >= stream->limit;
-  if (!site) unwind_interrupted(&thread->sample_walk, thread->stack, context);
+  struct team_sample team;
+  if (site) openmp_sample(thread, NULL, &team);
+  else unwind_interrupted(&thread->sample_walk, thread->stack, context);
   if (!site || needs_chunk) {
     struct log_lock lock;
     if (!log_lock_unless_stuck(&lock)) return false;
     if (!site) python_add_frames(&thread->sample_walk, pthread_self());
-    if (!site) frame = frame_of(&thread->sample_walk);
+    if (!site) frame = openmp_sample(thread, &thread->sample_walk, &team);
     if (needs_chunk) thread_announce(thread);
     log_unlock(&lock);
   }
-  write_sample(stream, now, cpu_ns, site, frame);
+  write_sample(stream, now, cpu_ns, site, frame, &team);
 
   thread->unsaved_cpu_ns += cpu_ns;
   if (thread->unsaved_cpu_ns >= SAVE_EVERY_NS) {
@@ -197,7 +202,9 @@ static void write_unsampled(struct thread *thread, uint64_t cpu_ns) {
   struct stream *stream = thread->number || thread_is_main(thread) ? &thread->samples : &short_threads;
   if (stream == &short_threads && !stream->thread) stream->thread = thread_define(0);
   if (stream != &short_threads && stream->at >= stream->limit) thread_announce(thread);
-  write_sample(stream, clock_ticks(), cpu_ns, 0, unsampled_frame(thread));
+  struct team_sample team = {0};
+  if (stream != &short_threads) openmp_sample(thread, NULL, &team);
+  write_sample(stream, clock_ticks(), cpu_ns, 0, unsampled_frame(thread), &team);
 }
 
 /* Records the thread's unsampled time, if it is at least so much. Needs the log's lock. */

@@ -30,6 +30,7 @@ func CHeader() string {
 		"NEIGHBOURS", "INTER_ROOT_SENDS", "INTER_ROOT_RECEIVES", "BYSTANDER")
 	writeEnum(&c, "NOTE", int(NotePlain), "PLAIN", "SAMPLING")
 	writeEnum(&c, "MARK", int(MarkPause), "PAUSE", "RESUME", "FINALIZED", "RESTARTED")
+	writeEnum(&c, "ADDRESS", AddressIdle, "IDLE", "REGION", "RUNTIME")
 	writeEnum(&c, "ADDRESS", AddressTruncated, "TRUNCATED", "UNKNOWN", "UNSAMPLED")
 	writeEnum(&c, "ADDRESS", AddressInterpreter, "INTERPRETER", "PYTHON_CUT")
 	writeEnum(&c, "PYTHON", PythonLineBits, "LINE_BITS")

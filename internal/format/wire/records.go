@@ -231,4 +231,7 @@ const (
 	AddressUnknown = 1
 	// AddressUnsampled, in object 0, is CPU time that a thread's clock showed and no sample caught.
 	AddressUnsampled = 2
+	// These, in object 0, follow frames of the OpenMP runtime, and say what the user's view has for the stack so far:
+	// that the thread is idle, the stack of a site that opened a region, or what called a frame of the runtime.
+	AddressIdle, AddressRegion, AddressRuntime = 4, 5, 6
 )
