@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "definitions.h"
+#include "dynamic.h"
 #include "openmp.h"
 #include "thread.h"
 
@@ -88,12 +89,22 @@ struct tool {
 
 EXPORTED struct tool *ompt_start_tool(unsigned version, const char *runtime);
 
+/* Finds a tool that was loaded privately, along with the runtime. That has a function of this name too. */
+static int find_private_tool(struct dl_phdr_info *object, size_t size, void *found) {
+  (void)size;
+  struct link_map map = dynamic_map(object);
+  if (map.l_ld == _DYNAMIC) *(void **)found = NULL; /* one that comes before us has had its turn */
+  else if (!*(void **)found && !dynamic_definition(&map, "__kmpc_fork_call")) *(void **)found = dynamic_address(&map, "ompt_start_tool");
+  return 0;
+}
+
 /* Any other tool goes first. Given none, the runtime tries those that the user lists, and then ThreadSanitizer's. */
 struct tool *ompt_start_tool(unsigned version, const char *runtime) {
   static struct tool ours = {initialize, finalize, {0}};
   int saved = errno;
   process_start();
   __typeof__(ompt_start_tool) *next = dlsym(RTLD_NEXT, __func__);
+  if (!next) dl_iterate_phdr(find_private_tool, &next);
   struct tool *tool = next ? next(version, runtime) : NULL;
   const char *listed = getenv("OMP_TOOL_LIBRARIES");
   bool has_other = tool || (listed && listed[0]) || dlsym(RTLD_DEFAULT, "__tsan_init");
