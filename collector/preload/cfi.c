@@ -159,8 +159,11 @@ bool cfi_rules(const uint8_t *frame_index, uintptr_t address, struct frame_rules
   struct common common;
   if (length == UINT32_MAX || !read_common(body - dwarf_fixed(&at, 4), &common, rules)) return false;
   uintptr_t start = read_address(&at, common.address_encoding);
-  if (address - start >= read_address(&at, common.address_encoding & ENCODING_FORMAT)) return false;
+  rules->function = (struct code_range){start, start + read_address(&at, common.address_encoding & ENCODING_FORMAT)};
+  if (!is_in_range(rules->function, address)) return false;
   if (common.has_augmentation) skip_block(&at);
+  while (at < end && *at == CFA_NOP) at++;
+  rules->is_bare = at == end;
 
   memset(&rules->row, 0, sizeof rules->row);
   if (!run(common.program, common.end, start, address, &common, rules)) return false;

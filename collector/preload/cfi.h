@@ -28,10 +28,18 @@ struct rule_row {
   struct rule registers[REGISTER_COUNT];
 };
 
+struct code_range {
+  uintptr_t start, end;
+};
+
+INLINE bool is_in_range(struct code_range range, uintptr_t address) { return address >= range.start && address < range.end; }
+
 struct frame_rules {
+  struct code_range function;
   struct rule_row row;
   uint64_t return_register;
   bool is_signal_frame;
+  bool is_bare; /* the function has no rules of its own: it uses no stack, or its author did not say how */
   /* Working space, kept here to spare the stack of a signal handler. */
   struct rule_row initial, remembered[4];
 };

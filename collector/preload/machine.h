@@ -7,7 +7,10 @@
 
 #if defined(__x86_64__)
 
-enum { REGISTER_SP = 7, REGISTER_PC = 16, REGISTER_COUNT = 17 };
+enum { REGISTER_FP = 6, REGISTER_SP = 7, REGISTER_PC = 16, REGISTER_COUNT = 17 };
+
+/* Those that a function gives back as it got them: rbx, rbp, rsp and r12 to r15. */
+#define PRESERVED_REGISTERS UINT64_C(0xf0c8)
 
 INLINE void machine_registers(const ucontext_t *context, uintptr_t *registers) {
   static const int order[REGISTER_COUNT] = {REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI,
@@ -38,7 +41,9 @@ INLINE bool machine_calls_by_name(const uint8_t *end) {
 
 #elif defined(__aarch64__)
 
-enum { REGISTER_SP = 31, REGISTER_PC = 32, REGISTER_COUNT = 33 };
+enum { REGISTER_FP = 29, REGISTER_SP = 31, REGISTER_PC = 32, REGISTER_COUNT = 33 };
+
+#define PRESERVED_REGISTERS UINT64_C(0xbff80000)
 
 INLINE void machine_registers(const ucontext_t *context, uintptr_t *registers) {
   for (int i = 0; i < REGISTER_SP; i++) registers[i] = context->uc_mcontext.regs[i];
@@ -62,3 +67,5 @@ INLINE bool machine_calls_by_name(const uint8_t *end) { return end[-1] >> 2 == 0
 #else
 #error "Waitall's collector runs on x86-64 and AArch64"
 #endif
+
+INLINE bool is_preserved(size_t number) { return PRESERVED_REGISTERS >> number & 1; }

@@ -2,8 +2,10 @@
 
 #include <dlfcn.h>
 #include <link.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "process.h"
 
@@ -79,6 +81,19 @@ void objects_refresh(void) {
 
 void objects_start(void) { objects_refresh(); }
 
+static _Atomic int closing_count;
+static _Atomic pid_t holder; /* a process, so that the child of a fork does not wait for its parent's thread */
+
+bool objects_hold(void) {
+  pid_t self = getpid();
+  if (atomic_exchange(&holder, self) == self) return false;
+  if (!closing_count) return true;
+  objects_release();
+  return false;
+}
+
+void objects_release(void) { holder = 0; }
+
 static void count_unload(void) {
   waitall_process.unloads++;
   process_changed();
@@ -89,8 +104,11 @@ static void count_unload(void) {
 EXPORTED int dlclose(void *library) {
   int (*next)(void *) = (int (*)(void *))dlsym(RTLD_NEXT, "dlclose");
   count_unload();
+  closing_count++;
+  while (holder && holder == getpid()) sched_yield();
   int result = next(library);
   if (waitall_process.active) objects_refresh();
+  closing_count--;
   count_unload();
   return result;
 }

@@ -1,4 +1,5 @@
-/* Walks a stack by its call frame information, taking no lock and never faulting.
+/* Walks a stack by its call frame information, taking no lock and never faulting. Where that is missing or wrong it
+ * reads the code instead, and keeps the callers so found only if they lead to the stack's root.
  *
  * The walk also lists its witnesses: every word of memory on which its result depends, in an order
  * where each word's address follows from the words before it. If a later call starts from the same
@@ -7,6 +8,7 @@
 #pragma once
 
 #include "cfi.h"
+#include "lookahead.h"
 
 #define DEEPEST_STACK 1024
 #define MOST_WITNESSES (8 * DEEPEST_STACK)
@@ -14,12 +16,6 @@
 struct witness {
   const uintptr_t *slot;
   uintptr_t value;
-};
-
-struct registers {
-  uintptr_t value[REGISTER_COUNT];
-  /* Where each value was read, or one of the ORIGIN constants. */
-  uintptr_t origin[REGISTER_COUNT];
 };
 
 struct walk {
@@ -34,7 +30,11 @@ struct walk {
   struct witness witnesses[MOST_WITNESSES];
 
   /* The rest is working space. */
-  uintptr_t readable_from, readable_to;
+  struct peephole stack;
+  struct code_reader code;
+  struct lookahead ahead;
+  bool is_at_call;      /* the current frame has called the one before it */
+  size_t certain_depth; /* how many frames stand even if the root is not reached */
   struct registers registers, caller;
   struct frame_rules rules;
   ucontext_t context;
