@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"runtime"
 	"strings"
 	"testing"
 
@@ -73,9 +74,15 @@ func TestLeavingACallFromItsErrorHandler(t *testing.T) {
 	})
 }
 
-func TestCutStacksAreMarked(t *testing.T) {
+func TestStacksWithoutUnwindTables(t *testing.T) {
+	if runtime.GOARCH != "amd64" {
+		t.Skip("only x86-64 code is read for its callers")
+	}
 	eachMPI(t, func(t *testing.T, mpi *library) {
-		program := mpi.compile(t, "inlined.c", "-g0", "-fno-asynchronous-unwind-tables", "-fno-unwind-tables")
-		mpi.record(t, 1, program).expect(t, table{experiment.TruncatedFunction: inlinedTraffic, total: inlinedTraffic})
+		program := mpi.compile(t, "no_tables.c", "-g0", "-fno-asynchronous-unwind-tables", "-fno-unwind-tables")
+		mpi.record(t, 1, program).expect(t, table{
+			"left": exchanges(9, 12), "right": exchanges(9, 48), "shared": exchanges(12, 30), "main": exchanges(18, 60),
+			"last": exchanges(1, 16), experiment.TruncatedFunction: exchanges(1, 16),
+		})
 	})
 }
