@@ -59,6 +59,10 @@ func TestAProgramThatHandlesTheSamplingSignal(t *testing.T) {
 	})
 }
 
+func TestACrashHandlerForEverySignalLeavesSamplingOn(t *testing.T) {
+	debianOpenMPI.record(t, 1, debianOpenMPI.compile(t, "crash_handler.c")).expectParts(t, "work")
+}
+
 func TestLeavingACallFromItsErrorHandler(t *testing.T) {
 	eachMPI(t, func(t *testing.T, mpi *library) {
 		program := mpi.compile(t, "escapes.cpp")

@@ -105,7 +105,7 @@ static void on_signal(int signal, siginfo_t *info, void *context) {
   struct thread *thread = waitall_self;
   int saved = errno;
   if (!sampler_is_tick(info)) {
-    signal_mask_hold(info, context);
+    if (!signal_mask_hold(info, context)) signal_pass_on();
   } else if (thread && waitall_process.active) {
     bool paused = is_paused();
     if (lock_try(&thread->lock)) {

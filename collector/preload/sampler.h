@@ -15,6 +15,8 @@ void sampler_install(void);
 /* Ends sampling for good. */
 void sampler_yield(void);
 bool sampler_is_tick(const siginfo_t *info);
+/* For our handler, when the signal was really sent: if the hidden action is a handler, yields to that. */
+void signal_pass_on(void);
 
 /* These act on the calling thread. The first two need its signals blocked. */
 void sampler_start(struct thread *thread);

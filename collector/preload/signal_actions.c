@@ -3,6 +3,7 @@
 #include "next.h"
 #include "sampler.h"
 #include "signal_mask.h"
+#include "system.h"
 
 static struct handler {
   signal_handler *function;
@@ -57,12 +58,26 @@ static void yield_signal(void) {
   }
 }
 
+/* Some libraries, such as PETSc, give their plain report of a crash to every signal. Such a handler expects none. */
+static bool reports_crashes(const struct sigaction *action) {
+  struct sigaction crash;
+  return !(action->sa_flags & (SA_SIGINFO | SA_ONSTACK)) && install(SIGSEGV, NULL, &crash) == 0 && crash.sa_handler == action->sa_handler;
+}
+
+void signal_pass_on(void) {
+  if (!is_function(&sampler_hidden_action)) return;
+  if (process_is_own()) yield_signal();
+  install(SAMPLE_SIGNAL, &sampler_hidden_action, NULL);
+  system_discard_signal(SAMPLE_SIGNAL); /* a last tick, with which the kernel would merge it */
+  raise(SAMPLE_SIGNAL);
+}
+
 EXPORTED int sigaction(int signal, const struct sigaction *action, struct sigaction *old) {
   if (signal <= 0 || signal >= NSIG) return NEXT(sigaction)(signal, action, old);
   if (signal != SAMPLE_SIGNAL || !sampler_has_signal) return install(signal, action, old);
   /* Its default is to be ignored, so our handler can stay for both SIG_DFL and SIG_IGN. */
   struct sigaction before = sampler_hidden_action;
-  if (is_function(action)) {
+  if (is_function(action) && !reports_crashes(action)) {
     if (process_is_own()) yield_signal();
     if (install(signal, action, NULL) != 0) return -1;
   } else if (action && process_is_own()) {
