@@ -39,7 +39,7 @@ func TestWalksAgreeWithTheCallsMade(t *testing.T) {
 	programs := must(filepath.Abs("testdata"))
 	cc := testenv.Program(t, "cc")
 	run(t, cc, "-r", "-O2", "-fPIC", "-D_GNU_SOURCE", "-I.", "-o", "stepper.o", filepath.Join(programs, "stepper.c"),
-		"unwind.c", "cfi.c", "objects.c", "instruction.c", "lookahead.c", "shape.c")
+		"unwind.c", "unwind_blocked.c", "cfi.c", "objects.c", "instruction.c", "lookahead.c", "shape.c")
 
 	const bare = " -fno-asynchronous-unwind-tables -fno-unwind-tables"
 	for compiler, builds := range map[string][]string{
