@@ -29,6 +29,7 @@ var opForms = [...]opForm{
 	experiment.OpGet:          {"get", "target", false, true},
 	experiment.OpWrite:        {"write", "", false, true},
 	experiment.OpRead:         {"read", "", false, true},
+	experiment.OpUse:          {"use", "", false, false},
 }
 
 // describeOps gives a call an argument for each kind of operation: a list of those that are selected.
@@ -68,7 +69,10 @@ func (r *runWriter) describe(to message, field protowire.Number, op *experiment.
 	if form.bytes {
 		to = r.argument(to, field, "bytes", op.Bytes)
 	}
-	if op.Comm != 0 && !r.run.Comm(op.Comm).World {
+	switch comm := r.run.Comm(op.Comm); {
+	case comm.Kind == experiment.File:
+		to = to.nested(field, message{}.varint(annotationName, r.intern(internedAnnotationNames, "file")).text(annotationText, comm.Name))
+	case op.Comm != 0 && !comm.World:
 		to = r.argument(to, field, "comm", int64(op.Comm))
 	}
 	return to

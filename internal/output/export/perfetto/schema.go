@@ -32,6 +32,7 @@ const (
 
 	annotationName  = 1
 	annotationInt   = 4
+	annotationText  = 6
 	annotationDict  = 11
 	annotationArray = 12
 

@@ -167,8 +167,9 @@ func (d *detailer) pickPartners(ctx context.Context, t *Timeline, calls int) (in
 
 // packCalls gives idle, the time between a run's polls; the three kinds of waiting; stretch, by which the
 // wait's span exceeds their sum; and cause, counted from the call itself, so that zero is none.
+// So it is for file, which is one more than an index of Texts, and target, one more than a rank.
 func (detail *Detail) packCalls(all []*detailer) Table {
-	p, index := newPacker("+row", "+start", "length", "idle", "site", "form", "sender", "receiver", "collective", "stretch", "cause"), int64(0)
+	p, index := newPacker("+row", "+start", "length", "idle", "site", "form", "sender", "receiver", "collective", "stretch", "cause", "file", "target"), int64(0)
 	for _, drawn := range [...]bool{true, false} {
 		for _, d := range all {
 			for i := range d.threads {
@@ -177,12 +178,15 @@ func (detail *Detail) packCalls(all []*detailer) Table {
 					calls = &d.lanes[i].calls
 				}
 				for c := range calls.all() {
-					var cause int64
+					var cause, file int64
+					if c[callFile] != 0 {
+						file = 1 + int64(detail.text(d.run.Comm(experiment.CommID(c[callFile])).Name))
+					}
 					if at := d.index(ref{c[causeThread], c[causeNumber]}); drawn && at >= 0 {
 						cause = at - index
 					}
 					p.add(int64(d.threads[i].row), c[callStart], c[callLength], c[callIdle], int64(detail.site(d.source, experiment.StackID(c[callStack]))), c[callForm],
-						c[lateSender], c[lateReceiver], c[collectiveWait], c[waitLength]-c[lateSender]-c[lateReceiver]-c[collectiveWait], cause)
+						c[lateSender], c[lateReceiver], c[collectiveWait], c[waitLength]-c[lateSender]-c[lateReceiver]-c[collectiveWait], cause, file, c[callTarget])
 					index++
 				}
 			}

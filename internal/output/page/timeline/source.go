@@ -82,6 +82,9 @@ const (
 	waitLength
 	causeThread
 	causeNumber
+	// callFile is a CommID, and callTarget one more than the rank of a one-sided call's target. Zero is none.
+	callFile
+	callTarget
 	callColumns
 )
 
@@ -186,6 +189,15 @@ func (s *source) hearCall(e *replay.Event, form int64) {
 	if w := e.Wait; w != nil {
 		c[lateSender], c[lateReceiver], c[collectiveWait] = int64(w.LateSender), int64(w.LateReceiver), int64(w.Collective)
 		c[waitLength], c[causeThread], c[causeNumber] = int64(w.Until-e.Start), int64(w.Cause.Thread), w.Cause.Number
+	}
+	for i := range e.Ops {
+		switch op := &e.Ops[i]; op.Kind {
+		case experiment.OpUse, experiment.OpWrite, experiment.OpRead:
+			c[callFile] = int64(op.Comm)
+		case experiment.OpPut, experiment.OpGet:
+			c[callTarget] = max(int64(op.Peer)+1, 0)
+		default:
+		}
 	}
 	if !drawn {
 		s.notes.unselected.add(c[:]...)

@@ -1,5 +1,5 @@
 // Package traffic builds the data of the page's communication view: who sends to whom, the sizes
-// of messages, and each rank's time. It shares its analyses with the text reports.
+// of messages, the files, and each rank's time. It shares its analyses with the text reports.
 package traffic
 
 import (
@@ -30,6 +30,7 @@ type Section struct {
 	Inside  Matrix `json:"inside"`
 	Sizes   Sizes  `json:"sizes"`
 	Times   Times  `json:"times"`
+	Access
 }
 
 // Sizes is a histogram of the program's messages.
@@ -52,6 +53,9 @@ func Needs(subject report.Subject) []run.Need {
 	if available.Has(metrics.MPISend) {
 		needs = append(needs, efficiency.Selected, counts.ByReceiver, counts.BySize)
 	}
+	if accessObstacle(subject) == "" {
+		needs = append(needs, accessNeeds...)
+	}
 	if available.Has(metrics.MPICollSend) {
 		needs = append(needs, collectives.ByReceiver)
 	}
@@ -65,7 +69,7 @@ func Build(ctx context.Context, side report.Side, budget int) (*Section, error) 
 	for _, run := range side.Subject {
 		s.Ranks = max(s.Ranks, run.Experiment.Ranks())
 	}
-	// A twentieth is left for the sizes and the remarks.
+	// A twentieth is left for the sizes, the files and the remarks.
 	share := budget / 20
 	times, err := report.TimesByRank(ctx, side.Subject, side.Available()&timeMetrics(side.Subject))
 	if err != nil {
@@ -73,6 +77,10 @@ func Build(ctx context.Context, side report.Side, budget int) (*Section, error) 
 	}
 	s.Caveat, s.Times = cut(times.Caveat), newTimes(side.Subject, times, 7*share)
 	left := 19*share - s.Times.size()
+	if s.Access, err = newAccess(ctx, side.Subject, left/4); err != nil {
+		return nil, err
+	}
+	left -= s.Puts.size() + s.Gets.size()
 
 	s.Inside = Matrix{Missing: obstacle(side.Subject, metrics.MPICollSend), Block: 1, Cells: []cell{}}
 	if s.Inside.Missing == "" {

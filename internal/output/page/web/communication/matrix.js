@@ -14,14 +14,21 @@ const BUSIEST = 10;
 const HINT = "Point at a cell, or use the arrow keys.";
 const ZOOM_HINT = "Drag to pan; + and − zoom, 0 shows all.";
 
+const KINDS = { program: "The program's messages", inside: "Inside collectives", puts: "Puts, from origin to target", gets: "Gets, asked by origin of target" };
+
+/** @param {string} kind */
+const matricesOf = (kind) => traffic.map((side) => side[/** @type {keyof typeof KINDS} */ (kind)]);
+
 /** Returns the two cards. */
 export function matrixCards() {
-  const kind = menu("kind", "Which messages", { program: "The program's messages", inside: "Inside collectives" });
+  const used = Object.keys(KINDS).filter((name) => matricesOf(name).some((matrix) => matrix.cells.length));
+  const offered = Object.entries(KINDS).filter(([name]) => ["program", "inside", ...used].includes(name));
+  const kind = menu("kind", "Which messages", Object.fromEntries(offered));
   const unit = menu("measure", "Measure", { bytes: "Bytes", messages: "Messages" });
   const spacing = menu("scale", "Colour scale", { linear: "Linear", log: "Logarithmic" });
   const [zoomIn, zoomOut] = [["+", "Zoom in"], ["−", "Zoom out"]].map(([sign, label]) => element("button", { "aria-label": label, title: label }, sign));
   const [maps, pairs] = [element("div"), element("div")];
-  if (traffic.every((side) => !side.program.cells.length) && traffic.some((side) => side.inside.cells.length)) kind.value = "inside";
+  kind.value = used[0] ?? "program";
 
   /** @type {ReturnType<typeof heatMaps>} */
   let shown;
@@ -31,7 +38,7 @@ export function matrixCards() {
     zoomIn.hidden = zoomOut.hidden = !shown.viewport.canZoomIn && !shown.viewport.level;
   };
   const choose = () => {
-    shown = heatMaps(traffic.map((side) => (kind.value === "inside" ? side.inside : side.program)), render);
+    shown = heatMaps(matricesOf(kind.value), render);
     maps.replaceChildren(...shown.nodes);
     render();
   };

@@ -1,6 +1,7 @@
-// The communication view: the matrix, the sizes of messages, and each rank's time.
+// The communication view: the matrix, the sizes of messages, the files, and each rank's time.
 import { sides } from "waitall/data.js";
 import { element } from "waitall/dom.js";
+import { filesCards } from "waitall/communication/files.js";
 import { matrixCards } from "waitall/communication/matrix.js";
 import { note, traffic } from "waitall/communication/model.js";
 import { sizesCard } from "waitall/communication/sizes.js";
@@ -13,5 +14,5 @@ export function mount(root) {
   const beside = element("div", { class: "comm-pile" }, sizesCard(), pairs);
   const notes = remarks.filter(Boolean).map((text) => note(text));
   if (notes.length) root.append(element("div", { class: "comm-remarks" }, ...notes));
-  root.append(element("div", { class: traffic.length > 1 ? "comm-pile" : "columns" }, matrix, beside), timesCard());
+  root.append(element("div", { class: traffic.length > 1 ? "comm-pile" : "columns" }, matrix, beside), ...filesCards(), timesCard());
 }

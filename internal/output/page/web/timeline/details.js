@@ -120,10 +120,12 @@ function callDetails(source, call) {
   return [
     element("h2", {}, calls.name(call)),
     element("p", { class: "note timeline-place" }, rowName(side.allRows[calls.row[call]])),
+    table.file[call] ? element("p", { class: "timeline-file" }, "File ", element("code", {}, calls.texts[table.file[call] - 1])) : "",
     ...notes.flatMap((text) => (text ? element("p", { class: "note" }, text) : [])),
     element("table", { class: "timeline-facts" },
       fact("Start", calls.start[call], moment),
       fact("Duration", table.length[call], duration),
+      table.target[call] ? fact("Target rank", table.target[call] - 1, String) : "",
       table.idle[call] ? fact("Inside MPI", table.length[call] - table.idle[call], duration) : "",
       table.form[call] >= callForms.neverReturned ? "" : fact("Waiting", calls.waited[call], duration),
       ...waits.flatMap(([title, length]) => (length ? fact(`… ${title}`, length, duration) : []))),

@@ -2,6 +2,16 @@
 
 export type Cell = [number, number, number, number];
 
+export type File = {
+  name: string;
+  calls: number;
+  written: number;
+  read: number;
+  time: number;
+  wait: number;
+  bandwidth: number;
+};
+
 export type Matrix = {
   missing: string;
   block: number;
@@ -17,6 +27,11 @@ export type Section = {
   inside: Matrix;
   sizes: Sizes;
   times: Times;
+  puts: Matrix;
+  gets: Matrix;
+  files: File[];
+  filesOmitted: number;
+  noFiles: string;
 };
 
 export type SizeBin = {
