@@ -30,6 +30,7 @@ type definitions struct {
 	offsets                    []offsetReading
 	variables                  map[VariableID]Variable
 	inside                     *Inside
+	placement                  *Placement
 	watched                    bool
 	openMP                     string
 	usage                      usageRecord
@@ -231,6 +232,8 @@ func (d *definitions) keep(kind wire.Kind, r *fieldReader) {
 		}
 	case wire.KindInside:
 		set(r, &d.inside, &Inside{View(min(r.number(), uint64(ViewMissing))), r.string()})
+	case wire.KindPlacement:
+		set(r, &d.placement, r.placement())
 	case wire.KindWatched:
 		d.watched = true
 	case wire.KindOpenMP:

@@ -99,6 +99,8 @@ type Process struct {
 	Format int
 	// Watched is set if its samples tell the time for which their threads had no core.
 	Watched bool
+	// Placement is nil for a simulated process, and in format 1.
+	Placement *Placement
 	// OpenMP names the runtime with which it opened a parallel region, or is empty.
 	OpenMP string
 

@@ -178,7 +178,7 @@ func (l *logFile) process(place placement) *Process {
 	process := &Process{
 		Log: l.path, Host: l.host, Clock: l.clock, Program: l.program, PID: l.pid, Parent: l.parent,
 		Job: place.job, Rank: place.rank, Exited: l.exited, Variables: l.variables, Inside: l.inside,
-		Watched: l.watched, OpenMP: l.openMP, Format: int(l.header.Version),
+		Watched: l.watched, Placement: l.placement, OpenMP: l.openMP, Format: int(l.header.Version),
 		failed: slices.ContainsFunc(l.notes, func(n wire.Note) bool { return n.Kind == wire.NoteFailure }),
 		cpu:    time.Duration(l.usage.cpu), sampled: time.Duration(l.usage.sampled),
 	}

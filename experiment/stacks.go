@@ -245,6 +245,8 @@ func (s *stackInterner) add(l *logFile, outside bool) (frames, sites []StackID) 
 			frames[frame.id] = s.named(parent, TruncatedFunction, false)
 		case frame.code == code{address: wire.AddressUnsampled}:
 			frames[frame.id] = s.named(parent, UnsampledFunction, false)
+		case frame.code == code{address: wire.AddressBlocked}:
+			frames[frame.id] = s.named(parent, BlockedFunction, false)
 		default:
 			broken = broken || frame.object != 0
 			frames[frame.id] = s.named(parent, UnknownFunction, false)

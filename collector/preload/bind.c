@@ -20,6 +20,7 @@
 #include "jumps.h"
 #include "process.h"
 #include "slot.h"
+#include "watcher.h"
 #include "wrappers_path.h"
 
 static void *wrappers;
@@ -36,6 +37,7 @@ static void load_wrappers(void) {
   process_start();
   has_seen_mpi = true;
   if (!waitall_process.active) return;
+  watcher_start();
   void *init = find_hidden("PMPI_Init"), *handle = library_of(init);
   if (handle) withdraw_absent_functions(handle);
   if (!handle || !dladdr(init, &library) || !realpath(library.dli_fname, library_path))

@@ -16,6 +16,10 @@ INLINE uint64_t clock_ns(clockid_t clock) {
   return (uint64_t)now.tv_sec * 1000000000u + (uint64_t)now.tv_nsec;
 }
 
+INLINE struct timespec timespec_of(uint64_t ns) {
+  return (struct timespec){(time_t)(ns / 1000000000u), (long)(ns % 1000000000u)};
+}
+
 INLINE uint64_t clock_ticks(void) {
 #ifdef __x86_64__
   if (LIKELY(waitall_clock_is_counter)) return __builtin_ia32_rdtsc() >> COUNTER_SHIFT;

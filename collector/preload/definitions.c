@@ -6,6 +6,7 @@
 #include "ancestors.h"
 #include "clock.h"
 #include "files.h"
+#include "placement.h"
 #include "process.h"
 #include "stream.h"
 #include "system.h"
@@ -139,6 +140,7 @@ void waitall_mark(uint8_t what) {
 
 void waitall_define_rank(int rank, int size, const char *job, const char *library) {
   files_define_loaded();
+  placement_define();
   struct log_lock lock;
   log_lock(&lock);
   log_share_limit(size);

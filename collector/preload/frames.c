@@ -118,7 +118,7 @@ uint32_t frame_in_team(const struct walk *walk, struct team_sample *team) {
   return end_of(path);
 }
 
-uint32_t frame_unsampled(uint32_t parent) { return child(parent, 0, WIRE_ADDRESS_UNSAMPLED); }
+uint32_t frame_marker(uint32_t parent, uint32_t marker) { return child(parent, 0, marker); }
 
 void frames_forget(void) {
   if (node_count) node_count = COUNT_OF(nodes); /* so the table is emptied only if it is used again */

@@ -12,8 +12,8 @@ uint32_t frame_of(const struct walk *walk);
 /* The same for a thread of an OpenMP team. Corrects whether it waits, which its stack knows best. */
 uint32_t frame_in_team(const struct walk *walk, struct team_sample *team);
 
-/* Returns the frame that marks CPU time as caught by no sample. */
-uint32_t frame_unsampled(uint32_t parent);
+/* Returns the frame that stands for one of the WIRE_ADDRESS constants. */
+uint32_t frame_marker(uint32_t parent, uint32_t marker);
 
 /* Starts afresh, for the log of a forked child. */
 void frames_forget(void);

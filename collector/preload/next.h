@@ -6,6 +6,7 @@
 #include <mqueue.h>
 #include <netdb.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -14,7 +15,8 @@
 #define NEXT_FUNCTIONS(X)                                                                                          \
   X(sigaction) X(signal) X(__sysv_signal) X(sigaltstack) X(sigprocmask) X(pthread_sigmask) X(sigpending)           \
   X(sigsuspend) X(sigwait) X(sigtimedwait) X(read) X(pthread_create) X(timer_create) X(mq_notify) X(getaddrinfo_a) \
-  X(aio_read) X(aio_write) X(aio_fsync) X(lio_listio) X(_exit) X(daemon) X(execve) X(execvpe) X(fexecve)
+  X(aio_read) X(aio_write) X(aio_fsync) X(lio_listio) X(_exit) X(daemon) X(execve) X(execvpe) X(fexecve) \
+  X(unshare) X(setns)
 
 struct next_functions {
 #define X(name) __typeof__(name) *name;

@@ -4,6 +4,7 @@
 #include "definitions.h"
 #include "log.h"
 #include "next.h"
+#include "watcher.h"
 
 static volatile bool requested, outside_window;
 static uint64_t window_start_ns, window_end_ns;
@@ -11,16 +12,21 @@ static bool has_occurred;
 /* While recording, the process's CPU time that does not count; in a pause, that which does. */
 static _Atomic uint64_t cpu_mark_ns;
 
+static uint64_t program_cpu_ns(void) {
+  uint64_t own_ns = watcher_cpu_ns;
+  return clock_ns(CLOCK_PROCESS_CPUTIME_ID) - own_ns;
+}
+
 bool pause_has_occurred(void) { return has_occurred; }
 
 uint64_t recorded_cpu_ns(void) {
   uint64_t mark_ns = cpu_mark_ns;
-  return waitall_process.paused ? mark_ns : clock_ns(CLOCK_PROCESS_CPUTIME_ID) - mark_ns;
+  return waitall_process.paused ? mark_ns : program_cpu_ns() - mark_ns;
 }
 
 void pause_prepare(void) {
   has_occurred = waitall_process.started_paused = waitall_process.paused;
-  cpu_mark_ns = waitall_process.paused ? 0 : clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+  cpu_mark_ns = waitall_process.paused ? 0 : program_cpu_ns();
 }
 
 static void update(volatile bool *reason, bool value) {
@@ -31,7 +37,7 @@ static void update(volatile bool *reason, bool value) {
   /* A process that has recorded nothing needs no log for this; its log will start with its state. */
   if (paused != waitall_process.paused && log_is_open())
     define_mark(paused ? WIRE_MARK_PAUSE : WIRE_MARK_RESUME, clock_ticks());
-  if (paused != waitall_process.paused) cpu_mark_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID) - cpu_mark_ns;
+  if (paused != waitall_process.paused) cpu_mark_ns = program_cpu_ns() - cpu_mark_ns;
   has_occurred |= paused;
   waitall_process.paused = paused;
   process_changed();

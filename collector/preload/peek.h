@@ -24,7 +24,8 @@ static inline const void *peek(struct peephole *hole, uintptr_t address) {
   uintptr_t block = address & -sizeof hole->copy;
   if (block != hole->block) {
     struct iovec to = {hole->copy, sizeof hole->copy}, from = {(void *)block, sizeof hole->copy};
-    hole->block = syscall(SYS_process_vm_readv, getpid(), &to, 1, &from, 1, 0) == sizeof hole->copy ? block : 0;
+    /* By the thread's own number, since the main thread may have ended. */
+    hole->block = syscall(SYS_process_vm_readv, syscall(SYS_gettid), &to, 1, &from, 1, 0) == sizeof hole->copy ? block : 0;
   }
   return hole->block ? hole->copy + (address - block) : NULL;
 }

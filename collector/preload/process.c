@@ -22,6 +22,7 @@
 #include "signal_mask.h"
 #include "system.h"
 #include "thread.h"
+#include "watcher.h"
 
 struct process waitall_process;
 __thread volatile bool at_own_work;
@@ -63,6 +64,7 @@ static bool stderr_has_room(void) {
 }
 
 void waitall_warn(const char *what, const char *detail) {
+  if (watcher_keeps_warning(what, detail)) return;
   const char *parts[] = {"waitall: ", what, detail, "\n"};
   struct iovec line[COUNT_OF(parts)];
   for (size_t i = 0; i < COUNT_OF(parts); i++) line[i] = (struct iovec){(void *)parts[i], strlen(parts[i])};
@@ -95,6 +97,8 @@ static void prepare_log(void) {
   log_prepare();
   definitions_prepare();
   sampler_prepare();
+  watcher_prepare();
+  placement_prepare();
   pause_prepare();
 }
 
@@ -148,10 +152,14 @@ __attribute__((constructor)) void process_start(void) {
 
 static void complete_log(void *value) {
   enum ending ending = *(enum ending *)value;
+  watcher_hold(ending != END_FAILED);
   bool has_log = log_is_open() || (ending != END_FAILED && sampler_needs_log());
   if (!has_log && waitall_process.active) sampler_tally();
   if (!has_log && !log_is_open()) return;
-  if (waitall_process.active && ending != END_FAILED) sampler_end();
+  if (waitall_process.active && ending != END_FAILED) {
+    sampler_end();
+    placement_define();
+  }
   if (waitall_process.active && ending != END_FORCED) definitions_exit(ending == END_FAILED);
   waitall_flush();
 }

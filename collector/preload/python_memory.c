@@ -14,7 +14,7 @@ static uint8_t blocks[BLOCK_COUNT][BLOCK_SIZE];
 
 struct python_reader python_reader_start(int version, struct walk *walk) {
   memset(block_starts, 0, sizeof block_starts);
-  return (struct python_reader){version, &python_layouts[version], walk, getpid(), UINTPTR_MAX, false};
+  return (struct python_reader){version, &python_layouts[version], walk, (pid_t)syscall(SYS_gettid), UINTPTR_MAX, false};
 }
 
 uint64_t python_read(struct python_reader *reader, uintptr_t address, size_t size) {

@@ -18,14 +18,17 @@
 #include "python.h"
 #include "signal_mask.h"
 #include "system.h"
+#include "watcher.h"
 
-/* How much CPU time a log that cannot be mapped may lag behind. */
+/* How much of a thread's time a log that cannot be mapped may lag behind. */
 #define SAVE_EVERY_NS 250000000u
 #define SUSPICIOUS_SILENCE_NS 200000000u
 /* The most CPU time that a sample which cannot be recorded leaves to the next, whose stack may be another. */
 #define MOST_CARRIED_NS 50000000u
 #define WORTH_A_LOG_NS 10000000u
 #define WORTH_A_NOTE_NS 250000000u
+/* Readings of different clocks are this far apart. */
+#define CLOCKS_AGREE_NS 5000u
 #define TALLY_UNIT_NS 100000u
 /* At a process's end, idle threads are not worth a sample each. */
 #define WORTH_A_SAMPLE_NS 1000000u
@@ -39,15 +42,27 @@ static atomic_bool has_silence, has_noted_silence;
 /* The unsampled time of threads that recorded nothing else, which so need no chunk each. Under the log's lock. */
 static struct stream short_threads;
 
-static void write_sample(struct stream *stream, uint64_t now, uint64_t cpu_ns, uint32_t site, uint32_t frame,
-                         const struct team_sample *team) {
+static void write_sample(struct stream *stream, const struct sample *sample) {
   if (stream->at >= stream->limit) stream_advance(stream, 0);
-  if (team->leader) stream->at = put(put(put(put(put(stream->at, WIRE_TEAM), team->leader), team->waits), team->waiting), team->working);
-  uint64_t gap = stream_gap(stream, now);
+  uint64_t gap = stream_gap(stream, sample->time);
+  uint8_t *at = stream->at;
   stream->time += gap;
-  stream->at = put(put(put(put(put(stream->at, WIRE_SAMPLE), gap), cpu_ns), site), frame);
+  const struct team_sample *team = &sample->team;
+  if (team->leader) at = put(put(put(put(put(at, WIRE_TEAM), team->leader), team->waits), team->waiting), team->working);
+  if (sample->sleep_ns || sample->waitcpu_ns)
+    at = put(put(put(put(at, WIRE_OFF_CPU), sample->sleep_ns), sample->waitcpu_ns), sample->awaited);
+  stream->at = put(put(put(put(put(at, WIRE_SAMPLE), gap), sample->cpu_ns), sample->site), sample->frame);
   stream_publish(stream);
-  total_sampled_ns += cpu_ns;
+  total_sampled_ns += sample->cpu_ns;
+}
+
+void sampler_write(struct thread *thread, const struct sample *sample) {
+  write_sample(&thread->samples, sample);
+  thread->unsaved_ns += sample->cpu_ns + sample->sleep_ns;
+  if (thread->unsaved_ns >= SAVE_EVERY_NS) {
+    thread->unsaved_ns = 0;
+    thread_save(thread);
+  }
 }
 
 /* Needs the thread's lock, and the context outside a recorded call. Returns false if the log is stuck. */
@@ -67,13 +82,7 @@ static bool record_sample(struct thread *thread, uint64_t cpu_ns, const ucontext
     if (needs_chunk) thread_announce(thread);
     log_unlock(&lock);
   }
-  write_sample(stream, now, cpu_ns, site, frame, &team);
-
-  thread->unsaved_cpu_ns += cpu_ns;
-  if (thread->unsaved_cpu_ns >= SAVE_EVERY_NS) {
-    thread->unsaved_cpu_ns = 0;
-    thread_save(thread);
-  }
+  off_cpu_add_sample(thread, (struct sample){.time = now, .cpu_ns = cpu_ns, .site = site, .frame = frame, .team = team});
   return true;
 }
 
@@ -84,6 +93,7 @@ static void tick(struct thread *thread, bool paused, const ucontext_t *context) 
    * the last sample took, and the next sample carries that time. */
   if (cpu_ns < thread->rest_until_cpu_ns) return;
   if (!paused) {
+    placement_sample(&thread->usual);
     bool awaits_site = !thread->site && (at_own_work || (thread->busy && waitall_process.trace_mpi));
     if (awaits_site) {
       thread->held_cpu_ns += since_last;
@@ -133,10 +143,6 @@ void sampler_install(void) {
   /* sigfillset would leave out the signal that cancels a thread, which would then end with our locks held. */
   memset(&action.sa_mask, 0xff, sizeof action.sa_mask);
   sampler_has_signal = NEXT(sigaction)(SAMPLE_SIGNAL, &action, NULL) == 0;
-}
-
-static struct timespec timespec_of(uint64_t ns) {
-  return (struct timespec){(time_t)(ns / 1000000000u), (long)(ns % 1000000000u)};
 }
 
 /* A first_ns of 0 stops the timer. */
@@ -190,21 +196,24 @@ void sampler_resume(struct thread *thread) {
   own_work_end(work);
 }
 
-static uint32_t unsampled_frame(struct thread *thread) {
+/* Writes time that no sample caught, as a marker under the thread's start function. */
+static void write_rest(struct thread *thread, struct sample sample, uint32_t marker) {
+  struct stream *stream = thread->number || thread_is_main(thread) ? &thread->samples : &short_threads;
+  if (stream == &short_threads && !stream->thread) stream->thread = thread_define(0);
+  if (stream != &short_threads && stream->at >= stream->limit) thread_announce(thread);
   struct walk *walk = &thread->sample_walk;
   memcpy(walk->frames, thread->start.frames, sizeof thread->start.frames);
   walk->depth = thread->start.depth;
   walk->truncated = false;
-  return frame_unsampled(frame_of(walk));
+  sample.time = clock_ticks();
+  sample.frame = frame_marker(frame_of(walk), marker);
+  if (stream != &short_threads) openmp_sample(thread, NULL, &sample.team);
+  write_sample(stream, &sample);
 }
 
-static void write_unsampled(struct thread *thread, uint64_t cpu_ns) {
-  struct stream *stream = thread->number || thread_is_main(thread) ? &thread->samples : &short_threads;
-  if (stream == &short_threads && !stream->thread) stream->thread = thread_define(0);
-  if (stream != &short_threads && stream->at >= stream->limit) thread_announce(thread);
-  struct team_sample team = {0};
-  if (stream != &short_threads) openmp_sample(thread, NULL, &team);
-  write_sample(stream, clock_ticks(), cpu_ns, 0, unsampled_frame(thread), &team);
+void sampler_write_blocked(struct thread *thread) {
+  uint64_t sleep_ns = off_cpu_take_sleep(&thread->off_cpu);
+  if (sleep_ns >= CLOCKS_AGREE_NS) write_rest(thread, (struct sample){.sleep_ns = sleep_ns}, WIRE_ADDRESS_BLOCKED);
 }
 
 /* Records the thread's unsampled time, if it is at least so much. Needs the log's lock. */
@@ -219,7 +228,14 @@ static void settle(struct thread *thread, uint64_t least_ns) {
     uint64_t sampled_ns = total_sampled_ns, recorded_ns = recorded_cpu_ns();
     if (sampled_ns + cpu_ns > recorded_ns) cpu_ns = recorded_ns > sampled_ns ? recorded_ns - sampled_ns : 0;
   }
-  if (cpu_ns >= least_ns) write_unsampled(thread, cpu_ns);
+  uint64_t waitcpu_ns = 0;
+  if (watcher_has_run) {
+    off_cpu_settle(thread);
+    sampler_write_blocked(thread);
+    waitcpu_ns = off_cpu_take_wait(&thread->off_cpu);
+  }
+  if (cpu_ns + waitcpu_ns >= least_ns)
+    write_rest(thread, (struct sample){.cpu_ns = cpu_ns, .waitcpu_ns = waitcpu_ns}, WIRE_ADDRESS_UNSAMPLED);
   lock_release(&thread->lock);
 }
 
@@ -266,6 +282,7 @@ void sampler_end(void) {
   struct log_lock lock;
   log_lock(&lock);
   log_save(&short_threads.chunk);
+  watcher_define();
   define_begin(WIRE_USAGE);
   define_number(recorded_cpu_ns());
   define_number(total_sampled_ns);

@@ -27,6 +27,11 @@ void sampler_resume(struct thread *thread);
 /* Charges them to the call in progress, or drops them if that is not recorded. */
 EXPORTED void waitall_place_held_samples(struct thread *thread);
 
+/* These need the thread's lock, and that it has been announced. The second needs the log's lock too. */
+void sampler_write(struct thread *thread, const struct sample *sample);
+/* Records the sleep that no sample has had. */
+void sampler_write_blocked(struct thread *thread);
+
 /* Starts counting the process's CPU time, for a new log. */
 void sampler_prepare(void);
 /* Whether the process has used enough CPU time to need a log for that alone. */

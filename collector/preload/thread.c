@@ -10,14 +10,16 @@
 #include "sampler.h"
 #include "signal_mask.h"
 #include "system.h"
+#include "watcher.h"
 
 extern void *__libc_stack_end;
 
 __thread struct thread *waitall_self;
 
 static pthread_key_t at_thread_exit;
+struct lock threads_lock;
+static struct thread *threads, *next_in_turn;
 /* Under the log's lock. */
-static struct thread *threads;
 static uint32_t last_number = 1;
 static bool main_is_defined;
 
@@ -41,18 +43,22 @@ static struct stack_bounds find_stack(const struct thread *thread) {
   return (struct stack_bounds){(uintptr_t)low, (uintptr_t)low + size};
 }
 
-static void start_recording(struct thread *thread) {
+static void start_recording(struct thread *thread, uint64_t created_ns) {
   stream_init(&thread->calls, WIRE_LANE_CALLS);
   stream_init(&thread->samples, WIRE_LANE_SAMPLES);
   sampler_start(thread);
+  off_cpu_start(thread, created_ns);
 
   struct log_lock lock;
+  lock_take(&threads_lock);
   log_lock(&lock);
   thread->next = threads;
   thread->link = &threads;
   if (threads) threads->link = &thread->next;
   threads = thread;
+  placement_add_thread(thread);
   log_unlock(&lock);
+  lock_release(&threads_lock);
 }
 
 /* Keeps the frames that samples will show above the start function. */
@@ -68,7 +74,7 @@ static void note_start(struct thread *thread, const void *function) {
     thread->start.frames[thread->start.depth++] = walk->frames[i];
 }
 
-static struct thread *adopt(const void *start_function) {
+static struct thread *adopt(struct thread_origin origin) {
   if (!waitall_process.active) return NULL;
   struct thread *thread = system_allocate(sizeof *thread);
   if (!thread) {
@@ -78,27 +84,31 @@ static struct thread *adopt(const void *start_function) {
   struct own_work work = own_work_begin();
   thread->tid = (pid_t)syscall(SYS_gettid);
   thread->stack = find_stack(thread);
-  if (start_function) note_start(thread, start_function);
+  thread->handle = pthread_self();
+  thread->is_of_mpi = origin.is_of_mpi;
+  thread->at_own_work = &at_own_work;
+  if (origin.function) note_start(thread, origin.function);
   pthread_setspecific(at_thread_exit, thread);
   waitall_self = thread;
-  start_recording(thread);
+  start_recording(thread, origin.created_ns);
   own_work_end(work);
   signal_mask_take_over();
   return thread;
 }
 
 struct thread *waitall_adopt_thread(void) {
-  return adopt(syscall(SYS_gettid) == getpid() ? (const void *)getauxval(AT_ENTRY) : NULL);
+  return adopt((struct thread_origin){.function = syscall(SYS_gettid) == getpid() ? (const void *)getauxval(AT_ENTRY) : NULL});
 }
 
-void thread_begin(const void *function) {
-  if (!waitall_self) adopt(function);
+void thread_begin(struct thread_origin origin) {
+  if (!waitall_self && adopt(origin)) watcher_start();
 }
 
 static void retire(void *value) {
   struct thread *thread = value;
   signal_mask_restore();
   struct own_work work = own_work_begin();
+  lock_take(&threads_lock);
   sampler_stop(thread);
   waitall_self = NULL;
   struct log_lock lock;
@@ -106,10 +116,15 @@ static void retire(void *value) {
   openmp_retire(thread);
   *thread->link = thread->next;
   if (thread->next) thread->next->link = thread->link;
+  if (next_in_turn == thread) next_in_turn = thread->next;
+  placement_remove_thread(thread);
+  bool was_last = !threads;
   log_unlock(&lock);
+  lock_release(&threads_lock);
   stream_close(&thread->calls);
   stream_close(&thread->samples);
   own_work_end(work);
+  if (was_last) watcher_leave();
 
   for (void *spare; (spare = thread->spare_requests); free(spare)) thread->spare_requests = *(void **)spare;
   free(thread->handles.data);
@@ -125,16 +140,27 @@ void threads_start(void) {
 
 void threads_restart(void) {
   struct thread *thread = waitall_self;
-  threads = NULL;
+  threads = next_in_turn = NULL;
+  threads_lock = (struct lock){0};
   last_number = 1;
   main_is_defined = false;
   if (!thread) return;
   thread->tid = getpid();
   thread->lock = (struct lock){0};
   thread->number = thread->site = 0;
-  thread->busy = false;
-  start_recording(thread);
+  thread->busy = thread->is_of_mpi = false;
+  start_recording(thread, 0);
 }
+
+void threads_rewind(void) { next_in_turn = threads; }
+
+struct thread *threads_next(void) {
+  struct thread *thread = next_in_turn;
+  if (thread) next_in_turn = thread->next;
+  return thread;
+}
+
+struct thread *threads_first(void) { return threads; }
 
 uint32_t thread_define(pid_t tid) {
   bool first = tid == getpid() && !main_is_defined;

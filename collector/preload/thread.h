@@ -1,10 +1,13 @@
 /* What the collector keeps for each thread. */
 #pragma once
 
+#include <pthread.h>
 #include <time.h>
 
 #include "lock.h"
 #include "memo.h"
+#include "off_cpu.h"
+#include "placement.h"
 #include "signal_stack.h"
 #include "stream.h"
 
@@ -45,8 +48,10 @@ struct thread {
   struct stream samples;
   /* Readings of the thread's clock. */
   uint64_t sampled_cpu_ns, rest_until_cpu_ns;
-  uint64_t unsampled_cpu_ns, unsaved_cpu_ns;
+  uint64_t unsampled_cpu_ns, unsaved_ns;
   clockid_t clock;
+  struct off_cpu off_cpu;
+  struct usual_cores usual;
   int timer;
   bool has_timer;
   volatile bool blocks_signal, holds_signal; /* see signal_mask.c */
@@ -58,6 +63,9 @@ struct thread {
   } start;
 
   pid_t tid;
+  pthread_t handle;
+  bool is_of_mpi; /* the MPI library started it */
+  const volatile bool *at_own_work;
   uint32_t number; /* 0 until it has recorded something */
   struct stack_bounds stack;
   struct thread *next, **link;
@@ -67,20 +75,36 @@ struct thread {
 
 extern EXPORTED __thread struct thread *waitall_self __attribute__((tls_model("initial-exec")));
 
+/* The list of threads changes only under both this lock and the log's, which is taken second. */
+extern struct lock threads_lock;
+/* These need that lock, which may be released in between. Threads that begin meanwhile are left out. */
+void threads_rewind(void);
+struct thread *threads_next(void);
+
 /* Adopts the calling thread and, from now on, every thread that the program creates. */
 void threads_start(void);
 /* Returns the calling thread, newly adopted, or NULL if recording is off. */
 EXPORTED struct thread *waitall_adopt_thread(void);
 /* Calls a function for every thread, holding the log's lock. */
 void threads_visit(void (*visit)(struct thread *));
+/* What is known of a thread from its creation. */
+struct thread_origin {
+  const void *function;
+  uint64_t created_ns; /* or 0 */
+  bool is_of_mpi;
+};
+
 /* Adopts a new thread that is about to call its start function. */
-void thread_begin(const void *function);
+void thread_begin(struct thread_origin origin);
 /* In a forked child, gives the surviving thread new streams and a new timer. Needs signals blocked. */
 void threads_restart(void);
 bool thread_is_main(const struct thread *thread);
+/* Whether a sanitizer in the program keeps us out of new threads. */
+bool is_under_sanitizer(void);
 
 /* These need the log's lock. */
 
+struct thread *threads_first(void);
 /* Returns the number of a new thread in the log. */
 uint32_t thread_define(pid_t tid);
 /* Writes the definitions that precede a new chunk of the thread. */

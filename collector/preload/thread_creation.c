@@ -8,6 +8,7 @@
 
 struct start {
   void *function, *argument;
+  struct thread_origin origin;
 };
 
 static bool is_sampling(void) {
@@ -17,7 +18,7 @@ static bool is_sampling(void) {
 
 /* A sanitizer that is linked into the program wraps our pthread_create, so we would run in the new thread before it
  * has readied that. ThreadSanitizer and MemorySanitizer crash there. Threads are then adopted at an MPI call. */
-static bool is_under_sanitizer(void) {
+bool is_under_sanitizer(void) {
   extern void __msan_init(void) __attribute__((weak));
   /* gcc's static ThreadSanitizer exports no name of its own, but no other sanitizer wraps barriers. */
   return !is_in_preload(pthread_create) && (__msan_init || base_of(pthread_create) == base_of(pthread_barrier_wait));
@@ -25,14 +26,15 @@ static bool is_under_sanitizer(void) {
 
 static struct start *new_start(void *function, void *argument) {
   struct start *start = is_sampling() && !is_under_sanitizer() ? malloc(sizeof *start) : NULL;
-  if (start) *start = (struct start){function, argument};
+  bool is_of_mpi = waitall_self && (waitall_self->busy || waitall_self->is_of_mpi);
+  if (start) *start = (struct start){function, argument, {function, clock_ns(CLOCK_MONOTONIC_RAW), is_of_mpi}};
   return start;
 }
 
 static struct start begin(struct start *allocated) {
   struct start start = *allocated;
   free(allocated);
-  thread_begin(start.function);
+  thread_begin(start.origin);
   return start;
 }
 
@@ -85,7 +87,7 @@ static notify_function *_Atomic replaced[COUNT_OF(replacements)];
 
 static void notify(size_t slot, union sigval value) {
   notify_function *function = replaced[slot];
-  thread_begin(function);
+  thread_begin((struct thread_origin){.function = function});
   function(value);
 }
 

@@ -66,6 +66,7 @@ const (
 	KindTailCalls
 	KindWatched
 	KindOpenMP
+	KindPlacement
 
 	KindPythonFunction Kind = 58
 	KindName           Kind = 61
@@ -134,6 +135,7 @@ var Records = [KindCall + 1]Record{
 	KindDetail:          {"Detail", LaneDefinitions, []string{"object", "debug", "symbols"}},
 	KindTailCalls:       {"TailCalls", LaneDefinitions, []string{"object", "address", "next_object", "next_address", "function", "calls"}},
 	KindWatched:         {"Watched", LaneDefinitions, nil},
+	KindPlacement:       {"Placement", LaneDefinitions, []string{"cores", "host_cores", "threads", "peak_bytes", "quota", "cgroup"}},
 	KindOpenMP:          {"Openmp", LaneDefinitions, []string{"runtime"}},
 	KindPythonFunction:  {"PythonFunction", LaneDefinitions, []string{"id", "name", "qualified", "file", "first_line"}},
 	KindName:            {"Name", LaneDefinitions, []string{"comm", "name"}},
@@ -231,6 +233,8 @@ const (
 	AddressUnknown = 1
 	// AddressUnsampled, in object 0, is CPU time that a thread's clock showed and no sample caught.
 	AddressUnsampled = 2
+	// AddressBlocked, in object 0, is sleep in which its thread was not seen.
+	AddressBlocked = 3
 	// These, in object 0, follow frames of the OpenMP runtime, and say what the user's view has for the stack so far:
 	// that the thread is idle, the stack of a site that opened a region, or what called a frame of the runtime.
 	AddressIdle, AddressRegion, AddressRuntime = 4, 5, 6

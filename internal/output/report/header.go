@@ -43,6 +43,9 @@ func Facts(subject Subject) (facts []Fact) {
 		add("Directory", m.Directory)
 		add("Hosts", hosts(run.Experiment))
 		add("Ranks", jobSizes(run.Experiment))
+		for _, fact := range placementFacts(run.Experiment) {
+			add(fact.Name, fact.Value)
+		}
 		add("Outside the ranks", outsiders(run.Experiment))
 		add("Runtime", runtimeOf(run.Experiment))
 		if network := m.Settings.Simulated; network != nil {

@@ -1,0 +1,85 @@
+package e2e
+
+import (
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/waitall/waitall/experiment"
+	"github.com/waitall/waitall/internal/testing/testenv"
+)
+
+// lookSlack is for the two ends of a stretch, each of which is known to within the longest gap between looks.
+const lookSlack = 2 * 0.015
+
+func compileWith(t testing.TB, compiler, name string, flags ...string) string {
+	t.Helper()
+	program := filepath.Join(t.TempDir(), "serial")
+	args := []string{testenv.Program(t, compiler), "-O2", "-g", "-Wall", "-Wextra", "-Werror", "-pthread", source(name), "-o", program}
+	command{args: slices.Concat(args, flags)}.run(t)
+	return program
+}
+
+// mainThread adds up the samples of the first thread, and its sleep for the end of another.
+func mainThread(e *experiment.Experiment) (life, joining float64) {
+	for _, stream := range e.Processes[0].Streams {
+		for cursor := stream.Events(); stream.Thread == 1 && cursor.Next(); {
+			life += cursor.Event().Busy.Seconds()
+			for _, op := range cursor.Event().Ops {
+				life += float64(op.Count) / 1e9
+				if op.Kind == experiment.OpSleep && op.Tag > 1 {
+					joining += float64(op.Count) / 1e9
+				}
+			}
+		}
+	}
+	return life, joining
+}
+
+func TestSleepIsChargedToTheStackThatBlocked(t *testing.T) {
+	for _, flag := range []string{"-fomit-frame-pointer", "-fno-omit-frame-pointer"} {
+		t.Run(flag, func(t *testing.T) {
+			run := record(t, "--", compileWith(t, "gcc", "off_cpu.c", flag))
+			own := run.ownTimers(t, "in_usleep", "in_poll", "in_read", "in_write", "in_fprintf", "in_mutex", "in_short_sleeps", "in_join", "life")
+			life, joining := mainThread(run.open(t))
+			if life < 0.99*own["life"] || life > 1.01*own["life"] {
+				t.Errorf("the samples add up to %.4f s, and the thread lived %.4f s", life, own["life"])
+			}
+			if joining < own["in_join"]-lookSlack || joining > own["in_join"]+lookSlack {
+				t.Errorf("%.4f s are said to await a thread, want %.4f s", joining, own["in_join"])
+			}
+			delete(own, "life")
+			got := run.functions(t, "i.sleep", "i.totalcpu")
+			got.between(t, "compute", "i.sleep", 0, 0)
+			for name, seconds := range own {
+				got.between(t, name, "i.sleep", seconds-lookSlack, seconds+lookSlack)
+			}
+		})
+	}
+}
+
+func TestSleepInsideFortransOutput(t *testing.T) {
+	program := compileWith(t, "gfortran", "blocked_write.f90", "-fno-inline")
+	run := record(t, "--", "bash", "-c", `exec "$0" 2>&1 > >(sleep 0.4; cat >/dev/null)`, program)
+	seconds := run.ownTimers(t, "write_restart_")["write_restart_"]
+	got := run.functions(t, "i.sleep", "i.waitcpu")
+	got.between(t, "write_restart", "i.sleep", seconds-got[total]["i.waitcpu"]-lookSlack, seconds+lookSlack)
+}
+
+func TestThreadsOnOneCoreWaitForIt(t *testing.T) {
+	run := record(t, "--", compileWith(t, "gcc", "off_cpu.c"), "shared")
+	seconds := run.ownTimers(t, "sharer")["sharer"]
+	got := run.functions(t, "i.waitcpu", "i.sleep")
+	// Each thread's last interval of CPU time has no sample, nor has the waiting that went with it.
+	unsampled := 2 * lookSlack * seconds / 0.6
+	got.between(t, "sharer", "i.waitcpu", seconds-unsampled-lookSlack, seconds+lookSlack)
+	got.between(t, "sharer", "i.sleep", 0, lookSlack)
+}
+
+func TestTheWatcherIsNoThreadOfTheProgram(t *testing.T) {
+	program := compileWith(t, "gcc", "single_thread.c")
+	run := record(t, "--", program)
+	run.expectOutputOf(t, command{args: []string{program}})
+	// It goes on watching after it has stepped aside.
+	run.functions(t, "i.sleep").between(t, "last", "i.sleep", 0.05-lookSlack, 0.05+lookSlack)
+}
