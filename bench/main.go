@@ -23,6 +23,7 @@ var benchmarks = []benchmark{
 	{"shapes", "time added to a call by deep stacks, many stacks and threads, beside the simple case", shapes},
 	{"python", "time that recording adds to a call through mpi4py", pythonCallCost},
 	{"openmp", "time that recording adds to an empty parallel region", regionCost},
+	{"watcher", "CPU time that watching for blocked threads takes", watcherCost},
 	{"lammps", "wall time that recording and sealing add to LAMMPS", lammps},
 	{"hpcc", "wall time that recording adds to HPC Challenge, beside EZTrace", hpcc},
 	{"simulator", "memory and speed of the simulated runtime, beside Open MPI", simulator},

@@ -1,8 +1,11 @@
 package e2e
 
 import (
+	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/waitall/waitall/experiment"
@@ -82,4 +85,27 @@ func TestTheWatcherIsNoThreadOfTheProgram(t *testing.T) {
 	run.expectOutputOf(t, command{args: []string{program}})
 	// It goes on watching after it has stepped aside.
 	run.functions(t, "i.sleep").between(t, "last", "i.sleep", 0.05-lookSlack, 0.05+lookSlack)
+}
+
+func TestPlacementIsThatOfTheWork(t *testing.T) {
+	run := record(t, "--", compileWith(t, "gcc", "off_cpu.c"), "shared")
+	got := run.open(t).Processes[0].Placement
+	// The program binds itself after it has started, and its threads' stacks are hardly touched.
+	if len(got.Cores) != 1 || got.Threads != 2 || got.HostCores < runtime.NumCPU() || got.PeakMemory < 1<<19 || got.PeakMemory > 1<<26 {
+		t.Errorf("the placement is %+v", *got)
+	}
+}
+
+// The cgroups are files in a mount namespace of the test's own.
+func TestTheQuotaOfACgroupIsRead(t *testing.T) {
+	unshare := []string{testenv.Program(t, "unshare"), "--map-root-user", "--mount"}
+	if exec.CommandContext(t.Context(), unshare[0], append(unshare[1:], "true")...).Run() != nil {
+		t.Skip("namespaces are not allowed")
+	}
+	const script = `mount -t tmpfs none /sys/fs/cgroup && cd /sys/fs/cgroup && mkdir cpu &&
+		echo 150000 100000 >cpu.max && echo 75000 >cpu/cpu.cfs_quota_us && echo 50000 >cpu/cpu.cfs_period_us && exec "$0" shared`
+	run := record(t, slices.Concat([]string{"--"}, unshare, []string{"sh", "-c", script, compileWith(t, "gcc", "off_cpu.c")})...)
+	if header := run.report(t, "-header"); !strings.Contains(header, "1.5 cores") {
+		t.Errorf("the header is\n%s", header)
+	}
 }
