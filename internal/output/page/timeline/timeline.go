@@ -127,15 +127,12 @@ func (t *Timeline) describe(s *source) {
 	if s.run.NoteWaits(); s.run.WaitWarning != "" {
 		t.note("In %s, %s.", s.run.Path, s.run.WaitWarning)
 	}
-	for i := range s.lanes {
-		if l := &s.lanes[i]; l.Samples != nil && l.Calls == nil && !l.inTeam {
-			if l.Rank.Process.OpenMP == "" {
-				t.note("Threads that never called MPI have no row.")
-			} else {
-				t.note("Threads that took no part in MPI or OpenMP have no row.")
-			}
-			return
-		}
+	switch {
+	case !slices.ContainsFunc(s.lanes, func(l lane) bool { return l.Samples != nil && l.Calls == nil && !l.inTeam }):
+	case slices.ContainsFunc(s.lanes, func(l lane) bool { return l.inTeam }):
+		t.note("Threads that took no part in MPI or OpenMP have no row.")
+	default:
+		t.note("Threads that never called MPI have no row.")
 	}
 }
 
