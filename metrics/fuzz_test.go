@@ -10,7 +10,7 @@ func FuzzParseSpec(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		spec, err := ParseSpec(text, All())
+		spec, err := ParseSpec(text, Every())
 		if err != nil {
 			return
 		}
@@ -19,7 +19,7 @@ func FuzzParseSpec(f *testing.F) {
 				t.Errorf("%q has %v twice", text, c)
 			}
 		}
-		if again, err := ParseSpec(spec.String(), All()); err != nil || !slices.Equal(again, spec) {
+		if again, err := ParseSpec(spec.String(), Every()); err != nil || !slices.Equal(again, spec) {
 			t.Errorf("%q gives %v, which reads back as %v, %v", text, spec, again, err)
 		}
 	})

@@ -6,7 +6,7 @@ import (
 )
 
 func TestEveryMetricIsDefinedAndFoundByItsKeyword(t *testing.T) {
-	for _, m := range All().Members() {
+	for _, m := range Every().Members() {
 		found, err := Lookup(strings.ToUpper(m.String()))
 		if err != nil || found != m || m.Title() == "" || m.Meaning() == "" || m.Unit() == "" {
 			t.Errorf("metric %d (%v): found %v, %v, or its definition has a gap", m, m, found, err)
@@ -40,7 +40,7 @@ func TestParseSpecRefuses(t *testing.T) {
 		"exi.mpisend": "flavours",
 		"e.!mpisend":  "hides",
 	} {
-		if _, err := ParseSpec(text, All()); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := ParseSpec(text, Every()); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("ParseSpec(%q): %v; want an error with %q", text, err, want)
 		}
 	}

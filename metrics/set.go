@@ -3,8 +3,12 @@ package metrics
 // Set is a set of metrics. Sets combine with |, & and &^.
 type Set uint64
 
-// All returns the set of every metric.
-func All() Set { return 1<<count - 1 }
+// All returns the metrics of format 1. It does not grow, since a program that asks for them all would then
+// fail on experiments that cannot give the newer ones.
+func All() Set { return 1<<Sleep - 1 }
+
+// Every returns the metrics that this version knows.
+func Every() Set { return 1<<count - 1 }
 
 // Sampled returns the metrics that come from clock samples, and need no MPI call.
 func Sampled() Set { return SetOf(TotalCPU, Sleep, WaitCPU, Total, OMPWork, OMPWait, OMPDelay) }

@@ -31,7 +31,7 @@ var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
 func newHeader(rules string) header {
 	// Values are stored by the metrics' numbers, which may change.
-	for _, m := range metrics.All().Members() {
+	for _, m := range metrics.Every().Members() {
 		rules += " " + m.String()
 	}
 	return header{Magic: [len(magic)]byte([]byte(magic)), Version: formatVersion, Rules: sha256.Sum256([]byte(rules))}
@@ -112,9 +112,9 @@ func (f *file) each(visit func(*Row)) bool {
 	}
 	f.unpaired, f.impossible = int64(below(unbounded)), int64(below(unbounded))
 	var row Row
-	for all := metrics.All().Members(); len(data) > 0; {
+	for all := metrics.Every().Members(); len(data) > 0; {
 		row = Row{Thread: int(below(uint64(f.threads))), Stack: f.stacks[below(uint64(len(f.stacks)))]}
-		present := metrics.Set(below(uint64(metrics.All()) + 1))
+		present := metrics.Set(below(uint64(metrics.Every()) + 1))
 		for _, m := range all {
 			if present.Has(m) {
 				row.Values.Add(m, int64(below(unbounded)))

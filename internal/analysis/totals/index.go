@@ -15,7 +15,7 @@ import (
 // not read its events. If the experiment is whole, it stores those of the waits too. It leaves out and
 // returns the processes with damaged events.
 func Index(ctx context.Context, e *experiment.Experiment, whole bool) (damaged []*experiment.Process, err error) {
-	r, counted, matched := run.New(e), metrics.All()&^metrics.Matched(), metrics.Set(0)
+	r, counted, matched := run.New(e), metrics.Every()&^metrics.Matched(), metrics.Set(0)
 	// On a real MPI the inner messages would save nothing, since judging how much of them was seen takes the events.
 	if e.Manifest.Settings.Simulated == nil {
 		counted &^= metrics.Inner()

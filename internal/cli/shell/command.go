@@ -123,7 +123,7 @@ func parseSpec(text string, available metrics.Set) (metrics.Spec, error) {
 			return nil, fmt.Errorf("%w; of the clock metrics of Sun's er_print, Waitall has only totalcpu", err)
 		}
 		var names []string
-		for _, m := range metrics.All().Members() {
+		for _, m := range metrics.Every().Members() {
 			names = append(names, m.String())
 		}
 		return nil, fmt.Errorf("%w; %s", err, suggest(unknown.Keyword, names, "the metrics are "+strings.Join(names, ", ")))

@@ -48,7 +48,7 @@ func completeArgument(word, partial string, functions func() []string) []string 
 	switch argument := c.arguments[0]; {
 	case argument == "SPEC" || strings.HasPrefix(argument, "METRIC"):
 		var names []string
-		for _, m := range metrics.All().Members() {
+		for _, m := range metrics.Every().Members() {
 			names = append(names, m.String())
 		}
 		start := strings.LastIndexAny(partial, ":.%+!-") + 1

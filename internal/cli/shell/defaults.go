@@ -77,7 +77,7 @@ func (s *session) readDefaults(ctx context.Context, path string) error {
 // knownKeywords splits a list of keywords, each perhaps with a prefix, and warns of those that it drops.
 func (s *session) knownKeywords(origin, list, prefix string) []string {
 	return slices.DeleteFunc(splitKeywords(strings.Trim(list, `"' `)), func(keyword string) bool {
-		_, err := parseSpec(strings.TrimPrefix(keyword, prefix), metrics.All())
+		_, err := parseSpec(strings.TrimPrefix(keyword, prefix), metrics.Every())
 		if err != nil {
 			s.warn(origin + err.Error())
 		}

@@ -51,7 +51,7 @@ func Help(w io.Writer, width int) error {
 		Notes:   []string{"Exit status: 0 fine, 1 a check failed, 2 error."},
 		Prose:   true,
 	}
-	for _, m := range metrics.All().Members() {
+	for _, m := range metrics.Every().Members() {
 		keywords.Add(m.String(), m.Meaning())
 	}
 	style := table.Style{Mode: table.TextMode, Width: cmp.Or(width, helpWidth)}

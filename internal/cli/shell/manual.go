@@ -15,7 +15,7 @@ func Manual() manpage.Page {
 		}
 		all = append(all, manpage.Entry{Term: term, Text: c.help})
 	}
-	for _, m := range metrics.All().Members() {
+	for _, m := range metrics.Every().Members() {
 		keywords = append(keywords, manpage.Entry{Term: m.String(), Text: m.Meaning()})
 	}
 	return manpage.Page{

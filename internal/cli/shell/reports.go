@@ -45,7 +45,7 @@ func printObjects(ctx context.Context, s *session) error { return s.list(ctx, re
 
 func (s *session) list(ctx context.Context, by report.Grouping) error {
 	if s.subject.Available() == 0 {
-		return s.subject.Check(metrics.All())
+		return s.subject.Check(metrics.Every())
 	}
 	var (
 		t   *table.Table

@@ -61,7 +61,7 @@ func (s *session) defaultColumns() metrics.Spec {
 // withSpec checks a specification's spelling now, and later gives use the columns that it
 // stands for, if the experiments have them.
 func withSpec(text string, use func(*session, metrics.Spec)) (action, error) {
-	if _, err := parseSpec(text, metrics.All()); err != nil {
+	if _, err := parseSpec(text, metrics.Every()); err != nil {
 		return nil, err
 	}
 	return func(_ context.Context, s *session) error {

@@ -37,7 +37,7 @@ func prepareFailAbove(args []string) (action, error) {
 		return nil, fmt.Errorf("%s takes METRIC=PERCENT, as in mpisend=10, not %q", failAboveName, args[0])
 	}
 	percent, _ := new(big.Rat).SetString(match[2]) // the pattern admits only decimals
-	if spec, err := parseSpec(match[1], metrics.All()); err == nil && len(spec) == 0 {
+	if spec, err := parseSpec(match[1], metrics.Every()); err == nil && len(spec) == 0 {
 		return nil, fmt.Errorf("%s needs a metric, not %q", failAboveName, match[1])
 	}
 	add, err := withSpec(match[1], func(s *session, spec metrics.Spec) {

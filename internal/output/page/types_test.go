@@ -50,7 +50,7 @@ func (d declarations) spell(t reflect.Type) string {
 	switch zero := reflect.Zero(t); {
 	case t == reflect.TypeFor[metrics.Unit]():
 		units := map[string]bool{}
-		for _, m := range metrics.All().Members() {
+		for _, m := range metrics.Every().Members() {
 			units[strconv.Quote(string(m.Unit()))] = true
 		}
 		d["Unit"] = strings.Join(slices.Sorted(maps.Keys(units)), " | ")

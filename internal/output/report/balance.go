@@ -15,7 +15,7 @@ import (
 // Balance returns each function's minimum, mean and maximum of the first column over the selected ranks.
 func Balance(ctx context.Context, subject Subject, layout Layout) (*table.Table, error) {
 	if len(layout.Columns) == 0 {
-		return nil, subject.Check(metrics.All())
+		return nil, subject.Check(metrics.Every())
 	}
 	column := layout.Columns[0]
 	tree, err := profile.Of(ctx, subject, metrics.SetOf(column.Metric), profile.FunctionName)

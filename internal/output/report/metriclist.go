@@ -18,7 +18,7 @@ func MetricList(subject Subject, layout Layout) *table.Table {
 	for _, m := range subject.Available().Members() {
 		t.Add(m.String(), m.Title(), string(m.Unit()), m.Meaning())
 	}
-	for _, m := range (metrics.All() &^ subject.Available()).Members() {
+	for _, m := range (metrics.Every() &^ subject.Available()).Members() {
 		t.Notes = append(t.Notes, subject.Check(metrics.SetOf(m)).Error())
 	}
 	return t

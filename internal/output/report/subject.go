@@ -36,7 +36,7 @@ func (s Subject) Want(needs ...run.Need) {
 
 // Available returns the metrics that every run can give.
 func (s Subject) Available() metrics.Set {
-	available := metrics.All()
+	available := metrics.Every()
 	for _, r := range s {
 		available &= totals.Available(r.Experiment)
 	}

@@ -27,7 +27,7 @@ func TestMetricsPageHasEveryMetric(t *testing.T) {
 	for _, row := range readPage(t, "docs/reference/metrics.md").rows {
 		documented = append(documented, row[0].spans...)
 	}
-	for _, m := range metrics.All().Members() {
+	for _, m := range metrics.Every().Members() {
 		if !slices.Contains(documented, m.String()) {
 			t.Errorf("docs/reference/metrics.md has no row for %s", m)
 		}

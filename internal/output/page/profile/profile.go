@@ -61,7 +61,7 @@ func Build(ctx context.Context, side report.Side, options Options, budget int) (
 	}
 	wanted := side.EveryMetric(options.Layout.Columns.Metrics())
 	if wanted == 0 {
-		p.Missing = clip(side.Check(metrics.All()).Error(), longestText)
+		p.Missing = clip(side.Check(metrics.Every()).Error(), longestText)
 	}
 	// The findings and the tree are both large, so they come in turn. The summary needs the totals' warnings.
 	for _, r := range side.Subject {
