@@ -1,33 +1,23 @@
 #include "python_memory.h"
 
 #include <string.h>
-#include <sys/uio.h>
 
-#include "system.h"
+#include "peek.h"
 
-/* A block lies within one page, so it is readable wholly or not at all. */
-#define BLOCK_SIZE 1024
-#define BLOCK_COUNT 64
-
-static uintptr_t block_starts[BLOCK_COUNT];
-static uint8_t blocks[BLOCK_COUNT][BLOCK_SIZE];
+/* Several, since reading goes to and fro between frames, code and strings. */
+static struct peephole holes[64];
 
 struct python_reader python_reader_start(int version, struct walk *walk) {
-  memset(block_starts, 0, sizeof block_starts);
-  return (struct python_reader){version, &python_layouts[version], walk, (pid_t)syscall(SYS_gettid), UINTPTR_MAX, false};
+  for (size_t i = 0; i < COUNT_OF(holes); i++) peephole_open(&holes[i], 0, 0);
+  return (struct python_reader){version, &python_layouts[version], walk, UINTPTR_MAX, false};
 }
 
 uint64_t python_read(struct python_reader *reader, uintptr_t address, size_t size) {
-  uintptr_t start = address & -(uintptr_t)BLOCK_SIZE;
-  size_t slot = hash_mix(0, start / BLOCK_SIZE) % BLOCK_COUNT;
-  reader->failed |= !start || address & (size - 1);
-  if (!reader->failed && block_starts[slot] != start) {
-    struct iovec to = {blocks[slot], BLOCK_SIZE}, from = {(void *)start, BLOCK_SIZE};
-    reader->failed = syscall(SYS_process_vm_readv, reader->process, &to, 1, &from, 1, 0) != BLOCK_SIZE;
-    block_starts[slot] = reader->failed ? 0 : start;
-  }
+  struct peephole *hole = &holes[hash_mix(0, address / sizeof holes->copy) % COUNT_OF(holes)];
+  const void *copy = reader->failed || address & (size - 1) ? NULL : peek(hole, address);
   uint64_t value = 0;
-  if (!reader->failed) memcpy(&value, blocks[slot] + (address - start), size);
+  if (copy) memcpy(&value, copy, size);
+  else reader->failed = true;
   return value;
 }
 

@@ -2,8 +2,6 @@
  * Needs the log's lock. */
 #pragma once
 
-#include <sys/types.h>
-
 #include "python_layout.h"
 #include "unwind.h"
 
@@ -11,7 +9,6 @@ struct python_reader {
   int version; /* the minor one */
   const struct python_layout *layout;
   struct walk *walk; /* takes the witnesses */
-  pid_t process;
   uintptr_t last_file; /* the string read last as a file's name */
   bool failed; /* something was unreadable, and gave zeros, or made no sense */
 };
