@@ -42,7 +42,7 @@ func (p interpreter) needDevelopmentFiles(t *testing.T) {
 }
 
 func pythonExtension(t *testing.T) string {
-	return debianOpenMPI.compile(t, "python/extension.c", "-shared", "-fPIC")
+	return debianOpenMPI.compile(t, "python/extension.c", "-shared", "-fPIC", "-fopenmp")
 }
 
 // barrierStacks returns the stack of each MPI_Barrier, in order of time.
@@ -170,6 +170,19 @@ func TestPythonSamples(t *testing.T) {
 	extension := pythonExtension(t)
 	eachPython(t, true, func(t *testing.T, python interpreter) {
 		record(t, "--", python.program, source("python/timed.py"), extension).expectParts(t, "with_lock", "without_lock")
+	})
+}
+
+func TestPythonAsleepAndInOpenMP(t *testing.T) {
+	const interval = 0.01
+	extension := pythonExtension(t)
+	eachPython(t, true, func(t *testing.T, python interpreter) {
+		run := debianOpenMPI.record(t, 1, python.program, source("python/elsewhere.py"), extension)
+		run.expect(t, table{"open_team": silent().calls(2)})
+		got := run.functions(t, "i.sleep")
+		for name, seconds := range run.ownTimers(t, "first_thread", "other_thread") {
+			got.between(t, name, "i.sleep", 0.3-2*interval, seconds+2*interval)
+		}
 	})
 }
 

@@ -27,3 +27,9 @@ void call_in_thread(void *function) {
 }
 
 double next_sample(void) { return await_sample(); }
+
+void in_team(void) {
+#pragma omp parallel num_threads(2)
+#pragma omp critical
+  barrier();
+}
