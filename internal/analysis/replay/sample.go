@@ -21,6 +21,15 @@ type Sample struct {
 // Elapsed returns the whole time that the sample stands for.
 func (s Sample) Elapsed() time.Duration { return s.CPU + s.Sleep + s.WaitCPU }
 
+// End returns when that time ended, given the stamps of the sample and of the thread's one before. The rest of
+// a sleep is known only after it, and shares the stamp of the moment when the thread was last seen blocked.
+func (s Sample) End(stamp, previous time.Duration) time.Duration {
+	if stamp == previous && s.CPU == 0 {
+		return stamp + s.Sleep
+	}
+	return stamp
+}
+
 // Sample reads an event of that kind.
 func (e *Event) Sample() Sample {
 	s := Sample{CPU: e.Busy}
