@@ -10,6 +10,7 @@ import (
 	"math"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/waitall/waitall/experiment"
 	"github.com/waitall/waitall/internal/analysis/replay"
@@ -70,6 +71,7 @@ type thread struct {
 	group          *group
 	lanes          []lane
 	samples        trackID
+	lastSample     time.Duration
 	states         *[len(stateForms)]state
 	sent, received byteCounter
 	tracks         uint16

@@ -132,7 +132,7 @@ func TestWritingStreamsAndStopsAtAnError(t *testing.T) {
 func TestTimeThatIsNotComputingHasSlicesOfItsOwn(t *testing.T) {
 	v := shown(t, open(t, `
 0   sample 10ms main>save cpu=0 sleep time=10ms
-0   sample 20ms main>save cpu=0 sleep time=10ms
+0   sample 10ms main>save cpu=0 sleep time=10ms
 0   sample 40ms main>solve cpu=15ms waitcpu time=5ms ompwork leader=1
 0   sample 50ms main>save cpu=0 sleep time=10ms
 0.2 sample 30ms idle cpu=10ms ompwait leader=1

@@ -75,7 +75,9 @@ func (s *source) hearStretches(l *lane, e *replay.Event, sample replay.Sample) {
 	if sample.Waits {
 		amounts = [sampledKinds]time.Duration{2: sample.Elapsed()}
 	}
-	l.gaps.addSample(e.Start, sample.Elapsed(), func(span Span, outside time.Duration) {
+	end := sample.End(e.Start, l.lastSample)
+	l.lastSample = e.Start
+	l.gaps.addSample(end, sample.Elapsed(), func(span Span, outside time.Duration) {
 		if outside == 0 {
 			return
 		}

@@ -275,3 +275,11 @@ func TestJoinedStretchesKeepTheirTotal(t *testing.T) {
 		t.Errorf("bins of %v hold %d ns, want %d", joined.Width, got, want)
 	}
 }
+
+func TestTheRestOfASleepFollowsItsLastSighting(t *testing.T) {
+	built := build(t, open(t, `
+		0 call 0ns 10ns main>MPI_Barrier
+		0 sample 30ns main>nap cpu=0 sleep time=20ns
+		0 sample 30ns main>nap cpu=0 sleep time=7ns`), ample)
+	expect(t, built.Stretches.Table, map[string][]int64{"+start": {10}, "length": {27}, "amount": {27}})
+}
