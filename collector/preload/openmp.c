@@ -94,19 +94,32 @@ static struct team_sample place_of(const struct member *member) {
       .is_at_edge = activity == AT_EDGE};
 }
 
-uint32_t openmp_sample(const struct thread *thread, const struct walk *walk, struct team_sample *sample) {
-  struct member *member = thread->member;
-  *sample = member ? place_of(member) : (struct team_sample){0};
-  if (!sample->leader) return walk ? frame_of(walk) : 0;
-  for (const struct member *other = members; other; other = other->next)
-    if (other != member && other->team == sample->leader) ++*(is_waiting(other) ? &sample->waiting : &sample->working);
+static uint32_t *own_count(struct team_sample *sample) { return sample->waits ? &sample->waiting : &sample->working; }
+
+uint32_t openmp_frame(const struct thread *thread, const struct walk *walk, struct team_sample *sample) {
+  if (!sample->leader) return frame_of(walk);
   bool was_to_wait = sample->waits;
-  uint32_t frame = 0;
-  if (walk) frame = frame_in_team(walk, sample);
-  else if (thread->site) sample->waits = false;
-  member->runs_task = was_to_wait && !sample->waits && !sample->is_idle;
-  ++*(sample->waits ? &sample->waiting : &sample->working);
+  --*own_count(sample);
+  uint32_t frame = frame_in_team(walk, sample);
+  ++*own_count(sample);
+  thread->member->runs_task = was_to_wait && !sample->waits && !sample->is_idle;
   return frame;
+}
+
+uint32_t openmp_sample(const struct thread *thread, const struct walk *walk, struct team_sample *sample) {
+  const struct member *member = thread->member;
+  *sample = member ? place_of(member) : (struct team_sample){0};
+  for (const struct member *other = members; other && sample->leader; other = other->next)
+    if (other != member && other->team == sample->leader) ++*(is_waiting(other) ? &sample->waiting : &sample->working);
+  if (thread->site) sample->waits = false;
+  ++*own_count(sample);
+  return walk ? openmp_frame(thread, walk, sample) : 0;
+}
+
+bool openmp_is_outdated(const struct thread *thread, const struct team_sample *sample) {
+  struct team_sample now;
+  openmp_sample(thread, NULL, &now);
+  return now.is_idle != sample->is_idle || (!sample->waits && !now.waits && now.waiting != sample->waiting);
 }
 
 uint32_t openmp_origin(const struct thread *thread, struct walk *walk) {

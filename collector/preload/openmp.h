@@ -68,6 +68,11 @@ struct team_sample {
  * MPI call; given one, this needs the log's lock. */
 uint32_t openmp_sample(const struct thread *thread, const struct walk *walk, struct team_sample *sample);
 
+/* Adds the walk to a sample that was taken without it, since a team may change in the time that a walk takes. */
+uint32_t openmp_frame(const struct thread *thread, const struct walk *walk, struct team_sample *sample);
+/* Whether a thread that has slept since a sample needs a new one: its region has closed, or others have come to wait for it. */
+bool openmp_is_outdated(const struct thread *thread, const struct team_sample *sample);
+
 /* Returns the site that the calling thread's stack continues, or 0, and makes it a witness of the walk. */
 uint32_t openmp_origin(const struct thread *thread, struct walk *walk);
 

@@ -72,13 +72,13 @@ static bool record_sample(struct thread *thread, uint64_t cpu_ns, const ucontext
   struct stream *stream = &thread->samples;
   bool needs_chunk = stream->at >= stream->limit;
   struct team_sample team;
-  if (site) openmp_sample(thread, NULL, &team);
-  else unwind_interrupted(&thread->sample_walk, thread->stack, context);
+  openmp_sample(thread, NULL, &team);
+  if (!site) unwind_interrupted(&thread->sample_walk, thread->stack, context);
   if (!site || needs_chunk) {
     struct log_lock lock;
     if (!log_lock_unless_stuck(&lock)) return false;
     if (!site) python_add_frames(&thread->sample_walk, pthread_self());
-    if (!site) frame = openmp_sample(thread, &thread->sample_walk, &team);
+    if (!site) frame = openmp_frame(thread, &thread->sample_walk, &team);
     if (needs_chunk) thread_announce(thread);
     log_unlock(&lock);
   }
