@@ -114,6 +114,7 @@ static bool see_same_sleep(struct thread *thread) {
   struct off_cpu *account = &thread->off_cpu;
   uint64_t time = clock_ticks(), now_ns = clock_ns(CLOCK_MONOTONIC_RAW);
   if (!account->is_asleep || clock_ns(thread->clock) != account->read_cpu_ns) return false;
+  if (openmp_is_outdated(thread, &account->sleep.team)) return false;
   struct task_place place;
   bool is_due = off_cpu_is_due(account, now_ns);
   if (is_due && task_find(thread->tid, &place) != TASK_BLOCKED) return true;
