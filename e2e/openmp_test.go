@@ -97,7 +97,8 @@ func TestOpenMPWaitsAgreeWithTheProgramsClock(t *testing.T) {
 		program := o.compile(t, "waits.c")
 		for _, policy := range []string{"active", "passive"} {
 			t.Run(policy, func(t *testing.T) {
-				run := recordIn(t, []string{"OMP_WAIT_POLICY=" + policy}, []string{"-p", "hi", "--", program})
+				// On a busy machine a thread that yields is hardly ever sampled.
+				run := recordIn(t, []string{"OMP_WAIT_POLICY=" + policy, "KMP_USE_YIELD=0"}, []string{"-p", "hi", "--", program})
 				got := run.functions(t, "i.ompwait", "i.ompdelay")
 				for name, seconds := range run.ownTimers(t, slices.Collect(maps.Keys(causes))...) {
 					margin := slack + shareOfSlack*seconds

@@ -12,8 +12,14 @@
 static _Atomic int holders;
 
 FRAME void before_barrier(void) { spin(0.15); }
-FRAME void holds_critical(void) { holders = 1, spin(0.15); }
-FRAME void holds_lock(void) { holders = 2, spin(0.15); }
+FRAME void holds_critical(void) {
+  holders = 1;
+  spin(0.15);
+}
+FRAME void holds_lock(void) {
+  holders = 2;
+  spin(0.15);
+}
 FRAME void before_end(void) { spin(0.15); }
 FRAME void serial(void) { spin(0.15); }
 
