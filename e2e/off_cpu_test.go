@@ -54,6 +54,10 @@ func TestSleepIsChargedToTheStackThatBlocked(t *testing.T) {
 			delete(own, "life")
 			got := run.functions(t, "i.sleep", "i.totalcpu")
 			got.between(t, "compute", "i.sleep", 0, 0)
+			// Short sleeps that no look found are marked as such, and are few.
+			short, unplaced := own["in_short_sleeps"], got[experiment.BlockedFunction]["i.sleep"]
+			got.between(t, "in_short_sleeps", "i.sleep", max(short-unplaced-lookSlack, short/2), short+lookSlack)
+			delete(own, "in_short_sleeps")
 			for name, seconds := range own {
 				got.between(t, name, "i.sleep", seconds-lookSlack, seconds+lookSlack)
 			}

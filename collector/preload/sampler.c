@@ -118,7 +118,7 @@ static void on_signal(int signal, siginfo_t *info, void *context) {
     if (!signal_mask_hold(info, context)) signal_pass_on();
   } else if (thread && waitall_process.active) {
     bool paused = is_paused();
-    if (lock_try(&thread->lock)) {
+    if (lock_await(&thread->lock, !thread->is_looked_at)) {
       tick(thread, paused, context);
       lock_release(&thread->lock);
     }

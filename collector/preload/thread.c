@@ -148,7 +148,7 @@ void threads_restart(void) {
   thread->tid = getpid();
   thread->lock = (struct lock){0};
   thread->number = thread->site = 0;
-  thread->busy = thread->is_of_mpi = false;
+  thread->busy = thread->is_of_mpi = thread->is_looked_at = false;
   start_recording(thread, 0);
 }
 

@@ -51,6 +51,7 @@ struct thread {
   uint64_t unsampled_cpu_ns, unsaved_ns;
   clockid_t clock;
   struct off_cpu off_cpu;
+  volatile bool is_looked_at; /* by the watcher, which holds the lock only for this thread's own work */
   struct usual_cores usual;
   int timer;
   bool has_timer;

@@ -158,11 +158,16 @@ static void see_awake(struct thread *thread, bool is_skipped, uint64_t gap_ns) {
 /* Returns false if the thread has ended without our notice. */
 static bool look_at(struct thread *thread, bool is_skipped, uint64_t gap_ns) {
   if (!thread->off_cpu.is_counted || (!is_skipped && see_same_sleep(thread))) return true;
-  struct task_place place;
-  uint64_t cpu_ns = clock_ns(thread->clock);
-  enum task_state state = cpu_ns ? task_find(thread->tid, &place) : TASK_ENDED;
-  if (state == TASK_ENDED) return false;
-  if (is_skipped || state != TASK_BLOCKED || !see_sleep(thread, &place, cpu_ns)) see_awake(thread, is_skipped, gap_ns);
+  /* A short sleep may end during a walk from cold caches. The next then stands for it. */
+  for (int tries = 0; tries < 2; tries++) {
+    struct task_place place;
+    uint64_t cpu_ns = clock_ns(thread->clock);
+    enum task_state state = cpu_ns ? task_find(thread->tid, &place) : TASK_ENDED;
+    if (state == TASK_ENDED) return false;
+    if (is_skipped || state != TASK_BLOCKED) break;
+    if (see_sleep(thread, &place, cpu_ns)) return true;
+  }
+  see_awake(thread, is_skipped, gap_ns);
   return true;
 }
 
@@ -174,7 +179,10 @@ static bool look_at_all(uint64_t gap_ns) {
   lock_take(&threads_lock);
   threads_rewind();
   for (struct thread *thread; !watcher.is_held && (thread = threads_next());) {
-    *(look_at(thread, is_skipped, gap_ns) ? &has_living : &has_ended) = true;
+    thread->is_looked_at = true;
+    if (look_at(thread, is_skipped, gap_ns)) has_living = true;
+    else has_ended = true;
+    thread->is_looked_at = false;
     lock_release(&threads_lock);
     lock_take(&threads_lock);
   }
@@ -222,7 +230,9 @@ static void *watch(void *unused) {
     uint64_t spent_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_ns;
     cpu_ns += spent_ns;
     watcher_cpu_ns += spent_ns;
-    round_ns = (7 * round_ns + (spent_ns < 8 * (round_ns + ROUND_BUDGET_NS) ? spent_ns : 8 * (round_ns + ROUND_BUDGET_NS))) / 8;
+    /* A running mean, which one round that defines files or claims a chunk can only double. */
+    uint64_t most_ns = 8 * (round_ns + ROUND_BUDGET_NS);
+    round_ns = (7 * round_ns + (spent_ns < most_ns ? spent_ns : most_ns)) / 8;
   }
   return unused;
 }
