@@ -70,7 +70,7 @@ var Selected = &run.Analysis[[]Thread]{Scoped: true, Listen: func(r *run.Run) (r
 
 // heard is what a thread's events say.
 type heard struct {
-	// Times lacks StartUp and Compute.
+	// Times lacks StartUp, and its Compute is the CPU time of the samples.
 	Times
 	inTeam bool
 	// seen runs from what its first event stands for to its last, if any.
@@ -129,6 +129,7 @@ func (h *heard) addSample(s replay.Sample, wanted time.Duration) {
 		h.Times[OMPWait] += replay.Prorate(s.Elapsed(), wanted, s.Elapsed())
 		return
 	}
+	h.Times[Compute] += replay.Prorate(s.CPU, wanted, s.Elapsed())
 	h.Times[Sleep] += replay.Prorate(s.Sleep, wanted, s.Elapsed())
 	h.Times[WaitCPU] += replay.Prorate(s.WaitCPU, wanted, s.Elapsed())
 }
@@ -160,12 +161,11 @@ func (l *listener) divide(thread *replay.Thread) Times {
 	}
 	times, started := own.Times, l.started[rank.Index]
 	times[StartUp] = within(math.MinInt64, started)
-	// Samples are estimates, so they may claim a little more than the time outside MPI.
-	outside, claimed := max(within(started, math.MaxInt64)-times[MPIWait]-times[MPIWork], 0), times[Sleep]+times[WaitCPU]+times[OMPWait]
-	times[Compute] = outside
-	for _, part := range []Part{Sleep, WaitCPU, OMPWait} {
-		times[part] = replay.Prorate(times[part], outside, claimed)
-		times[Compute] -= times[part]
-	}
+	// Samples may claim more than the time outside MPI. Waiting for a core gives way first, since a sample
+	// carries all of that since the one before, even from MPI calls in between.
+	outside, claimed := max(within(started, math.MaxInt64)-times[MPIWait]-times[MPIWork], 0), times[Compute]+times[Sleep]+times[OMPWait]
+	times[WaitCPU] = min(times[WaitCPU], max(outside-claimed, 0))
+	times[Sleep], times[OMPWait] = replay.Prorate(times[Sleep], outside, claimed), replay.Prorate(times[OMPWait], outside, claimed)
+	times[Compute] = outside - times[WaitCPU] - times[Sleep] - times[OMPWait]
 	return times
 }
