@@ -93,15 +93,15 @@ func listen(r *run.Run, from, until time.Duration) (replay.Listener, run.Finish[
 
 func (l *listener) hear(e *replay.Event) {
 	own, rank := &l.threads[e.Thread], l.Threads[e.Thread].Rank
-	from, start := max(l.from, l.started[rank.Index]), e.Start
+	from, start, end := max(l.from, l.started[rank.Index]), e.Start, e.End
 	switch {
 	case e.Kind == experiment.Unrecorded:
 		return
 	case e.Kind == experiment.Sample:
 		s := e.Sample()
-		start, own.inTeam = e.Start-s.Elapsed(), own.inTeam || s.Leader != 0
+		start, end, own.inTeam = s.Start(), s.End, own.inTeam || s.Leader != 0
 		if replay.Function(l.Experiment, e.Stack) == "" {
-			own.addSample(s, min(e.Start, l.until)-max(start, from))
+			own.addSample(s, min(end, l.until)-max(start, from))
 		}
 	case e.Outside && l.StartsMPI(e.Stack):
 		l.started[rank.Index] = e.End
@@ -120,7 +120,7 @@ func (l *listener) hear(e *replay.Event) {
 	if !own.any {
 		own.any, own.seen.Start = true, start
 	}
-	own.seen = experiment.Span{Start: min(own.seen.Start, start), End: max(own.seen.End, e.End)}
+	own.seen = experiment.Span{Start: min(own.seen.Start, start), End: max(own.seen.End, end)}
 }
 
 // addSample adds a sample, of whose time so much is wanted.

@@ -51,7 +51,7 @@ func (t *teams) hear(e *replay.Event) {
 		return
 	}
 	s := e.Sample()
-	length := min(e.Start, own.until) - max(e.Start-s.Elapsed(), own.from)
+	length := min(s.End, own.until) - max(s.Start(), own.from)
 	cost := time.Duration(float64(length) * s.Idlers)
 	switch {
 	case length <= 0 || s.Leader == 0 && !thread.IsFirst():

@@ -35,6 +35,8 @@ type Event struct {
 	Outside bool
 	// closes is set on the last event of a series of polls and the call that follows them, and on any event alone.
 	closes bool
+	// sharesStamp is set on a sample with the same Start as the thread's one before.
+	sharesStamp bool
 	// Wait is nil unless the event waited, and is set for Listener.Paired only.
 	Wait *Wait
 

@@ -24,6 +24,8 @@ type lane struct {
 	calls     int64
 	finishing bool
 	life      Life
+	// stamp is that of the latest sample that has been taken.
+	stamp time.Duration
 }
 
 // advance moves to the next step, and reports whether there is one.

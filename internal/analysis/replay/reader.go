@@ -117,8 +117,9 @@ func (r *reader) add(b *batch, l *lane, from *experiment.Event) *Event {
 	e.Ref = Ref{Thread: l.thread.Index, Stack: from.Stack, Start: from.Start}
 	e.End, e.Busy, e.Count, e.Kind, e.Site = from.End, from.Busy, from.Count, from.Kind, l.thread.Site(from.Stack)
 	e.Kept = from.Kind != experiment.Unrecorded && (r.filter.Keep == nil || r.filter.Keep(l.stream, from))
-	e.Outside, e.closes, e.Ops = false, false, nil
+	e.Outside, e.closes, e.sharesStamp, e.Ops = false, false, false, nil
 	if from.Kind == experiment.Sample {
+		e.sharesStamp, l.stamp = e.Start == l.stamp, e.Start
 		e.Ops = b.newOps(len(from.Ops), r.batchSize)
 		for i, op := range from.Ops {
 			e.Ops[i] = Op{Op: op, Kept: e.Kept, source: op.Peer, tag: op.Tag}

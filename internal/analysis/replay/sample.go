@@ -9,6 +9,9 @@ import (
 // Sample is what a clock sample says of its thread's time since the one before.
 type Sample struct {
 	CPU, Sleep, WaitCPU time.Duration
+	// End is when that time ended. The rest of a sleep is known only after it, so its sample
+	// shares the stamp of the moment when the thread was last seen blocked, and ends later.
+	End time.Duration
 	// Awaited is the number of the rank's thread for whose end it slept, or 0.
 	Awaited int
 	// Leader is the number of the thread that opens its OpenMP regions, or 0 if it has no team.
@@ -21,18 +24,12 @@ type Sample struct {
 // Elapsed returns the whole time that the sample stands for.
 func (s Sample) Elapsed() time.Duration { return s.CPU + s.Sleep + s.WaitCPU }
 
-// End returns when that time ended, given the stamps of the sample and of the thread's one before. The rest of
-// a sleep is known only after it, and shares the stamp of the moment when the thread was last seen blocked.
-func (s Sample) End(stamp, previous time.Duration) time.Duration {
-	if stamp == previous && s.CPU == 0 {
-		return stamp + s.Sleep
-	}
-	return stamp
-}
+// Start returns when that time began.
+func (s Sample) Start() time.Duration { return s.End - s.Elapsed() }
 
 // Sample reads an event of that kind.
 func (e *Event) Sample() Sample {
-	s := Sample{CPU: e.Busy}
+	s := Sample{CPU: e.Busy, End: e.Start}
 	for i := range e.Ops {
 		switch op := &e.Ops[i]; op.Kind {
 		case experiment.OpSleep:
@@ -43,6 +40,9 @@ func (e *Event) Sample() Sample {
 			s.Leader, s.Waits, s.Idlers = int(op.Tag), op.Kind == experiment.OpOMPWait, op.Value
 		default:
 		}
+	}
+	if e.sharesStamp && s.CPU == 0 {
+		s.End += s.Sleep
 	}
 	return s
 }

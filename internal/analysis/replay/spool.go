@@ -138,7 +138,7 @@ func (s *spool) pack(data []byte, events []Event) []byte {
 			}
 			data, s.left = packFields(data, int64(events[closing].Start-s.at)), s.left+1
 		}
-		data = packFields(data, int64(e.Kind)<<3|flags(e.Kept, e.Outside, e.closes), int64(e.Start-s.at), int64(e.End-e.Start), int64(e.Stack),
+		data = packFields(data, int64(e.Kind)<<4|flags(e.Kept, e.Outside, e.closes, e.sharesStamp), int64(e.Start-s.at), int64(e.End-e.Start), int64(e.Stack),
 			int64(e.Site), e.Number, int64(len(e.Ops)), int64(e.Thread-s.rank.Threads[0].Index), e.Count-1, int64(e.Busy-(e.End-e.Start)), int64(e.due-e.End))
 		for j := range e.Ops {
 			op := &e.Ops[j]
@@ -215,7 +215,8 @@ func (s *spool) nextBatch() (*batch, error) {
 			s.at, closes = start, f[0]>>2&1 != 0
 			b.events = append(b.events, Event{
 				Ref: Ref{s.rank.Threads[0].Index + int32(f[7]), experiment.StackID(f[3]), f[5], start}, End: end, Busy: end - start + time.Duration(f[9]),
-				Count: f[8] + 1, Site: int32(f[4]), Kind: experiment.EventKind(f[0] >> 3), Kept: f[0]&1 != 0, Outside: f[0]>>1&1 != 0, closes: closes, due: end + time.Duration(f[10]),
+				Count: f[8] + 1, Site: int32(f[4]), Kind: experiment.EventKind(f[0] >> 4), Kept: f[0]&1 != 0, Outside: f[0]>>1&1 != 0, closes: closes, due: end + time.Duration(f[10]),
+				sharesStamp: f[0]>>3&1 != 0,
 			})
 			s.takeOps(b, &b.events[len(b.events)-1], int(f[6]))
 		}

@@ -28,7 +28,7 @@ func (h *History) hearSample(e *replay.Event) {
 	case s.Waits:
 		stack = h.inRegion(recent, thread.Number, stack)
 	case s.Awaited != 0:
-		stack = inThread(recent, s.Awaited, e.Start-s.Elapsed()-2*h.interval, stack)
+		stack = inThread(recent, s.Awaited, s.Start()-2*h.interval, stack)
 	case len(thread.Rank.Threads) > 1:
 		h.working[thread.Rank] = append(recent[max(len(recent)+1-mostWorking, 0):], working{e.Start, stack, thread.Number, s.Idlers > 0})
 	}

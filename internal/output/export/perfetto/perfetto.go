@@ -10,7 +10,6 @@ import (
 	"math"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"github.com/waitall/waitall/experiment"
 	"github.com/waitall/waitall/internal/analysis/replay"
@@ -71,7 +70,6 @@ type thread struct {
 	group          *group
 	lanes          []lane
 	samples        trackID
-	lastSample     time.Duration
 	states         *[len(stateForms)]state
 	sent, received byteCounter
 	tracks         uint16

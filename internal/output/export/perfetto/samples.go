@@ -26,9 +26,7 @@ func (r *runWriter) writeSample(t *thread, e *replay.Event) {
 	if s.Waits {
 		amounts[2] = s.Elapsed()
 	}
-	end := s.End(e.Start, t.lastSample)
-	t.lastSample = e.Start
-	ends := [len(stateForms)]time.Duration{end, end - s.Sleep, end}
+	ends := [len(stateForms)]time.Duration{s.End, s.End - s.Sleep, s.End}
 	for which, amount := range amounts {
 		if amount > 0 {
 			r.extendState(t, which, state{stack: e.Stack, start: max(ends[which]-amount, r.origin), end: max(ends[which], r.origin), amount: amount})

@@ -63,8 +63,6 @@ type lane struct {
 	// gaps is where its next sample falls, and open has the stretch of each sampled kind that may go on.
 	gaps gaps
 	open [sampledKinds]stretch
-	// lastSample is the stamp of its latest sample outside MPI.
-	lastSample time.Duration
 }
 
 // A call is a row of numbers, so that it packs.

@@ -75,9 +75,7 @@ func (s *source) hearStretches(l *lane, e *replay.Event, sample replay.Sample) {
 	if sample.Waits {
 		amounts = [sampledKinds]time.Duration{2: sample.Elapsed()}
 	}
-	end := sample.End(e.Start, l.lastSample)
-	l.lastSample = e.Start
-	l.gaps.addSample(end, sample.Elapsed(), func(span Span, outside time.Duration) {
+	l.gaps.addSample(sample.End, sample.Elapsed(), func(span Span, outside time.Duration) {
 		if outside == 0 {
 			return
 		}
