@@ -185,6 +185,9 @@ type Loose struct {
 	Absent []experiment.Rank
 }
 
+// NoTag is the Tag of a Loose operation on a window or a file.
+const NoTag = experiment.AnyTag - 1
+
 // Problem says what is wrong with a Loose operation.
 type Problem uint8
 
@@ -203,4 +206,7 @@ const (
 	Mismatched
 	// OtherHalfPaused is an operation whose other half passed during a pause.
 	OtherHalfPaused
+	// SignalNeverTaken and SignalNeverGiven are NeverReceived and NeverSent for a step in a window's epoch.
+	SignalNeverTaken
+	SignalNeverGiven
 )

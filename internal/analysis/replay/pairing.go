@@ -338,6 +338,9 @@ func (g *pairing) retire(f *feed, b *batch) {
 
 func (g *pairing) report(loose Loose) {
 	g.unpaired++
+	if g.roles[loose.Call.Stack]&onShared != 0 {
+		loose.asSignal()
+	}
 	for i := range g.listeners {
 		if hear := g.listeners[i].Loose; hear != nil {
 			hear(&loose)

@@ -217,8 +217,10 @@ func roleOf(function string) role {
 		return starting
 	case name == "Finalize", name == "Session_finalize":
 		return finishing
-	case strings.HasPrefix(name, "Test"), strings.HasPrefix(name, "Wait"), name == "Iprobe", name == "Improbe", name == "Win_test", name == "Win_wait":
+	case strings.HasPrefix(name, "Test"), strings.HasPrefix(name, "Wait"), name == "Iprobe", name == "Improbe":
 		return endingPolls
+	case name == "Win_test", name == "Win_wait":
+		return endingPolls | onShared
 	case name == "Bsend", name == "Ibsend":
 		return buffering
 	case strings.HasPrefix(name, "Isendrecv"):

@@ -30,6 +30,17 @@ func (g *pairing) leaveSignal(rank *Rank, call *Event, op *Op, needed *needs) {
 	}
 }
 
+// asSignal takes from a call on a window what would make it pass for a message.
+func (l *Loose) asSignal() {
+	switch l.Sends, l.Tag = false, NoTag; l.Problem {
+	case NeverReceived:
+		l.Problem = SignalNeverTaken
+	case NeverSent:
+		l.Problem = SignalNeverGiven
+	default:
+	}
+}
+
 // blocksAtStart reports whether an operation starts a split or non-blocking collective on a file. Libraries
 // often do all of that in the first call, so it may wait there as well as where it is completed.
 func (g *pairing) blocksAtStart(call *Event, op *Op) bool {

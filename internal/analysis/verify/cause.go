@@ -81,7 +81,7 @@ func (c causes) of(p *experiment.Process, loose *replay.Loose) Cause {
 	cause := max(c.byProcess[p], c.byRank[[2]int{p.Job, int(loose.Peer)}])
 	outside := loose.Peer == experiment.NoRank && (loose.Problem == replay.NeverReceived || loose.Problem == replay.MissingMember)
 	// No program can receive what nobody sent.
-	if loose.Problem == replay.NeverSent || outside {
+	if loose.Problem == replay.NeverSent || loose.Problem == replay.SignalNeverGiven || outside {
 		return max(cause, Unseen)
 	}
 	return cause

@@ -45,7 +45,7 @@ var Pairs = &run.Analysis[*Pairing]{Listen: func(r *run.Run) (replay.Listener, r
 			rank := r.Threads[loose.Call.Thread].Rank
 			at := Place{loose.Problem, causes.of(rank.Process, loose), loose.Call.Stack}
 			if groups[at] == nil {
-				groups[at] = &Group{Place: at, Tag: loose.Tag, HasTag: loose.Problem != replay.MissingMember}
+				groups[at] = &Group{Place: at, Tag: loose.Tag, HasTag: loose.Problem != replay.MissingMember && loose.Tag != replay.NoTag}
 				p.Loose = append(p.Loose, groups[at])
 			}
 			groups[at].add(rank.Number, loose)

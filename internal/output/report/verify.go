@@ -26,12 +26,14 @@ type Verdict struct {
 }
 
 var problemTexts = map[replay.Problem]string{
-	replay.NeverReceived:   "send never received",
-	replay.NeverSent:       "receive with no send",
-	replay.NeverCompleted:  "receive never completed",
-	replay.MissingMember:   "collective lacks a member",
-	replay.Mismatched:      "calls disagree",
-	replay.OtherHalfPaused: "other half not recorded",
+	replay.NeverReceived:    "send never received",
+	replay.NeverSent:        "receive with no send",
+	replay.NeverCompleted:   "receive never completed",
+	replay.MissingMember:    "collective lacks a member",
+	replay.Mismatched:       "calls disagree",
+	replay.OtherHalfPaused:  "other half not recorded",
+	replay.SignalNeverTaken: "epoch that the peer never ended",
+	replay.SignalNeverGiven: "epoch without the peer's call",
 }
 
 // Verify checks that every operation pairs and that nothing is missing. It covers all ranks, whatever is selected.
