@@ -68,6 +68,9 @@ func TestWindowsAndFiles(t *testing.T) {
 		run.expect(t, table{total: silent().with("i.mpipayload", 13*8)})
 		expectList(t, "the messages", run.columns(t, "-messages"))
 		expectList(t, "the matrix", run.columns(t, "-matrix"))
+		if text := run.report(t, "-matrix"); !strings.Contains(text, "-putmatrix") {
+			t.Errorf("the matrix does not point to the puts:\n%s", text)
+		}
 		expectList(t, "the puts", run.columns(t, "-putmatrix", "origin", "target", "calls", "bytes"), "0 1 1 4", "1 0 2 16")
 		expectList(t, "the gets", run.columns(t, "-getmatrix", "origin", "target", "calls", "bytes"), "0 1 1 4")
 		expectList(t, "the files", run.columns(t, "-files", "name", "calls", "bytes_written", "bytes_read"), path+" 18 48 24")

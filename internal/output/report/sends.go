@@ -18,7 +18,11 @@ func Matrix(ctx context.Context, subject Subject, limit int) (*table.Table, erro
 	if err := subject.Check(metrics.SetOf(metrics.MPISend)); err != nil {
 		return nil, err
 	}
-	return pairsTable(ctx, subject, counts.ByReceiver, "Point-to-point messages", limit)
+	t, err := pairsTable(ctx, subject, counts.ByReceiver, "Point-to-point messages", limit)
+	if err == nil && slices.ContainsFunc(subject, hasWindow) {
+		t.Notes = append(t.Notes, "One-sided calls are no messages; see -putmatrix and -getmatrix.")
+	}
+	return t, err
 }
 
 // pairsTable lists the pairs of an analysis in order of rank. A limit keeps those with the most bytes.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/waitall/waitall/experiment"
 	"github.com/waitall/waitall/internal/analysis/counts"
 	"github.com/waitall/waitall/internal/analysis/files"
 	"github.com/waitall/waitall/internal/analysis/run"
@@ -65,6 +66,15 @@ func targetsTable(ctx context.Context, subject Subject, of *run.Analysis[counts.
 		{Key: "calls", Title: "Calls", Kind: table.Count},
 	})
 	return t, nil
+}
+
+func hasWindow(r *run.Run) bool {
+	for id := range experiment.CommID(r.CommCount()) {
+		if r.Comm(id).Kind == experiment.Window {
+			return true
+		}
+	}
+	return false
 }
 
 // checkIdentities refuses a run whose calls do not name their windows and files.
