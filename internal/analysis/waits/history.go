@@ -27,8 +27,8 @@ type History struct {
 	// heldUp takes its place after the play, with the cause and the victim of each.
 	heldUp [][2]int32
 	gaps
-	// working has the latest samples of the threads of each rank that has several.
-	working map[*replay.Rank][]working
+	// crews is by rank.
+	crews []crew
 	// paths numbers the paths of functions, by stack. Two threads' samples in the same code fall on different instructions.
 	paths     []int32
 	pathCount int
@@ -78,13 +78,16 @@ var Recorded = &run.Analysis[*History]{Listen: func(r *run.Run) (replay.Listener
 	h := &History{
 		Replay: r.Replay, lines: make([]line, len(r.Threads)), pairs: map[[2]int32]pairing{}, gaps: newGaps(r.Experiment),
 		pageSize: min(max(piecesInOpenPages/threads, 16), 256), mostMeetings: min(max(meetingsInLines/threads, 8), 32),
-		working: map[*replay.Rank][]working{},
+		crews: make([]crew, len(r.Ranks)),
 	}
 	return replay.Listener{Samples: true, Paired: h.hear, Met: h.meet, Err: h.store.Err}, h.finish
 }}
 
 func (h *History) hear(e *replay.Event) {
 	l := &h.lines[e.Thread]
+	if e.Kind != experiment.Sample {
+		h.releaseSamples(&h.crews[h.Threads[e.Thread].Rank.Index])
+	}
 	switch e.Kind {
 	case experiment.Sample:
 		if replay.Function(h.Experiment, e.Stack) == "" {
@@ -205,8 +208,11 @@ func (l *line) lastMeeting(other *line, after time.Duration) time.Duration {
 }
 
 func (h *History) finish(context.Context) (*History, error) {
+	for i := range h.crews {
+		h.releaseSamples(&h.crews[i])
+	}
 	h.numberPaths()
-	h.working = nil
+	h.crews = nil
 	for _, rank := range h.Ranks {
 		var end time.Duration
 		for _, thread := range rank.Threads {

@@ -132,6 +132,14 @@ func TestDelayWorkedOutOnPaper(t *testing.T) {
 			1 sample 30ms main>unseen>region ompwait leader=1
 			1 call 30ms 30ms main>MPI_Send send peer=0`,
 			map[string]float64{"1 heavy: MPI_Recv": 20, "1 region: MPI_Recv": 10}},
+		"a long wait for a worker is divided as the worker's time is, even by its later samples": {`
+			0 call 0ms 100ms main>MPI_Recv receive peer=1
+			1.2 sample 60ms main>region>heavy cpu=60ms ompwork leader=1 idlers=1
+			1 sample 70ms main>region cpu=0 sleep time=70ms ompwait leader=1
+			1 sample 70ms main>region cpu=0 sleep time=30ms ompwait leader=1
+			1.2 sample 100ms main>region>write cpu=0 sleep time=40ms ompwork leader=1 idlers=1
+			1 call 100ms 100ms main>MPI_Send send peer=0`,
+			map[string]float64{"1 heavy: MPI_Recv": 60, "1 write: MPI_Recv": 40}},
 		"a join waits for its thread, if that is known": {`
 			0 call 0ms 30ms main>MPI_Recv receive peer=1
 			1.2 sample 9ms compress
