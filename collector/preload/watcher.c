@@ -24,6 +24,7 @@
 #define SETXID_SIGNAL 33
 /* A thread's tid is at most this far into what its pthread_t points to. */
 #define TID_OFFSET_BOUND 1024
+#define STACK_ROOM (256 << 10)
 
 volatile bool watcher_has_run;
 _Atomic uint64_t watcher_cpu_ns;
@@ -256,6 +257,18 @@ static bool is_under_strict_sanitizer(void) {
   return __tsan_init || is_under_sanitizer();
 }
 
+/* The program's thread-local data comes out of every stack, and may leave next to nothing of the default size. */
+static bool create_thread(void) {
+  pthread_attr_t attributes;
+  size_t size = 0;
+  if (pthread_attr_init(&attributes) != 0) return false;
+  pthread_attr_getstacksize(&attributes, &size);
+  bool is_created = pthread_attr_setstacksize(&attributes, size + STACK_ROOM) == 0 &&
+                    NEXT(pthread_create)(&watcher.handle, &attributes, watch, NULL) == 0;
+  pthread_attr_destroy(&attributes);
+  return is_created;
+}
+
 static void start_thread(void) {
   char line[8];
   if (watcher.exists || watcher.is_refused) return;
@@ -265,7 +278,7 @@ static void start_thread(void) {
     watcher.was_paused = pause_has_occurred();
   }
   watcher.state = STARTING;
-  if (watcher.is_refused || NEXT(pthread_create)(&watcher.handle, NULL, watch, NULL) != 0) return;
+  if (watcher.is_refused || !create_thread()) return;
   watcher.exists = true;
   /* Until then it may hold copies of descriptors, which would keep the program's pipes open. */
   while (watcher.state == STARTING) syscall(SYS_futex, &watcher.state, FUTEX_WAIT_PRIVATE, STARTING, NULL);
@@ -349,6 +362,14 @@ EXPORTED int unshare(int flags) {
 EXPORTED int setns(int file, int type) {
   bool has_left = step_aside();
   int result = NEXT(setns)(file, type);
+  if (has_left) watcher_start();
+  return result;
+}
+
+/* A new watcher has the caller's capabilities. The C library aborts if a change of user or group succeeds in only some threads. */
+EXPORTED int capset(void *header, const void *data) {
+  bool has_left = step_aside();
+  int result = NEXT(capset)(header, data);
   if (has_left) watcher_start();
   return result;
 }

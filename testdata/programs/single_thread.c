@@ -3,12 +3,18 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/capability.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+int capset(cap_user_header_t header, const struct __user_cap_data_struct *data);
+
+/* More than the default size of a thread's stack. */
+__thread char private_data[9 << 20];
 
 static int count_descriptors(void) {
   int count = 0;
@@ -32,6 +38,9 @@ int main(void) {
   printf("lowest %d\n", open("/dev/null", O_RDONLY));
   printf("alone %d\n", unshare(CLONE_THREAD) ? errno : 0);
   printf("setuid %d\n", setuid(getuid()));
+  struct __user_cap_header_struct header = {_LINUX_CAPABILITY_VERSION_3, 0};
+  printf("capset %d\n", capset(&header, (struct __user_cap_data_struct[2]){0}));
+  printf("setgid %d\n", setgid(getgid() + 1));
 
   sigset_t one;
   int signal = 0, status = -1;
@@ -48,6 +57,9 @@ int main(void) {
   printf("child %d\n", status);
 
   pthread_t thread;
-  pthread_create(&thread, NULL, last, NULL);
+  pthread_attr_t roomy;
+  pthread_attr_init(&roomy);
+  pthread_attr_setstacksize(&roomy, 2 * sizeof private_data);
+  pthread_create(&thread, &roomy, last, NULL);
   pthread_exit(NULL);
 }
