@@ -25,7 +25,8 @@ __asm__(".pushsection .text\n.balign 16\n.globl call_on_stack\n.hidden call_on_s
 #ifdef __x86_64__
         "push %rbp\n.cfi_def_cfa_offset 16\n.cfi_offset %rbp, -16\n"
         "mov %rsp, %rbp\n.cfi_def_cfa_register %rbp\n"
-        "and $-16, %rdx\nmov %rdx, %rsp\ncall *%rsi\n"
+        /* The function may end in a jump to syscall, which reads the word above the return address. */
+        "and $-16, %rdx\nlea -16(%rdx), %rsp\ncall *%rsi\n"
         "leave\n.cfi_def_cfa %rsp, 8\n.cfi_restore %rbp\nret\n"
 #else
         "stp x29, x30, [sp, -16]!\n.cfi_def_cfa_offset 16\n.cfi_offset x29, -16\n.cfi_offset x30, -8\n"
