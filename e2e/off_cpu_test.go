@@ -83,6 +83,17 @@ func TestThreadsOnOneCoreWaitForIt(t *testing.T) {
 	got.between(t, "sharer", "i.sleep", 0, lookSlack)
 }
 
+func TestWaitingAfterYieldsAndSleepsGoesToNoNeighbour(t *testing.T) {
+	run := record(t, "--", compileWith(t, "gcc", "off_cpu.c", "-fno-optimize-sibling-calls"), "crowded")
+	own, got := run.ownTimers(t, "in_yields", "after_yields", "in_naps", "after_naps"), run.functions(t, "i.waitcpu")
+	// The kernel counts a wait when it ends, so a turn for the core may cross each end of a part. Each nap waits for one.
+	slack := lookSlack + 2*own["in_naps"]/100
+	got.between(t, "in_yields", "i.waitcpu", own["in_yields"]-slack, own["in_yields"]+slack)
+	for _, name := range []string{"after_yields", "after_naps"} {
+		got.between(t, name, "i.waitcpu", 0, own[name]+slack)
+	}
+}
+
 func TestTheWatcherIsNoThreadOfTheProgram(t *testing.T) {
 	program := compileWith(t, "gcc", "single_thread.c")
 	run := record(t, "--", program)

@@ -97,8 +97,7 @@ func TestOpenMPWaitsAgreeWithTheProgramsClock(t *testing.T) {
 		program := o.compile(t, "waits.c")
 		for _, policy := range []string{"active", "passive"} {
 			t.Run(policy, func(t *testing.T) {
-				// On a busy machine a thread that yields is hardly ever sampled.
-				run := recordIn(t, []string{"OMP_WAIT_POLICY=" + policy, "KMP_USE_YIELD=0"}, []string{"-p", "hi", "--", program})
+				run := recordIn(t, []string{"OMP_WAIT_POLICY=" + policy}, []string{"-p", "hi", "--", program})
 				got := run.functions(t, "i.ompwait", "i.ompdelay")
 				for name, seconds := range run.ownTimers(t, slices.Collect(maps.Keys(causes))...) {
 					margin := slack + shareOfSlack*seconds
@@ -108,6 +107,14 @@ func TestOpenMPWaitsAgreeWithTheProgramsClock(t *testing.T) {
 			})
 		}
 	})
+}
+
+func TestOpenMPThreadsSleepUnderTheOpener(t *testing.T) {
+	run := record(t, "--", clangOnLibomp.compile(t, "asleep.c", "-foptimize-sibling-calls"))
+	got := run.functions(t, "i.sleep")
+	if nap := got["nap"]["i.sleep"]; nap < 0.2 || got["main"]["i.sleep"] < nap {
+		t.Errorf("two threads slept for 0.2 s each; nap has %.3f s, and main %.3f s", nap, got["main"]["i.sleep"])
+	}
 }
 
 // vendored returns a plugin that has its own copy of libgomp, under a name as long as the original.

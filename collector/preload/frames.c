@@ -87,7 +87,7 @@ static void leave_runtime(struct path *path) {
 }
 
 static struct path path_to(const struct walk *walk, size_t innermost, bool hides_mpi, uint32_t origin) {
-  struct path path = {.frame = walk->truncated ? child(0, 0, TRUNCATED_STACK) : 0, .origin = walk->truncated ? 0 : origin};
+  struct path path = {.frame = walk->truncated ? child(0, 0, TRUNCATED_STACK) : 0, .origin = origin};
   for (size_t i = walk->depth; i-- > innermost;) {
     uint64_t address;
     struct file file = locate(walk->frames[i], &address);
@@ -107,8 +107,16 @@ static uint32_t end_of(struct path path) {
 
 uint32_t frame_of(const struct walk *walk) { return end_of(path_to(walk, 0, false, 0)); }
 
+/* A stack that is cut within the runtime, as a blocked thread's often is in libomp, still lies in the thread's one region. */
+static uint32_t origin_of(const struct walk *walk, const struct team_sample *team) {
+  uint64_t address;
+  if (!walk->truncated) return team->origin;
+  bool is_cut_in_runtime = walk->depth && locate(walk->frames[walk->depth - 1], &address).layer == LAYER_OPENMP;
+  return is_cut_in_runtime && !team->is_nested && !team->is_idle ? team->opener : 0;
+}
+
 uint32_t frame_in_team(const struct walk *walk, struct team_sample *team) {
-  struct path path = path_to(walk, 0, false, team->origin);
+  struct path path = path_to(walk, 0, false, origin_of(walk, team));
   /* A body that ends in a jump to the C library looks like the runtime's own call of it. */
   if (path.entered) team->waits |= !path.ends_in_system;
   else if (!walk->truncated) team->waits = false;

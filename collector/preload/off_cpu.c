@@ -11,7 +11,11 @@
  *
  * A, which was seen twice, so has its head and its tail, and no more. Sleep with no sighting at either end is in short
  * sleeps like b, which looks at random times find in proportion to their length. It goes to the next short sleep that
- * is seen, if that stack has been seen before; what is left over is <Blocked>. */
+ * is seen, if that stack has been seen before; what is left over is <Blocked>.
+ *
+ * Waiting for a core goes with the next sample of CPU time. But code that yields, or that wakes only to sleep again, waits
+ * long and is hardly ever sampled, so its waiting would go to whatever follows. Yields are timed and take samples of their
+ * own. Waiting between two looks in which the thread slept, and hardly ran, goes where that sleep goes. */
 #include "off_cpu.h"
 
 #include <string.h>
@@ -24,6 +28,7 @@
 #define WORTH_A_READING_NS 100000
 /* After this many looks' worth of sleep, all but 1 in 150 runs of short sleeps have been seen. */
 #define STALE_AFTER_LOOKS 5
+#define HARDLY_RAN 16 /* times less than it waited */
 #define LONGEST_SAMPLE_NS 250000000u
 
 static int64_t least(int64_t a, int64_t b) { return a < b ? a : b; }
@@ -64,6 +69,12 @@ static void count_stolen(struct off_cpu *account, int64_t gap) {
   account->stolen = account->stolen_before + lasting;
 }
 
+static int64_t unplaced_wait(const struct off_cpu *account) { return most(account->waited - account->placed_wait, 0); }
+
+static int64_t wait_while_computing(const struct off_cpu *account) {
+  return most(unplaced_wait(account) - account->yielded - account->woken, 0);
+}
+
 static void update_totals(struct thread *thread, struct off_cpu_reading reading, bool is_blocked) {
   struct off_cpu *account = &thread->off_cpu;
   int64_t delay = most((int64_t)(reading.delay_ns - account->began_delay_ns), account->delay);
@@ -82,13 +93,24 @@ static void update_totals(struct thread *thread, struct off_cpu_reading reading,
     memset(account->excess, 0, sizeof account->excess);
     account->slept = gap - account->stolen;
   }
+  int64_t new_delay = delay - account->delay;
   account->delay = delay;
   account->waited = delay + account->stolen;
+  /* The rest of a yield's time was no waiting, as when the process was stopped. */
+  account->yielded -= most(account->yielded - unplaced_wait(account), 0);
+  if (has_slept && (int64_t)(reading.cpu_ns - account->read_cpu_ns) < new_delay / HARDLY_RAN)
+    account->woken += least(new_delay, wait_while_computing(account));
   account->read_ns = reading.now_ns;
   account->read_cpu_ns = reading.cpu_ns;
 }
 
 static int64_t unplaced_sleep(const struct off_cpu *account) { return most(account->slept - account->placed_sleep, 0); }
+
+static uint64_t take_woken(struct off_cpu *account, int64_t ns) {
+  account->woken -= ns;
+  account->placed_wait += ns;
+  return (uint64_t)ns;
+}
 
 static void add_to_sleep(struct off_cpu *account, int64_t ns) {
   ns = most(least(ns, unplaced_sleep(account)), 0);
@@ -98,8 +120,8 @@ static void add_to_sleep(struct off_cpu *account, int64_t ns) {
 
 void off_cpu_write_sleep(struct thread *thread) {
   struct sample *sleep = &thread->off_cpu.sleep;
-  if (sleep->sleep_ns) sampler_write(thread, sleep);
-  sleep->sleep_ns = 0;
+  if (sleep->sleep_ns || sleep->waitcpu_ns) sampler_write(thread, sleep);
+  sleep->sleep_ns = sleep->waitcpu_ns = 0;
 }
 
 /* Remembers the stack of a short sleep, and tells whether it was known. */
@@ -113,11 +135,13 @@ static bool recurs(struct off_cpu *account) {
   return was_known;
 }
 
-/* The sleep is given its tail, and perhaps the sleep that went unseen before it. */
+/* The sleep is given its tail, and perhaps the sleep that went unseen before it, with the waiting after that. */
 static void end_sleep(struct thread *thread, int64_t tail, int64_t unseen) {
   struct off_cpu *account = &thread->off_cpu;
   if (!account->is_asleep) return;
-  add_to_sleep(account, tail + (!account->is_long && recurs(account) ? unseen : 0));
+  bool stands_for_unseen = !account->is_long && recurs(account);
+  add_to_sleep(account, tail + (stands_for_unseen ? unseen : 0));
+  if (stands_for_unseen) account->sleep.waitcpu_ns += take_woken(account, account->woken);
   off_cpu_write_sleep(thread);
   for (size_t i = 0; i < account->later_count; i++) sampler_write(thread, &account->later[i]);
   account->later_count = 0;
@@ -126,8 +150,9 @@ static void end_sleep(struct thread *thread, int64_t tail, int64_t unseen) {
 
 void off_cpu_update(struct thread *thread, struct off_cpu_reading reading, const struct sample *seen) {
   struct off_cpu *account = &thread->off_cpu;
-  int64_t unseen = unplaced_sleep(account), before = account->slept;
+  int64_t unseen = unplaced_sleep(account), before = account->slept, woken = account->woken;
   update_totals(thread, reading, seen);
+  if (account->is_asleep) account->sleep.waitcpu_ns += take_woken(account, account->woken - woken);
   int64_t share = most(least(account->slept - before, unplaced_sleep(account)), 0) / (seen && account->is_asleep ? 2 : 1);
   end_sleep(thread, share, unseen);
   if (!seen) return;
@@ -154,19 +179,24 @@ bool off_cpu_is_due(const struct off_cpu *account, uint64_t now_ns) {
 }
 
 uint64_t off_cpu_take_wait(struct off_cpu *account) {
-  int64_t wait = most(account->waited - account->placed_wait, 0);
+  int64_t wait = unplaced_wait(account);
   account->placed_wait += wait;
+  account->yielded = account->woken = 0;
   return (uint64_t)wait;
 }
 
-uint64_t off_cpu_take_sleep(struct off_cpu *account) {
+struct sample off_cpu_take_sleep(struct off_cpu *account) {
   int64_t sleep = unplaced_sleep(account);
   account->placed_sleep += sleep;
-  return (uint64_t)sleep;
+  return (struct sample){.sleep_ns = (uint64_t)sleep, .waitcpu_ns = take_woken(account, account->woken)};
+}
+
+uint64_t off_cpu_yielded(const struct off_cpu *account) {
+  return (uint64_t)most(least(account->yielded, unplaced_wait(account) - account->woken), 0);
 }
 
 bool off_cpu_has_stale_sleep(const struct off_cpu *account, uint64_t gap_ns) {
-  return !account->is_asleep && (uint64_t)unplaced_sleep(account) > STALE_AFTER_LOOKS * gap_ns;
+  return !account->is_asleep && (uint64_t)(unplaced_sleep(account) + account->woken) > STALE_AFTER_LOOKS * gap_ns;
 }
 
 void off_cpu_skip(struct thread *thread, struct off_cpu_reading reading) {
@@ -176,9 +206,11 @@ void off_cpu_skip(struct thread *thread, struct off_cpu_reading reading) {
   off_cpu_take_wait(&thread->off_cpu);
 }
 
-void off_cpu_add_sample(struct thread *thread, struct sample sample) {
+void off_cpu_add_sample(struct thread *thread, struct sample sample, bool is_yielding) {
   struct off_cpu *account = &thread->off_cpu;
-  sample.waitcpu_ns = off_cpu_take_wait(account);
+  sample.waitcpu_ns = is_yielding ? off_cpu_yielded(account) : (uint64_t)wait_while_computing(account);
+  account->placed_wait += (int64_t)sample.waitcpu_ns;
+  if (is_yielding) account->yielded -= (int64_t)sample.waitcpu_ns;
   if (account->later_count == COUNT_OF(account->later)) end_sleep(thread, 0, 0);
   if (account->is_asleep) account->later[account->later_count++] = sample;
   else sampler_write(thread, &sample);

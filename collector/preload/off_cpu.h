@@ -10,6 +10,9 @@ struct off_cpu {
   /* Totals are in nanoseconds since the account began. */
   uint64_t began_ns, began_delay_ns;
   int64_t slept, waited, delay, stolen, placed_sleep, placed_wait;
+  /* The parts of the unplaced waiting that followed a sleep, and a yield. The thread adds to the last without its lock. */
+  int64_t woken;
+  _Atomic int64_t yielded;
   /* The last reading, and the count of sleeps when that was last read. */
   uint64_t read_ns, read_cpu_ns, sleeps;
   /* What was stolen beyond the total when the thread last slept, by each of the last few readings. */
@@ -47,12 +50,14 @@ bool off_cpu_is_due(const struct off_cpu *account, uint64_t now_ns);
 void off_cpu_write_sleep(struct thread *thread);
 /* Leaves out all that is not yet written, for a pause. */
 void off_cpu_skip(struct thread *thread, struct off_cpu_reading reading);
-/* Writes a sample of CPU time, in its turn, with the time waited for a core since the last. */
-void off_cpu_add_sample(struct thread *thread, struct sample sample);
+/* Writes a sample of CPU time or of a yield, in its turn, with the time waited for a core since the last of its kind. */
+void off_cpu_add_sample(struct thread *thread, struct sample sample, bool is_yielding);
+/* How much a sample of a yield would get. Needs no lock, as a hint. */
+uint64_t off_cpu_yielded(const struct off_cpu *account);
 
 /* These take out what no sample has had. */
 uint64_t off_cpu_take_wait(struct off_cpu *account);
-uint64_t off_cpu_take_sleep(struct off_cpu *account);
+struct sample off_cpu_take_sleep(struct off_cpu *account);
 /* Whether so much sleep has gone unseen that it is not to be expected in the next that is seen. */
 bool off_cpu_has_stale_sleep(const struct off_cpu *account, uint64_t gap_ns);
 /* Brings the account up to date without the watcher, for the end of the thread or the process. */

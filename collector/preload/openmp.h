@@ -59,7 +59,7 @@ struct team_sample {
   uint32_t leader, waits, waiting, working;
   /* Sites, or 0: that which a worker's stack continues, and that of the thread's innermost region. */
   uint32_t origin, opener;
-  bool is_idle, is_at_edge;
+  bool is_idle, is_at_edge, is_nested;
 };
 
 /* These are safe in a signal handler, and for another thread. */

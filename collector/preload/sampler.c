@@ -29,6 +29,8 @@
 #define WORTH_A_NOTE_NS 250000000u
 /* Readings of different clocks are this far apart. */
 #define CLOCKS_AGREE_NS 5000u
+/* A quicker yield has probably kept its core. */
+#define SHORTEST_YIELD_NS 20000u
 #define TALLY_UNIT_NS 100000u
 /* At a process's end, idle threads are not worth a sample each. */
 #define WORTH_A_SAMPLE_NS 1000000u
@@ -66,7 +68,7 @@ void sampler_write(struct thread *thread, const struct sample *sample) {
 }
 
 /* Needs the thread's lock, and the context outside a recorded call. Returns false if the log is stuck. */
-static bool record_sample(struct thread *thread, uint64_t cpu_ns, const ucontext_t *context) {
+static bool record_sample(struct thread *thread, uint64_t cpu_ns, const ucontext_t *context, bool is_yielding) {
   uint64_t now = clock_ticks();
   uint32_t site = thread->site, frame = 0;
   struct stream *stream = &thread->samples;
@@ -82,7 +84,7 @@ static bool record_sample(struct thread *thread, uint64_t cpu_ns, const ucontext
     if (needs_chunk) thread_announce(thread);
     log_unlock(&lock);
   }
-  off_cpu_add_sample(thread, (struct sample){.time = now, .cpu_ns = cpu_ns, .site = site, .frame = frame, .team = team});
+  off_cpu_add_sample(thread, (struct sample){.time = now, .cpu_ns = cpu_ns, .site = site, .frame = frame, .team = team}, is_yielding);
   return true;
 }
 
@@ -97,7 +99,7 @@ static void tick(struct thread *thread, bool paused, const ucontext_t *context) 
     bool awaits_site = !thread->site && (at_own_work || (thread->busy && waitall_process.trace_mpi));
     if (awaits_site) {
       thread->held_cpu_ns += since_last;
-    } else if (!record_sample(thread, since_last, context)) {
+    } else if (!record_sample(thread, since_last, context, false)) {
       if (since_last < MOST_CARRIED_NS) return;
       thread->unsampled_cpu_ns += since_last;
     }
@@ -129,10 +131,40 @@ static void on_signal(int signal, siginfo_t *info, void *context) {
 void waitall_place_held_samples(struct thread *thread) {
   struct own_work work = own_work_begin();
   lock_take(&thread->lock);
-  if (thread->site && !record_sample(thread, thread->held_cpu_ns, NULL)) thread->unsampled_cpu_ns += thread->held_cpu_ns;
+  if (thread->site && !record_sample(thread, thread->held_cpu_ns, NULL, false)) thread->unsampled_cpu_ns += thread->held_cpu_ns;
   thread->held_cpu_ns = 0;
   lock_release(&thread->lock);
   own_work_end(work);
+}
+
+static void record_yield(void *context) {
+  struct thread *thread = waitall_self;
+  if (!lock_await(&thread->lock, !thread->is_looked_at)) return;
+  record_sample(thread, 0, context, true);
+  lock_release(&thread->lock);
+}
+
+RARE __attribute__((noinline)) static void sample_yield(void) {
+  if (!process_is_own()) return;
+  struct own_work work = own_work_begin();
+  ucontext_t context;
+  getcontext(&context);
+  signal_stack_call(record_yield, &context);
+  own_work_end(work);
+}
+
+/* MPI libraries and OpenMP runtimes wait in this when they share cores; see off_cpu.c. */
+EXPORTED int sched_yield(void) {
+  struct thread *thread = waitall_self;
+  if (!thread || !thread->off_cpu.is_counted || !watcher_has_run || at_own_work) return (int)syscall(SYS_sched_yield);
+  uint64_t began_ns = clock_ns(CLOCK_MONOTONIC_RAW);
+  int result = (int)syscall(SYS_sched_yield);
+  uint64_t passed_ns = clock_ns(CLOCK_MONOTONIC_RAW) - began_ns;
+  if (passed_ns < SHORTEST_YIELD_NS || !waitall_process.active || waitall_process.paused) return result;
+  thread->off_cpu.yielded += (int64_t)passed_ns;
+  bool awaits_site = !thread->site && thread->busy && waitall_process.trace_mpi;
+  if (!awaits_site && off_cpu_yielded(&thread->off_cpu) >= waitall_process.interval_ns / 2) sample_yield();
+  return result;
 }
 
 void sampler_install(void) {
@@ -212,8 +244,8 @@ static void write_rest(struct thread *thread, struct sample sample, uint32_t mar
 }
 
 void sampler_write_blocked(struct thread *thread) {
-  uint64_t sleep_ns = off_cpu_take_sleep(&thread->off_cpu);
-  if (sleep_ns >= CLOCKS_AGREE_NS) write_rest(thread, (struct sample){.sleep_ns = sleep_ns}, WIRE_ADDRESS_BLOCKED);
+  struct sample rest = off_cpu_take_sleep(&thread->off_cpu);
+  if (rest.sleep_ns + rest.waitcpu_ns >= CLOCKS_AGREE_NS) write_rest(thread, rest, WIRE_ADDRESS_BLOCKED);
 }
 
 /* Records the thread's unsampled time, if it is at least so much. Needs the log's lock. */

@@ -1,11 +1,12 @@
-/* Blocks in many ways, or with the argument "shared" runs two threads on one core. Each part prints how long it
- * slept, or in that case how long it had no core, by its own clocks. A call that is cut short ends the program. */
+/* Blocks in many ways, or with the argument "shared" or "crowded" runs two threads on one core. Each part prints
+ * how long it slept, or in those cases how long it had no core, by its own clocks. A call that is cut short ends the program. */
 #define _GNU_SOURCE
 #include <poll.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
@@ -110,19 +111,52 @@ PART static void *sharer(void *unused) {
   return unused;
 }
 
-static void share_a_core(void) {
+static void keep_to_one_core(void) {
   cpu_set_t one;
   CPU_ZERO(&one);
   CPU_SET(sched_getcpu(), &one);
   REQUIRE(sched_setaffinity(0, sizeof one, &one) == 0);
+}
+
+static void *rival(void *unused) {
+  for (;;) compute(1);
+  return unused;
+}
+
+PART static void in_yields(void) {
+  for (double end = seconds(CLOCK_MONOTONIC) + 0.3; seconds(CLOCK_MONOTONIC) < end;) sched_yield();
+}
+
+PART static void in_naps(void) {
+  for (int i = 0; i < 100; i++) usleep(500);
+}
+
+PART static void after_yields(void) { compute(0.04); }
+PART static void after_naps(void) { compute(0.04); }
+
+#define TIME_WITHOUT_CORE(part) (start = without_core(), part(), printf(#part ",%f\n", without_core() - start))
+
+static void crowd_a_core(void) {
+  double start;
+  keep_to_one_core();
+  pthread_create(&helper, NULL, rival, NULL);
+  /* Such a thread waits for its turn when it wakes. */
+  REQUIRE(sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){0}) == 0);
+  TIME_WITHOUT_CORE(in_yields);
+  TIME_WITHOUT_CORE(after_yields);
+  TIME_WITHOUT_CORE(in_naps);
+  TIME_WITHOUT_CORE(after_naps);
+}
+
+static void share_a_core(void) {
+  keep_to_one_core();
   pthread_create(&helper, NULL, sharer, NULL);
   sharer(NULL);
   pthread_join(helper, NULL);
 }
 
 int main(int argc, char **argv) {
-  (void)argv;
-  if (argc > 1) return share_a_core(), 0;
+  if (argc > 1) return strcmp(argv[1], "shared") == 0 ? share_a_core() : crowd_a_core(), 0;
   double start = seconds(CLOCK_MONOTONIC);
   REQUIRE(pipe(pipe_ends) == 0);
   MEASURE(in_usleep, NULL);
