@@ -20,7 +20,7 @@ func TestPlacementStaysShortForThousandsOfRanks(t *testing.T) {
 		{"Cores", "0 of 64 (ranks 0-2047); 1 of 64 (ranks 2048-4095)"},
 		{"Threads", "4"},
 		{"CPU quota", "none (ranks 0-6,8-4095); 1.5 cores (rank 7)"},
-		{"Peak memory", "2 MiB (rank 0) to 3 GiB (rank 7)"},
+		{"Peak memory", "2.00 MiB (rank 0) to 3.00 GiB (rank 7)"},
 	}
 	if got := placementFacts(e); !slices.Equal(got, want) {
 		t.Errorf("got  %q\nwant %q", got, want)
