@@ -68,12 +68,16 @@ static uint32_t awaited_at(const struct task_place *place) {
   return other->number;
 }
 
+/* A thread whose own write has stalled is passed over: waiting for it would keep others from starting and ending. */
+static bool lock_thread(struct thread *thread) { return lock_await(&thread->lock, true); }
+
 /* Takes the thread's lock, for writing samples, and releases the log's, so that a slow file holds up no other. */
-static void begin_writing(struct thread *thread, const struct log_lock *lock) {
-  lock_take(&thread->lock);
+static bool begin_writing(struct thread *thread, const struct log_lock *lock) {
+  bool is_locked = lock_thread(thread);
   watcher_define();
-  if (thread->samples.at >= thread->samples.limit) thread_announce(thread);
+  if (is_locked && thread->samples.at >= thread->samples.limit) thread_announce(thread);
   log_unlock(lock);
+  return is_locked;
 }
 
 /* Returns false if that read more of the thread than the walk did, and it has run meanwhile. Needs the log's lock. */
@@ -103,7 +107,7 @@ static bool see_sleep(struct thread *thread, const struct task_place *place, uin
     return false;
   }
   seen.awaited = awaited_at(place);
-  begin_writing(thread, &lock);
+  if (!begin_writing(thread, &lock)) return false;
   off_cpu_update(thread, reading, &seen);
   lock_release(&thread->lock);
   return true;
@@ -123,10 +127,10 @@ static bool see_same_sleep(struct thread *thread) {
     struct log_lock lock;
     log_lock(&lock);
     uint32_t awaited = account->sleep.awaited ? account->sleep.awaited : awaited_at(&place);
-    begin_writing(thread, &lock);
+    if (!begin_writing(thread, &lock)) return true;
     account->sleep.awaited = awaited;
-  } else {
-    lock_take(&thread->lock);
+  } else if (!lock_thread(thread)) {
+    return true;
   }
   if (account->is_asleep) {
     account->sleep.time = time;
@@ -139,8 +143,7 @@ static bool see_same_sleep(struct thread *thread) {
 
 static void see_awake(struct thread *thread, bool is_skipped, uint64_t gap_ns) {
   struct off_cpu_reading reading = off_cpu_read(thread);
-  if (!reading.cpu_ns) return;
-  lock_take(&thread->lock);
+  if (!reading.cpu_ns || !lock_thread(thread)) return;
   if (is_skipped) off_cpu_skip(thread, reading);
   else off_cpu_update(thread, reading, NULL);
   bool is_stale = off_cpu_has_stale_sleep(&thread->off_cpu, gap_ns);
@@ -149,10 +152,11 @@ static void see_awake(struct thread *thread, bool is_skipped, uint64_t gap_ns) {
   struct log_lock lock;
   log_lock(&lock);
   watcher_define();
-  lock_take(&thread->lock);
-  if (is_stale && !thread->number) thread_announce(thread);
-  if (is_stale) sampler_write_blocked(thread);
-  lock_release(&thread->lock);
+  if (is_stale && lock_thread(thread)) {
+    if (!thread->number) thread_announce(thread);
+    sampler_write_blocked(thread);
+    lock_release(&thread->lock);
+  }
   log_unlock(&lock);
 }
 
