@@ -235,7 +235,11 @@ const (
 	AddressUnsampled = 2
 	// AddressBlocked, in object 0, is sleep in which its thread was not seen.
 	AddressBlocked = 3
-	// These, in object 0, follow frames of the OpenMP runtime, and say what the user's view has for the stack so far:
-	// that the thread is idle, the stack of a site that opened a region, or what called a frame of the runtime.
-	AddressIdle, AddressRegion, AddressRuntime = 4, 5, 6
+	// AddressIdle and the next two, in object 0, follow frames of the OpenMP runtime, and say what the user's
+	// view has for the stack so far. This one says that the thread is idle.
+	AddressIdle = 4
+	// AddressRegion gives it the stack of a site that opened a region.
+	AddressRegion = 5
+	// AddressRuntime gives it what called a frame of the runtime.
+	AddressRuntime = 6
 )
