@@ -44,10 +44,14 @@ func analysis(s *session) error {
 	return reportAnalysis(all[0], all[1], all[2])
 }
 
+func (s *session) unevenPath(calls int) string {
+	return filepath.Join(s.scratch, strconv.Itoa(calls)+".er")
+}
+
 // analyseUneven records the program once, and returns the contender that analyses it.
 func analyseUneven(s *session, program string, calls int) (contender, error) {
 	steps := strconv.Itoa(calls / unevenCallsPerStep)
-	path := filepath.Join(s.scratch, steps+".er")
+	path := s.unevenPath(calls)
 	if _, err := s.output(s.scratch, s.product("collect"), "-o", path, "--", "mpirun.openmpi", "-np", "2", program, steps); err != nil {
 		return nil, err
 	}

@@ -23,6 +23,9 @@ type Cursor struct {
 	foreign        RequestID      // for the next operation
 	polls          []wire.PollRun // left in the last chunk's header
 	damage         []error
+	// records, if it keeps them, are those read since the caller emptied it.
+	keepsRecords bool
+	records      []rawRecord
 }
 
 // Events returns a new cursor, placed before the stream's first event.
@@ -44,6 +47,9 @@ func (c *Cursor) Next() bool {
 		switch {
 		case len(c.polls) > 0:
 			err := c.setPolls(c.polls[0])
+			if c.keepsRecords {
+				c.records = append(c.records, rawRecord{wire.KindPolls, recordFields{c.polls[0].Site}})
+			}
 			c.polls = c.polls[1:]
 			if err == nil {
 				return true

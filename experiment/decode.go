@@ -66,6 +66,9 @@ func (c *Cursor) decode() (found bool, err error) {
 				fields[i], position = value, position+n
 			}
 		}
+		if c.keepsRecords {
+			c.records = append(c.records, rawRecord{kind, fields})
+		}
 		switch {
 		case kind >= wire.KindCall:
 			err = c.setCall(uint64(kind-wire.KindCall), fields[0], fields[1])

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/waitall/waitall/internal/format/wire"
@@ -32,12 +33,29 @@ type Manifest struct {
 	Started   time.Time `json:"started"`
 	Settings  Settings  `json:"settings"`
 	Notes     []string  `json:"notes,omitempty"`
+	// Predicted is empty unless the times are a prediction. One made from another follows it.
+	Predicted []Prediction `json:"predicted,omitempty"`
 	// End is nil while the command runs, and if nothing saw it end.
 	End *End `json:"end,omitempty"`
 	// Measured lists the ranks that ran under collect, where each had a collect of its own. Finish sets it.
 	Measured []int `json:"measured,omitempty"`
 	// Logs names the logs, without folder or suffix, once they are sealed.
 	Logs []string `json:"logs,omitempty"`
+}
+
+// Prediction says from which experiment one was predicted, and under which changes.
+type Prediction struct {
+	From    string `json:"from"`
+	Assumed string `json:"assumed"`
+}
+
+// Assumed words the changes for which the times are predicted, or is empty.
+func (m *Manifest) Assumed() string {
+	var all []string
+	for _, p := range m.Predicted {
+		all = append(all, p.Assumed)
+	}
+	return strings.Join(all, ", then ")
 }
 
 // Settings says what was recorded.

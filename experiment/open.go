@@ -61,6 +61,9 @@ func openWith(path string, search *Search, machine bool) (*Experiment, error) {
 	if e.salvaged {
 		e.salvageInterval()
 	}
+	if assumed := e.Manifest.Assumed(); assumed != "" {
+		e.Warnings = append(e.Warnings, "its times are predicted, assuming "+assumed)
+	}
 	e.warnOfGaps()
 	if slices.ContainsFunc(logs, func(l *logFile) bool { return !l.sealed }) {
 		e.Warnings = append(e.Warnings, uncheckedWarning)

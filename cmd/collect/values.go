@@ -2,14 +2,12 @@ package main
 
 import (
 	"errors"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
-	"github.com/dustin/go-humanize"
-
+	"github.com/waitall/waitall/internal/base/words"
 	"github.com/waitall/waitall/internal/record/handoff"
 )
 
@@ -99,7 +97,7 @@ func parsePvarInterval(text string) (time.Duration, error) {
 }
 
 func parseLatency(text string) (time.Duration, error) {
-	latency, err := time.ParseDuration(strings.ToLower(strings.ReplaceAll(text, " ", "")))
+	latency, err := words.ParseDuration(text)
 	if err != nil || latency < 0 || latency > maxLatency {
 		return 0, errors.New("want a time with its unit, up to 1h, such as 500ns, 2us or 1.5ms")
 	}
@@ -115,32 +113,4 @@ func oneOf(names ...string) func(string) (string, error) {
 		}
 		return name, nil
 	}
-}
-
-// parseBandwidth returns bytes a second. Networks are quoted in bits as often as in bytes, so the one
-// spelling that could mean either, a lone small b, is refused.
-func parseBandwidth(text string) (float64, error) {
-	size := strings.TrimSuffix(strings.TrimSuffix(text, "/s"), "/S")
-	bitsPerUnit := 8.0
-	for _, bits := range []string{"bps", "bits", "bit"} {
-		if prefix, ok := strings.CutSuffix(size, bits); ok {
-			size, bitsPerUnit = prefix, 1
-			break
-		}
-	}
-	size = strings.TrimSuffix(size, "ps")
-	if strings.HasSuffix(size, "b") {
-		return 0, errors.New("write B for bytes or bit for bits, as in 10GB/s or 100Gbit/s")
-	}
-	units, err := strconv.ParseFloat(size, 64)
-	if err != nil {
-		var whole uint64
-		whole, err = humanize.ParseBytes(size)
-		units = float64(whole)
-	}
-	bandwidth := units * bitsPerUnit / 8
-	if err != nil || math.IsNaN(bandwidth) || bandwidth < 1 || bandwidth > 1e18 {
-		return 0, errors.New("want a rate from 1B/s to 1EB/s, such as 10GB/s, 500MiB/s or 100Gbit/s")
-	}
-	return bandwidth, nil
 }

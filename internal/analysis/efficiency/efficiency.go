@@ -86,6 +86,9 @@ func listen(r *run.Run, from, until time.Duration) (replay.Listener, run.Finish[
 type Figures struct {
 	// Mean and Most are the time that a rank spends outside MPI, of the run's Length.
 	Mean, Most, Length time.Duration
+	// Ideal is its length on an ideal network, if it HasIdeal.
+	Ideal    time.Duration
+	HasIdeal bool
 	Team
 }
 
@@ -97,6 +100,11 @@ func (f *Figures) Add(loads []Load) {
 		f.add(load.Team)
 	}
 }
+
+// Hybrid returns the share of all threads' time that is useful. The run must have some Length.
+func (f *Figures) Hybrid() float64 { return f.openMP() * float64(f.Mean) / float64(f.Length) }
+
+func (t *Team) openMP() float64 { return 1 - float64(t.Idle)/float64(max(t.Work+t.Idle, 1)) }
 
 // Ratio is one of the figures, from 0 to 1.
 type Ratio struct {
@@ -110,15 +118,20 @@ func (f *Figures) Ratios() []Ratio {
 	if f.Most > 0 {
 		balance = float64(f.Mean) / float64(f.Most)
 	}
-	parallel := float64(f.Mean) / float64(f.Length)
 	ratios := []Ratio{
-		{"parallel_efficiency", parallel},
+		{"parallel_efficiency", float64(f.Mean) / float64(f.Length)},
 		{"load_balance", balance},
 		{"communication_efficiency", float64(f.Most) / float64(f.Length)},
 	}
+	if f.HasIdeal {
+		ideal, serialisation := min(max(f.Ideal, f.Most), f.Length), 1.0
+		if ideal > 0 {
+			serialisation = float64(f.Most) / float64(ideal)
+		}
+		ratios = append(ratios, Ratio{"serialisation_efficiency", serialisation}, Ratio{"transfer_efficiency", float64(ideal) / float64(f.Length)})
+	}
 	if f.Work > 0 {
-		openMP := float64(f.Work) / float64(f.Work+f.Idle)
-		ratios = append(ratios, Ratio{"openmp_efficiency", openMP}, Ratio{"hybrid_efficiency", openMP * parallel})
+		ratios = append(ratios, Ratio{"openmp_efficiency", f.openMP()}, Ratio{"hybrid_efficiency", f.Hybrid()})
 	}
 	return ratios
 }

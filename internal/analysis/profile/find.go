@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/waitall/waitall/experiment"
+	"github.com/waitall/waitall/internal/base/words"
 )
 
 // AmbiguousError is a name that fits several things. A number after it, from 1, picks one of Choices.
@@ -35,7 +36,11 @@ func (t *Tree) Find(name string, n int) (string, error) {
 	}
 	switch {
 	case len(candidates) == 0:
-		return "", fmt.Errorf("no function %q has any data; -functions lists those that do", name)
+		advice := "-functions lists those that do"
+		if near := nearest(name, slices.Sorted(maps.Keys(known))); near != "" {
+			advice = "did you mean " + near + "? " + advice
+		}
+		return "", fmt.Errorf("no function %q has any data; %s", name, advice)
 	case n > len(candidates):
 		return "", fmt.Errorf("there is no function %q number %d: the name matches %d", name, n, len(candidates))
 	case n > 0:
@@ -76,6 +81,19 @@ func (t *Tree) FindFrames(name string, n int) ([]*experiment.Frame, error) {
 		return nil, &AmbiguousError{fmt.Sprintf("choose a file for %q with a number after it", name), files}
 	}
 	return byFile[files[max(n, 1)-1]], nil
+}
+
+// nearest returns the function of whose name, whole or short, a name may be a misspelling.
+func nearest(name string, functions []string) string {
+	var forms []string
+	for _, full := range functions {
+		bare := withoutBrackets(withoutBrackets(full, '(', ')'), '<', '>')
+		forms = append(forms, full, bare, bare[strings.LastIndexAny(bare, ":. ")+1:])
+	}
+	if at := slices.Index(forms, words.Nearest(name, forms)); at >= 0 && forms[at] != "" {
+		return functions[at/3]
+	}
+	return ""
 }
 
 // shortens reports whether name is a short form of a function's full name.

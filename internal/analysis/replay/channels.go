@@ -60,7 +60,10 @@ func (s *sendHalf) id() SendID { return SendID{s.Sent, s.Index} }
 type transfer struct {
 	sendHalf
 	posted Ref
-	sides  [2]presence
+	// completes is, for each side, the start of the call that ends its request.
+	completes [2]time.Duration
+	number    uint32
+	sides     [2]presence
 	// probed is set once a probe has seen it, and closed once its receive is over. A roomy receive takes its size from the send.
 	probed, closed, roomy bool
 	// holds counts what refers to it: its channel, requests, and operations that have not left.
@@ -92,6 +95,8 @@ type channels struct {
 	buckets []*channel
 	chained int
 	spare   *transfer
+	// numbered is the number of the latest transfer.
+	numbered uint32
 	// untold counts the sends since the listeners' Sent was last called.
 	untold int
 }
@@ -157,7 +162,8 @@ func (c *channels) lacking(ch *channel, side int) *transfer {
 	if t == nil {
 		t = new(transfer)
 	}
-	c.spare, *t = t.following, transfer{holds: 1, channel: ch, before: ch.last}
+	c.numbered++
+	c.spare, *t = t.following, transfer{number: c.numbered, holds: 1, channel: ch, before: ch.last}
 	if ch.last == nil {
 		ch.first = t
 	} else {

@@ -41,6 +41,9 @@ type collective struct {
 	last    [2]int32
 	root    int32
 	byPlace []int32
+	// completing counts the calls that end a request for it, and lastCompletes is the latest start of one.
+	completing    int
+	lastCompletes time.Duration
 	// holds counts the members that have not left it, and one more while it is open.
 	holds int
 }
@@ -205,7 +208,7 @@ func (g *pairing) count(c *collective, until time.Duration) {
 }
 
 // leaveCollective notes whom a member needed, as the call that completes its share leaves.
-func (g *pairing) leaveCollective(rank *Rank, call *Event, share link, needed *needs) {
+func (g *pairing) leaveCollective(rank *Rank, call *Event, share *Op, needed *needs) {
 	// Where the last arrival need not have been waited for, the clocks get less benefit of the doubt.
 	const sparseDoubt = 100
 	c, u, slack := share.collective, share.collective.group, g.slack
@@ -220,17 +223,18 @@ func (g *pairing) leaveCollective(rank *Rank, call *Event, share link, needed *n
 		everyone = c.last[1-u.side(own.place)]
 	}
 	var cause int32
+	full := len(c.Arrivals) == u.inWorld && len(c.ahead) == 0
 	switch {
 	case own.Pattern == experiment.AllToAll:
-		cause = everyone
+		cause, share.needs = everyone, full
 		// A member that was busy elsewhere when a non-blocking collective filled up met nobody.
-		if last := c.later(c.last[0], c.last[1]); len(c.Arrivals) == u.inWorld && len(c.ahead) == 0 && call.Start <= c.Arrivals[last-1].Start {
+		if last := c.later(c.last[0], c.last[1]); full && call.Start <= c.Arrivals[last-1].Start {
 			g.met = append(g.met, Meeting{u.id, c.Arrivals[last-1].Start})
 		}
 	case own.Pattern == experiment.RootToAll:
 		cause = c.root
 	case own.Pattern == experiment.AllToRoot && own.Root == rank.Number:
-		cause = everyone
+		cause, share.needs = everyone, full
 	case own.Pattern == experiment.Prefix && c.byPlace != nil:
 		for i := own.place; i > 0; i -= i & -i {
 			cause = c.later(cause, c.byPlace[i])
@@ -242,7 +246,7 @@ func (g *pairing) leaveCollective(rank *Rank, call *Event, share link, needed *n
 			}
 		}
 	}
-	if cause != 0 {
+	if share.cause = cause; cause != 0 {
 		needed.add(forCollective, &c.Arrivals[cause-1].Ref)
 	}
 	g.releaseCollective(c)

@@ -55,6 +55,9 @@ type Op struct {
 	Fate Fate
 
 	buffered, roomy bool
+	// needs and cause are set as its call leaves; see Half and Share.
+	needs bool
+	cause int32
 	// source and tag are those of the message that a receive took, whatever its wildcards.
 	source experiment.Rank
 	tag    int32

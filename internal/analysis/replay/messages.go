@@ -80,7 +80,8 @@ func (g *pairing) skip(ch *channel, side int, count int64) {
 // splitRun takes the first operation off a run of skipped ones, as a transfer of its own.
 func (g *pairing) splitRun(run *transfer) *transfer {
 	ch := run.channel
-	t := &transfer{sides: run.sides, closed: run.closed, holds: 1, channel: ch, before: run.before, following: run}
+	g.numbered++
+	t := &transfer{number: g.numbered, sides: run.sides, closed: run.closed, holds: 1, channel: ch, before: run.before, following: run}
 	if run.before == nil {
 		ch.first = t
 	} else {
@@ -113,8 +114,7 @@ func (g *pairing) leaveMessage(rank *Rank, call *Event, op *Op, needed *needs) {
 	switch {
 	case op.side == sender:
 		// A send that ended before its receive was posted was buffered by the library, and waited for nobody.
-		completes := op.Kind == experiment.OpDone || op.Request == 0
-		if completes && t.sides[receiver] == recorded && t.posted.Start < call.End && !t.buffered {
+		if op.needs = op.completesSend() && t.sides[receiver] == recorded && t.posted.Start < call.End && !t.buffered; op.needs {
 			needed.add(forReceiver, &t.posted)
 		}
 	case op.Kind == experiment.OpProbe, op.Kind == experiment.OpMatch:
@@ -122,12 +122,12 @@ func (g *pairing) leaveMessage(rank *Rank, call *Event, op *Op, needed *needs) {
 			g.reorder(rank, call, op)
 		}
 		if !t.probed {
-			g.needSend(call, t, needed)
+			g.needSend(call, op, needed)
 		}
 		t.probed = true
 	case op.Kind == experiment.OpReceive:
 		g.reorder(rank, call, op)
-		if g.needSend(call, t, needed); t.roomy && t.sides[sender] == recorded && op.Bytes != t.bytes {
+		if g.needSend(call, op, needed); t.roomy && t.sides[sender] == recorded && op.Bytes != t.bytes {
 			op.Bytes = t.bytes
 			g.filterAgain(call)
 		}
@@ -153,12 +153,13 @@ func (g *pairing) filterAgain(call *Event) {
 	}
 }
 
-func (g *pairing) needSend(call *Event, t *transfer, needed *needs) {
+func (g *pairing) needSend(call *Event, op *Op, needed *needs) {
+	t := op.transfer
 	cause := &t.Sent
 	if t.extra != nil && t.extra.ready.Exists() {
 		cause = &t.extra.ready
 	}
-	if t.sides[sender] == recorded && cause.Start <= call.End+g.slack {
+	if op.needs = t.sides[sender] == recorded && cause.Start <= call.End+g.slack; op.needs {
 		needed.add(forSender, cause)
 	}
 }

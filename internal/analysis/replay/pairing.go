@@ -229,6 +229,7 @@ func (g *pairing) enterOp(f *feed, e *Event, index int) {
 	switch op := &e.Ops[index]; {
 	case op.Ends():
 		op.link = f.end(op.Request)
+		op.beginCompleting(e.Start)
 		return
 	case op.Kind == experiment.OpCollective, op.Kind == experiment.OpSkippedCollectives:
 		g.arrive(f.rank, e, op)
@@ -281,7 +282,7 @@ func (g *pairing) leave() {
 		} else if op.transfer != nil {
 			g.leaveMessage(own.feed.rank, call, op, &needed)
 		} else if op.collective != nil && (op.Request == 0 || op.Kind == experiment.OpDone || g.blocksAtStart(call, op)) {
-			g.leaveCollective(own.feed.rank, call, op.link, &needed)
+			g.leaveCollective(own.feed.rank, call, op, &needed)
 		}
 	}
 	for e := own.first; ; e = e.next {

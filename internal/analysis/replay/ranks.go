@@ -235,3 +235,9 @@ func roleOf(function string) role {
 
 // StartsMPI reports whether a stack ends in MPI_Init or one of its kin.
 func (r *Replay) StartsMPI(stack experiment.StackID) bool { return r.roles[stack]&starting != 0 }
+
+// EndsMPI is likewise for MPI_Finalize.
+func (r *Replay) EndsMPI(stack experiment.StackID) bool { return r.roles[stack]&finishing != 0 }
+
+// EndsPolls reports whether a stack ends in a function that can bring a loop of unsuccessful polls to its end.
+func (r *Replay) EndsPolls(stack experiment.StackID) bool { return r.roles[stack]&endingPolls != 0 }

@@ -137,6 +137,7 @@ func (r *reader) add(b *batch, l *lane, from *experiment.Event) *Event {
 		op, recorded := &e.Ops[i], &from.Ops[i]
 		op.Op, op.source, op.tag = *recorded, recorded.Peer, recorded.Tag
 		op.Fate, op.buffered, op.roomy = Ended, role&buffering != 0, role&exchanging != 0
+		op.needs, op.cause = false, 0
 		op.Kept = e.Kept && (r.filter.KeepOp == nil || r.filter.KeepOp(l.stream, from, recorded))
 		if op.transfer != nil || op.collective != nil {
 			op.link = link{}

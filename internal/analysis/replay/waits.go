@@ -47,6 +47,9 @@ func (n *needs) measure(e *Event, wait *Wait) bool {
 	return true
 }
 
+// Spins reports whether a series of polls does nothing but wait, given its time inside MPI and its length.
+func Spins(busy, length time.Duration) bool { return 8*busy >= length }
+
 // BusyUntil returns the event's time inside MPI before a moment. Polls are taken to be evenly spread.
 func (e *Event) BusyUntil(moment time.Duration) time.Duration {
 	return Prorate(e.Busy, moment-e.Start, e.End-e.Start)

@@ -15,15 +15,19 @@ func (op *Op) isSignal() bool {
 	return op.Kind >= experiment.OpSignal && op.Kind <= experiment.OpPeekSignal
 }
 
+// InSignal is InMessage for a signal.
+func (op *Op) InSignal() bool { return op.transfer != nil && op.isSignal() }
+
 // leaveSignal notes whom a signal's receiver needed, as its call leaves. Giving a signal never waits.
 func (g *pairing) leaveSignal(rank *Rank, call *Event, op *Op, needed *needs) {
 	t := op.transfer
 	switch {
 	case op.side == sender:
 	case op.Tag == experiment.TagCompleted:
-		g.needSend(call, t, needed)
+		g.needSend(call, op, needed)
 	case t.sides[sender] == recorded && t.Sent.Start < call.End:
 		needed.add(forReceiver, &t.Sent)
+		op.needs = true
 	}
 	if op.Kind == experiment.OpTakeSignal {
 		g.close(rank, t, &receipt{call: call.Ref, at: call.End, took: true})

@@ -140,8 +140,6 @@ func (h *History) addWait(thread int32, from time.Duration, victim experiment.St
 
 // addPolls lays out a series of polls, whose runs may overlap, as one wait and what follows it.
 func (h *History) addPolls(thread int32) {
-	// A series that is inside MPI for one part in spinShare of its time does nothing but wait.
-	const spinShare = 8
 	l := &h.lines[thread]
 	if len(l.polls) == 0 {
 		return
@@ -161,7 +159,7 @@ func (h *History) addPolls(thread int32) {
 	h.addGap(thread, first.Start, first.Stack)
 	between, caller := l.takeSamples(end), h.caller(first.Stack)
 	if waited > 0 {
-		if busy*spinShare < end-first.Start {
+		if !replay.Spins(busy, end-first.Start) {
 			h.addComputing(l, last.Until-waited, between, caller)
 		}
 		h.addWait(thread, first.Start, longest.Stack, waited, last)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/waitall/waitall/experiment"
+	"github.com/waitall/waitall/internal/base/spill"
 )
 
 // A key says what a piece of time was spent on: waiting, a stack, or from History.firstKind on, a kind of gap.
@@ -37,7 +38,7 @@ type page struct {
 	pieces []piece
 	waits  []wait
 	data   []byte
-	sums   decoder
+	sums   spill.Varints
 }
 
 type pageEntry struct {
@@ -75,30 +76,17 @@ func (h *History) flush(l *line) {
 		data = binary.AppendUvarint(binary.AppendUvarint(data, uint64(sum.key)), uint64(sum.time))
 		h.scratch.add(sum.key, sum.time)
 	}
-	for d := decoder(l.data); len(d) > 0; {
-		k := key(d.next())
-		h.scratch.add(k, d.next())
+	for d := spill.Varints(l.data); len(d) > 0; {
+		k := key(d.Next())
+		h.scratch.add(k, d.Next())
 		for i := 0; k == waiting && i < waitFields; i++ {
-			d.next()
+			d.Next()
 		}
 	}
 	l.open.offset, l.open.size = h.store.Append(data), int32(len(data))
 	l.pages, l.open = append(l.pages, l.open), pageEntry{start: l.now}
 	l.data, l.sums, h.encoded = l.data[:0], append(l.sums[:0], h.scratch.list...), data
 	h.scratch.reset()
-}
-
-// A decoder takes varints off the front of a page.
-type decoder []byte
-
-func (d *decoder) next() time.Duration {
-	data := *d
-	value, i := uint64(data[0]&0x7f), 1
-	for ; data[i-1] >= 0x80; i++ {
-		value |= uint64(data[i]&0x7f) << (7 * i & 63)
-	}
-	*d = data[i:]
-	return time.Duration(value)
 }
 
 // A pageReader reads a finished history, for one goroutine. After an error its pages are empty.
@@ -129,13 +117,13 @@ func (r *pageReader) load(thread int32, number int) *page {
 		r.err = err
 		return p
 	}
-	d, at := decoder(p.data), p.start
+	d, at := spill.Varints(p.data), p.start
 	for range entry.count {
-		k, length := key(d.next()), d.next()
+		k, length := key(d.Next()), d.Next()
 		if k == waiting {
-			w := wait{start: at, until: at + length, from: at - d.next()}
-			w.since, w.length, w.victim = w.from-d.next(), d.next(), experiment.StackID(d.next())
-			w.cause = Place{int32(d.next()), experiment.StackID(d.next())}
+			w := wait{start: at, until: at + length, from: at - d.Next()}
+			w.since, w.length, w.victim = w.from-d.Next(), d.Next(), experiment.StackID(d.Next())
+			w.cause = Place{int32(d.Next()), experiment.StackID(d.Next())}
 			p.waits = append(p.waits, w)
 		}
 		at += length
@@ -189,7 +177,7 @@ func (p *page) sum(from, to time.Duration, into *tally) {
 
 func (p *page) sumBefore(sign time.Duration, into *tally) {
 	for d := p.sums; len(d) > 0; {
-		into.add(key(d.next()), sign*d.next())
+		into.add(key(d.Next()), sign*d.Next())
 	}
 }
 

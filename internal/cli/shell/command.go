@@ -9,9 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
-
 	"github.com/waitall/waitall/internal/analysis/run"
+	"github.com/waitall/waitall/internal/base/words"
 	"github.com/waitall/waitall/metrics"
 )
 
@@ -65,7 +64,8 @@ func always(do action) func([]string) (action, error) {
 
 func commands() []command {
 	return slices.Concat(
-		reportCommands(), callerCommands(), sourceCommands(), diagnosisCommands(), messageCommands(), collectiveCommands(),
+		reportCommands(), callerCommands(), sourceCommands(), diagnosisCommands(), whatIfCommands(), scalingCommands(),
+		messageCommands(), collectiveCommands(),
 		variableCommands(), settingCommands(), filterCommands(), diffCommands(), experimentCommands(), exportCommands(),
 		pageCommands(), indexCommands(), scriptCommands(), generalCommands())
 }
@@ -104,13 +104,8 @@ func lookup(word string) (command, error) {
 
 // suggest proposes the name nearest to word, or gives other advice if none is near.
 func suggest(word string, names []string, otherwise string) string {
-	const longestTypo = 64
-	word = word[:min(len(word), longestTypo)]
-	least := len(word)/2 + 1
-	for _, name := range names {
-		if distance := levenshtein.ComputeDistance(word, name); distance < least {
-			least, otherwise = distance, "did you mean "+name+"?"
-		}
+	if name := words.Nearest(word, names); name != "" {
+		return "did you mean " + name + "?"
 	}
 	return otherwise
 }

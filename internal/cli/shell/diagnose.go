@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"github.com/waitall/waitall/internal/analysis/breakdown"
-	"github.com/waitall/waitall/internal/analysis/efficiency"
 	"github.com/waitall/waitall/internal/analysis/findings"
+	"github.com/waitall/waitall/internal/analysis/run"
 	"github.com/waitall/waitall/internal/output/report"
 	"github.com/waitall/waitall/internal/output/table"
 	"github.com/waitall/waitall/metrics"
@@ -19,7 +19,7 @@ func diagnosisCommands() []command {
 			help: "List each function's minimum, mean and maximum over ranks of the first metric"},
 		{name: "breakdown", release: 1, kind: output, compare: joinedInPlace, needs: needing(breakdown.Selected), reach: selectionsOnly,
 			prepare: tabulated(listBreakdown), help: "Divide the threads' time into start-up, computing, sleep and the kinds of waiting"},
-		{name: "efficiency", kind: output, needs: needing(efficiency.Selected), reach: spanOnly, prepare: tabulated(listEfficiency),
+		{name: "efficiency", kind: output, compare: joinedInPlace, needs: func(s *session) []run.Need { return report.EfficiencyNeeds(s.scope) }, reach: spanOnly, prepare: tabulated(listEfficiency),
 			help: "Give parallel efficiency, load balance and communication efficiency"},
 	}
 }

@@ -78,7 +78,7 @@ func (s *session) narrow(ctx context.Context, c command) error {
 		if s.scope != s.obeyed(c) || s.ranks != nil && c.reach != selectionsOnly {
 			s.warn(c.name + " ignores " + ignored[c.reach])
 		}
-		s.subject.Narrow(s.ranks, s.obeyed(c), run.FrameView{})
+		s.subject.Narrow(s.ranks, s.obeyed(c), s.frames)
 		return nil
 	}
 	if s.subject.Narrow(s.ranks, s.scope, s.frames); c.kind != output {

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/waitall/waitall/internal/analysis/run"
+	"github.com/waitall/waitall/internal/analysis/scaling"
+	"github.com/waitall/waitall/internal/analysis/whatif"
 	"github.com/waitall/waitall/internal/output/report"
 	"github.com/waitall/waitall/internal/output/table"
 	"github.com/waitall/waitall/metrics"
@@ -31,6 +33,9 @@ type settings struct {
 	ranks      run.Selection
 	scope      run.Scope
 	frames     run.FrameView
+	assumed    whatif.Scenario
+	// scaling is the kind that a report last asked for, which the page then draws.
+	scaling scaling.Kind
 }
 
 func settingCommands() []command {

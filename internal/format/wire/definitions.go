@@ -100,6 +100,14 @@ func (l *Log) OpenMP(runtime string) { l.define(fields{}.strings(runtime).record
 // Note leaves a warning for the reader of reports.
 func (l *Log) Note(text string) { l.define(Note{Text: text}.Record()) }
 
+// Mark records a turn in the process's life.
+func (l *Log) Mark(what Mark, time uint64) {
+	l.define(fields{}.numbers(uint64(what), time).record(KindMark))
+}
+
+// Copy writes a definition as another log had it.
+func (l *Log) Copy(kind Kind, body []byte) { l.define(fields(body).record(kind)) }
+
 // Exit records that the process ended in order, and how many chunks a reader must find.
 func (l *Log) Exit(time uint64) { l.define(fields{}.numbers(time, l.chunks.Load()).record(KindExit)) }
 

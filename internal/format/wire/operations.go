@@ -98,12 +98,12 @@ func (s *Stream) Foreign(thread uint32, request Request) {
 
 // InnerSend writes a message sent inside the collective of request, or with 0, of this call.
 func (s *Stream) InnerSend(request Request, time uint64, comm uint32, peer int32, bytes int64) {
-	s.put(KindInnerSend, s.back(request), max(time, s.clock)-s.clock, uint64(comm), plusOne(peer), uint64(bytes))
+	s.put(KindInnerSend, s.back(request), s.Since(time), uint64(comm), plusOne(peer), uint64(bytes))
 }
 
 // InnerReceive writes a message received likewise.
 func (s *Stream) InnerReceive(request Request, time uint64, comm uint32, peer int32, bytes int64) {
-	s.put(KindInnerReceive, s.back(request), max(time, s.clock)-s.clock, uint64(comm), plusOne(peer), uint64(bytes))
+	s.put(KindInnerReceive, s.back(request), s.Since(time), uint64(comm), plusOne(peer), uint64(bytes))
 }
 
 // Reading writes the value of a performance variable. comm is 0 for one that is bound to nothing.

@@ -41,6 +41,25 @@ func (s *Stream) Call(site uint32, start, end uint64) {
 	s.publish()
 }
 
+// Part is Call for a stretch of a call, which one of its callbacks ends.
+func (s *Stream) Part(site uint32, start, end uint64) {
+	start = max(start, s.clock)
+	end = max(end, start)
+	s.put(KindPart, uint64(site), start-s.clock, end-start)
+	s.clock = end
+	s.publish()
+}
+
+// Since returns a time as records hold it.
+func (s *Stream) Since(time uint64) uint64 { return max(time, s.clock) - s.clock }
+
+// Copy writes an operation as another stream had it.
+func (s *Stream) Copy(kind Kind, fields []uint64) {
+	if s.put(kind, fields...); kind == KindStartSend || kind == KindPost || kind == KindMatch || kind == KindStartCollective {
+		s.newRequest()
+	}
+}
+
 // Poll ends a call that polled without success, folding it into the run of its site.
 func (s *Stream) Poll(site uint32, start, end uint64) {
 	if !s.room(0) {
@@ -73,7 +92,7 @@ func (s *Stream) Poll(site uint32, start, end uint64) {
 
 // Polls writes a whole run of polls at once. It must not start before the last call ended.
 func (s *Stream) Polls(run PollRun) {
-	s.put(KindPolls, run.Site, run.First-s.clock, run.Last-run.First, run.Count, run.Busy)
+	s.put(KindPolls, run.Site, s.Since(run.First), run.Last-run.First, run.Count, run.Busy)
 	s.publish()
 }
 

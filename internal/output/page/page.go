@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/waitall/waitall/internal/analysis/breakdown"
-	"github.com/waitall/waitall/internal/analysis/efficiency"
 	"github.com/waitall/waitall/internal/analysis/findings"
 	"github.com/waitall/waitall/internal/analysis/run"
 	"github.com/waitall/waitall/internal/analysis/totals"
@@ -69,7 +68,7 @@ func Needs(subject report.Subject, chosen metrics.Set) []run.Need {
 	if !subject.Available().Has(metrics.MPICalls) {
 		return needs
 	}
-	return slices.Concat(needs, traffic.Needs(subject), timeline.Needs, []run.Need{findings.All, efficiency.Selected})
+	return slices.Concat(needs, traffic.Needs(subject), timeline.Needs, report.EfficiencyNeeds(subject[0].Scope()), []run.Need{findings.All})
 }
 
 // Write writes the page, from one replay of each run.

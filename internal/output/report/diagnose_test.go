@@ -23,7 +23,7 @@ func barrierRun(stack string, lengths ...int) string {
 func TestEfficiencyLeavesOutStartUpAndOtherThreads(t *testing.T) {
 	subject := writtenSubject(t, barrierRun("main", 80, 40, 20, 20)+"1.2 call 10ms 100ms helper>MPI_Probe\n")
 	got, err := Efficiency(t.Context(), subject)
-	if want := "[[parallel_efficiency 0.4] [load_balance 0.5] [communication_efficiency 0.8]]"; err != nil || fmt.Sprint(got.Rows) != want {
+	if want := "[[parallel_efficiency 0.4] [load_balance 0.5] [communication_efficiency 0.8] [serialisation_efficiency 1] [transfer_efficiency 0.8]]"; err != nil || fmt.Sprint(got.Rows) != want {
 		t.Errorf("got %v, %v, want %s", got, err, want)
 	}
 }

@@ -36,6 +36,9 @@ func Facts(subject Subject) (facts []Fact) {
 	for _, run := range subject {
 		m := run.Manifest
 		add("Experiment", run.Path)
+		for _, p := range m.Predicted {
+			add("Predicted", "from "+p.From+", assuming "+p.Assumed)
+		}
 		for _, note := range m.Notes {
 			add("Note", note)
 		}

@@ -5,14 +5,20 @@ import (
 	"strings"
 )
 
-// timesCaveat returns an ending for a title that says which runs' times are simulated, and on what
+// timesCaveat returns an ending for a title that says which runs' times are predicted or simulated, and on what
 // network. It is empty if all are real.
 func (s Subject) timesCaveat() string {
 	var runtimes, each []string
 	for _, run := range s {
+		var kinds []string
+		if run.Manifest.Predicted != nil {
+			kinds = append(kinds, "predicted")
+		}
 		if run.Manifest.Settings.Simulated != nil {
-			runtimes = append(runtimes, runtimeOf(run.Experiment))
-			each = append(each, "times of "+run.Path+" are "+runtimeOf(run.Experiment))
+			kinds = append(kinds, runtimeOf(run.Experiment))
+		}
+		if kind := strings.Join(kinds, " and "); kind != "" {
+			runtimes, each = append(runtimes, kind), append(each, "times of "+run.Path+" are "+kind)
 		}
 	}
 	switch {

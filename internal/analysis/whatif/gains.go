@@ -1,0 +1,104 @@
+package whatif
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/waitall/waitall/experiment"
+	"github.com/waitall/waitall/internal/analysis/run"
+	"github.com/waitall/waitall/internal/base/parallel"
+)
+
+// Gain is the run length that a change to a function would save.
+type Gain struct {
+	Evidence
+	TwiceAsFast, Balanced time.Duration
+}
+
+// Gains returns those of the functions that matter, the largest first.
+func Gains(ctx context.Context, runs []*run.Run) (*Model, []Gain, error) {
+	functions, err := notable(ctx, runs)
+	if err != nil {
+		return nil, nil, err
+	}
+	m, err := NewModel(ctx, runs, functions)
+	if err != nil {
+		return nil, nil, err
+	}
+	gains := make([]Gain, len(functions))
+	for i := range gains {
+		gains[i].Evidence = m.Evidence[i]
+	}
+	// Each core has a sweep for some of them.
+	shares := slices.Collect(slices.Chunk(gains, max((len(gains)+parallel.Workers()-1)/parallel.Workers(), 4)))
+	err = parallel.Each(ctx, shares, func(share []Gain) error {
+		scenarios := []Scenario{{}}
+		for _, g := range share {
+			scenarios = append(scenarios, Scenario{Code: []Change{{g.Function, 2}}}, Scenario{Code: []Change{{Function: g.Function}}})
+		}
+		lengths, _, err := m.lengths(ctx, scenarios)
+		for i := 0; err == nil && i < len(share); i++ {
+			share[i].TwiceAsFast, share[i].Balanced = max(lengths[0]-lengths[1+2*i], 0), max(lengths[0]-lengths[2+2*i], 0)
+		}
+		return err
+	})
+	slices.SortStableFunc(gains, func(a, b Gain) int {
+		return cmp.Compare(max(b.TwiceAsFast, b.Balanced), max(a.TwiceAsFast, a.Balanced))
+	})
+	return m, gains, err
+}
+
+// notable chooses the functions with most time outside MPI. It leaves out what merely encloses the whole program,
+// and where there are too many, first those that merely pass their time to one callee.
+func notable(ctx context.Context, runs []*run.Run) ([]string, error) {
+	const mostListed, leastShare, mere = 20, 0.005, 0.98
+	own, inclusive, toCallee := map[string]time.Duration{}, map[string]time.Duration{}, map[[2]string]time.Duration{}
+	var whole time.Duration
+	for _, r := range runs {
+		if err := r.Prepare(ctx, Needs(true)...); err != nil {
+			return nil, err
+		}
+		script, _ := Recorded.Known(r)
+		framesOf := r.FrameViewer()
+		for stack, s := range script.samples {
+			if s.count == 0 {
+				continue
+			}
+			seen, callee := map[string]bool{}, ""
+			for _, frame := range framesOf(experiment.StackID(stack)) {
+				if !seen[frame.Function] {
+					seen[frame.Function] = true
+					inclusive[frame.Function] += s.time
+					toCallee[[2]string{frame.Function, callee}] += s.time
+				}
+				callee = frame.Function
+			}
+			whole += s.time
+		}
+	}
+	passed := map[string]time.Duration{}
+	for call, length := range toCallee {
+		if call[1] == "" {
+			own[call[0]] = length
+		} else {
+			passed[call[0]] = max(passed[call[0]], length)
+		}
+	}
+	reaches := func(part, of time.Duration, share float64) bool { return float64(part) >= share*float64(of) }
+	names := slices.DeleteFunc(slices.Sorted(maps.Keys(inclusive)), func(name string) bool {
+		encloses := reaches(inclusive[name], whole, mere) && !reaches(own[name], whole, 0.1)
+		return encloses || !reaches(inclusive[name], whole, leastShare) || strings.HasPrefix(name, "<") && !strings.HasPrefix(name, "<static>")
+	})
+	weight := func(name string) time.Duration {
+		if reaches(passed[name], inclusive[name], mere) {
+			return inclusive[name] / 8
+		}
+		return inclusive[name]
+	}
+	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(weight(b), weight(a)) })
+	return names[:min(len(names), mostListed)], nil
+}
