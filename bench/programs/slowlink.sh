@@ -15,6 +15,11 @@ ip link set lo up
 ip address add 10.213.0.1/24 dev A
 ip -n far address add 10.213.0.2/24 dev eth0
 for link in eth0 lo; do ip -n far link set $link up; done
+# With TCP's usual windows, a longer link would also be a narrower one.
+for side in "env A" "ip netns exec far env eth0"; do
+  ${side% *} ip route replace 10.213.0.0/24 dev "${side##* }" initcwnd 1000 initrwnd 1000 congctl reno
+  ${side% *} sysctl -q net.ipv4.tcp_slow_start_after_idle=0 net.ipv4.tcp_{r,w}mem='4096 4194304 8388608'
+done
 vde_switch --daemon --hub --tap A --sock /run/hub </dev/null >&2
 sleep infinity | wirefilter -v /run/hub:tap://B -d "$delay" >&2 &
 cat >/run/shell <<'END'

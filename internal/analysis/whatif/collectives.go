@@ -22,7 +22,7 @@ type collective struct {
 }
 
 type member struct {
-	// arrived is nil until it has.
+	// arrived is empty until it has.
 	arrived times
 	bytes   int64
 	kind    callKind
@@ -45,11 +45,22 @@ type part struct {
 
 func (s *sweep) collective(id uint64) *collective {
 	c := s.collectives[id]
-	if c == nil {
-		all, n := slices.Repeat(times{math.MinInt64 / 2}, 3*len(s.wires)), len(s.wires)
-		c = &collective{last: all[:n], nextToLast: all[n : 2*n], completed: all[2*n:]}
-		s.collectives[id] = c
+	if c != nil {
+		return c
 	}
+	if c, s.ended = s.ended, nil; c == nil {
+		c = &collective{last: s.newTimes(), nextToLast: s.newTimes(), completed: s.newTimes()}
+	}
+	for _, m := range c.members {
+		if m != nil {
+			*m = member{arrived: m.arrived[:0]}
+		}
+	}
+	*c = collective{members: c.members, last: c.last, nextToLast: c.nextToLast, completed: c.completed}
+	for _, own := range [...]times{c.last, c.nextToLast, c.completed} {
+		own.fill(math.MinInt64 / 2)
+	}
+	s.collectives[id] = c
 	return c
 }
 
@@ -70,7 +81,7 @@ func (s *sweep) wakeAll(waiters *[]*actor) {
 func (s *sweep) join(t *thread, op *scriptOp) {
 	c := s.collective(op.id)
 	own := c.member(op.member)
-	own.arrived, own.bytes, own.kind = slices.Clone(t.clock), op.bytes, s.kinds[t.stack]
+	own.arrived, own.bytes, own.kind = append(own.arrived[:0], t.clock...), op.bytes, s.kinds[t.stack]
 	for k, at := range t.clock {
 		c.last[k], c.nextToLast[k] = max(c.last[k], at), max(c.nextToLast[k], min(c.last[k], at))
 	}
@@ -102,14 +113,14 @@ func (s *sweep) awaitCollective(t *thread, op *scriptOp) bool {
 		s.wake(&p.actor)
 	case op.has(needsProgress) && c.completing < c.size, p == nil && op.has(awaits) && c.joined < c.size:
 		waiters = &c.waiters
-	case p == nil && op.count > 0 && cause.arrived == nil:
+	case p == nil && op.count > 0 && len(cause.arrived) == 0:
 		waiters = &cause.waiters
 	}
 	switch {
 	case waiters != nil && !t.gives():
 		*waiters = append(*waiters, &t.actor)
 		return false
-	case waiters != nil, own.arrived == nil:
+	case waiters != nil, len(own.arrived) == 0:
 	case own.part != nil:
 		t.clock.reach(own.part.clock)
 	case op.has(awaits):
@@ -130,6 +141,8 @@ func (s *sweep) awaitCollective(t *thread, op *scriptOp) bool {
 	}
 	if c.left == c.size {
 		delete(s.collectives, op.id)
+		c.members = c.members[:min(len(c.members), int(c.size))]
+		s.ended = c
 	}
 	return true
 }
@@ -152,7 +165,7 @@ func (s *sweep) addTree(t *thread, op *scriptOp, c *collective, others func(k in
 
 func (s *sweep) addInside(t *thread, op *scriptOp) {
 	own := s.collective(op.collective).member(op.member)
-	if own.arrived == nil {
+	if len(own.arrived) == 0 {
 		return
 	}
 	if own.part == nil {

@@ -10,7 +10,6 @@ import (
 
 	"github.com/waitall/waitall/experiment"
 	"github.com/waitall/waitall/internal/analysis/run"
-	"github.com/waitall/waitall/internal/base/parallel"
 )
 
 // Gain is the run length that a change to a function would save.
@@ -29,23 +28,15 @@ func Gains(ctx context.Context, runs []*run.Run) (*Model, []Gain, error) {
 	if err != nil {
 		return nil, nil, err
 	}
+	scenarios := []Scenario{{}}
+	for _, function := range functions {
+		scenarios = append(scenarios, Scenario{Code: []Change{{function, 2}}}, Scenario{Code: []Change{{Function: function}}})
+	}
+	lengths, err := m.Lengths(ctx, scenarios...)
 	gains := make([]Gain, len(functions))
 	for i := range gains {
-		gains[i].Evidence = m.Evidence[i]
+		gains[i] = Gain{m.Evidence[i], max(lengths[0]-lengths[1+2*i], 0), max(lengths[0]-lengths[2+2*i], 0)}
 	}
-	// Each core has a sweep for some of them.
-	shares := slices.Collect(slices.Chunk(gains, max((len(gains)+parallel.Workers()-1)/parallel.Workers(), 4)))
-	err = parallel.Each(ctx, shares, func(share []Gain) error {
-		scenarios := []Scenario{{}}
-		for _, g := range share {
-			scenarios = append(scenarios, Scenario{Code: []Change{{g.Function, 2}}}, Scenario{Code: []Change{{Function: g.Function}}})
-		}
-		lengths, _, err := m.lengths(ctx, scenarios)
-		for i := 0; err == nil && i < len(share); i++ {
-			share[i].TwiceAsFast, share[i].Balanced = max(lengths[0]-lengths[1+2*i], 0), max(lengths[0]-lengths[2+2*i], 0)
-		}
-		return err
-	})
 	slices.SortStableFunc(gains, func(a, b Gain) int {
 		return cmp.Compare(max(b.TwiceAsFast, b.Balanced), max(a.TwiceAsFast, a.Balanced))
 	})

@@ -42,6 +42,8 @@ type transport struct {
 	// links are by rank. Each is taken from and until some times.
 	links       [][2]times
 	collectives map[uint64]*collective
+	// ended is kept for the next.
+	ended *collective
 }
 
 func newTransport(ranks int) transport {

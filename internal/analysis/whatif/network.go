@@ -21,7 +21,8 @@ type Network struct {
 	Stated bool
 }
 
-const usualEagerLimit = 64 << 10
+// No library announces a message below the least limit. The send of one may still be held, as while it connects.
+const usualEagerLimit, leastEagerLimit = 64 << 10, 1 << 10
 
 // A fit finds a real run's network from the messages whose receivers were already waiting: the time from
 // the send's start to the receive's end is then the message's own.
@@ -85,7 +86,7 @@ func (f *fit) network(stated *experiment.Network) Network {
 	var typical []flight
 	for i := range f.sizes {
 		own := &f.sizes[i]
-		if own.leastHeld > f.largestEager {
+		if own.leastHeld > max(f.largestEager, leastEagerLimit) {
 			n.EagerLimit = min(n.EagerLimit, own.leastHeld-1)
 		}
 		if n.Fitted += own.count; own.count > 0 {

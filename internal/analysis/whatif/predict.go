@@ -10,6 +10,7 @@ import (
 	"github.com/waitall/waitall/internal/analysis/efficiency"
 	"github.com/waitall/waitall/internal/analysis/run"
 	"github.com/waitall/waitall/internal/analysis/waits"
+	"github.com/waitall/waitall/internal/base/parallel"
 )
 
 // Needs returns what a prediction listens for, with or without changes to code.
@@ -71,14 +72,27 @@ func NewModel(ctx context.Context, runs []*run.Run, functions []string) (*Model,
 	return m, nil
 }
 
-// Lengths returns the run length in each scenario, from one sweep of each run. The first is the most exact.
+// Lengths returns the run length in each scenario. The first is the most exact. Each core sweeps for it and some of the others.
 func (m *Model) Lengths(ctx context.Context, scenarios ...Scenario) ([]time.Duration, error) {
-	lengths, forced, err := m.lengths(ctx, scenarios)
-	m.Forced = forced
-	return lengths, err
+	const leastShare = 12 // Most of the cost of a sweep is the same for fewer.
+	lengths, size := make([]time.Duration, len(scenarios)), max((len(scenarios)-2)/parallel.Workers()+1, leastShare)
+	starts := []int{1}
+	for start := 1 + size; start < len(scenarios); start += size {
+		starts = append(starts, start)
+	}
+	return lengths, parallel.Each(ctx, starts, func(start int) error {
+		own, forced, err := m.sweep(ctx, slices.Concat(scenarios[:1], scenarios[start:min(start+size, len(scenarios))]))
+		if err != nil {
+			return err
+		}
+		if copy(lengths[start:], own[1:]); start == 1 {
+			lengths[0], m.Forced = own[0], forced
+		}
+		return nil
+	})
 }
 
-func (m *Model) lengths(ctx context.Context, scenarios []Scenario) (lengths []time.Duration, forced int64, _ error) {
+func (m *Model) sweep(ctx context.Context, scenarios []Scenario) (lengths []time.Duration, forced int64, _ error) {
 	lengths = slices.Repeat([]time.Duration{m.Measured}, len(scenarios))
 	for _, own := range m.runs {
 		s := own.newSweep(scenarios, own.newComputing(scenarios))
@@ -116,21 +130,26 @@ type Prediction struct {
 	Tolerated [len(Slowdowns)]time.Duration
 }
 
-// Predict takes two sweeps. Run length is convex in latency, and straight between few bends. So the first tries
-// latencies far apart, and the second some between the two that enclose each slowdown.
+// Predict takes one sweep or two. Run length is convex in latency, and straight between few bends. So the first tries
+// latencies far apart. If it bends between the two that enclose a slowdown, the second tries some there.
 func (m *Model) Predict(ctx context.Context, scenario Scenario) (p Prediction, _ error) {
 	const coarse, fine, leastProbe = 8, 4, 10 * time.Nanosecond
 	low, high := scenario, scenario
 	low.doubt, high.doubt = -2, 2
 	// No run that has a message on its critical path tolerates more than this.
-	lengths, probes, err := m.probe(ctx, []Scenario{scenario, low, high}, spaced(leastProbe, max(m.Measured, time.Millisecond), coarse))
+	scenarios := []Scenario{scenario}
+	if len(scenario.Code) > 0 {
+		scenarios = append(scenarios, low, high)
+	}
+	lengths, probes, err := m.probe(ctx, scenarios, spaced(leastProbe, max(m.Measured, time.Millisecond), coarse))
 	if err != nil {
 		return p, err
 	}
 	p.Length, p.Low, p.High = lengths[0], slices.Min(lengths), slices.Max(lengths)
 	var between []time.Duration
+	probes = slices.Insert(probes, 0, probe{0, p.Length})
 	for _, share := range Slowdowns {
-		if below, above, found := enclose(probes, p.Length, share); found {
+		if below, above, found := enclose(probes, p.Length, share); found && bends(probes, below, above) {
 			guess := interpolate(below, above, float64(p.Length)*(1+share))
 			between = append(between, spaced(max(guess, 1), above.latency, fine+1)[:fine]...)
 		}
@@ -179,7 +198,7 @@ func spaced(from, to time.Duration, count int) (all []time.Duration) {
 
 // enclose returns the nearest probes on either side of a slowdown.
 func enclose(probes []probe, length time.Duration, share float64) (below, above probe, found bool) {
-	below = probe{0, length}
+	below = probes[0]
 	for _, p := range probes {
 		if float64(p.length) > float64(length)*(1+share) && (!found || p.latency < above.latency) {
 			above, found = p, true
@@ -191,6 +210,13 @@ func enclose(probes []probe, length time.Duration, share float64) (below, above 
 		}
 	}
 	return below, above, found
+}
+
+// bends reports whether the run length may bend between two probes. Being convex, it cannot if it is as steep before them.
+func bends(probes []probe, below, above probe) bool {
+	slope := func(a, b probe) float64 { return float64(b.length-a.length) / float64(b.latency-a.latency) }
+	at := slices.Index(probes, below)
+	return at > 0 && slope(probes[at-1], below) < 0.9*slope(below, above)
 }
 
 func interpolate(below, above probe, length float64) time.Duration {

@@ -78,6 +78,7 @@ type scriptThread struct {
 	pollsBusy time.Duration
 	idle      time.Duration
 	pollsIdle time.Duration
+	sampled   bool
 }
 
 // A writer makes the Script.
@@ -126,7 +127,7 @@ func (w *writer) hear(e *replay.Event) {
 	t := &w.threads[e.Thread]
 	switch {
 	case e.Kind == experiment.Sample:
-		if w.started[w.Threads[e.Thread].Rank.Index] {
+		if t.sampled = true; w.started[w.Threads[e.Thread].Rank.Index] {
 			w.addSample(t, e.Stack, e.Sample())
 		}
 	case e.Kind == experiment.Polls:
@@ -153,7 +154,7 @@ func (w *writer) addSample(t *scriptThread, stack experiment.StackID, s replay.S
 }
 
 func (w *writer) addCall(t *scriptThread, e *replay.Event) {
-	next := step{start: e.Start, end: e.End, stack: e.Stack}
+	next := step{start: e.Start, end: e.End, stack: e.Stack, sampled: t.sampled}
 	// A loop that only waits is one call, which lasts until what it waits for has come.
 	if t.pollsBusy > 0 && w.EndsPolls(e.Stack) && len(e.Ops) > 0 && replay.Spins(t.pollsBusy+t.idle-t.pollsIdle, e.Start-t.polls.Start) {
 		next.start, t.idle = t.polls.Start, t.pollsIdle
@@ -172,7 +173,7 @@ func (w *writer) addCall(t *scriptThread, e *replay.Event) {
 	w.addOps(e, next.start)
 	next.ops = w.ops
 	t.open = next.appendTo(t.open, t.last.end)
-	t.last, t.pollsBusy, t.idle = next, 0, 0
+	t.last, t.pollsBusy, t.idle, t.sampled = next, 0, 0, false
 	t.flushIfFull(&w.store, len(w.threads))
 }
 

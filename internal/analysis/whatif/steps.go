@@ -14,6 +14,8 @@ type step struct {
 	number     int64
 	start, end time.Duration
 	stack      experiment.StackID
+	// sampled is set if a sample fell since the step before.
+	sampled bool
 	// waker, if set, is one more than the thread that this one was idle for, until that one was at woken.
 	waker       int32
 	woken, idle time.Duration
@@ -88,7 +90,11 @@ func (op *scriptOp) takeFrom(data *spill.Varints) {
 }
 
 func (s *step) appendTo(data []byte, previousEnd time.Duration) []byte {
-	fields := []time.Duration{s.start - previousEnd, s.end - s.start, time.Duration(s.stack), time.Duration(len(s.ops)), time.Duration(s.waker), s.start - s.woken, s.idle}
+	marked := time.Duration(s.stack) << 1
+	if s.sampled {
+		marked |= 1
+	}
+	fields := []time.Duration{s.start - previousEnd, s.end - s.start, marked, time.Duration(len(s.ops)), time.Duration(s.waker), s.start - s.woken, s.idle}
 	if s.waker == 0 {
 		fields = fields[:5]
 	}
@@ -118,8 +124,9 @@ func (c *cursor) next(store *spill.Store) (bool, error) {
 	}
 	c.previousEnd, c.previousStack, c.number = c.end, c.stack, c.number+1
 	c.start = c.previousEnd + c.left.Next()
-	c.end, c.stack = c.start+c.left.Next(), experiment.StackID(c.left.Next())
-	size := c.left.Next()
+	c.end = c.start + c.left.Next()
+	marked, size := c.left.Next(), c.left.Next()
+	c.stack, c.sampled = experiment.StackID(marked>>1), marked&1 != 0
 	if c.waker = int32(c.left.Next()); c.waker != 0 {
 		c.woken, c.idle = c.start-c.left.Next(), c.left.Next()
 	}

@@ -182,7 +182,9 @@ func (v *survey) newGauge() *gauge { return &gauge{survey: v, Reader: v.history.
 
 // sampled returns what the samples in the gap before a step say of it.
 func (g *gauge) sampled(thread int32, c *cursor) []portion {
-	g.portions = g.portions[:0]
+	if g.portions = g.portions[:0]; !c.sampled && c.start-c.previousEnd < g.Manifest.Settings.Interval {
+		return g.portions
+	}
 	g.Placed(thread, c.previousEnd, c.start, func(stack experiment.StackID, length time.Duration) {
 		if g.kinds[stack]&inMPI != 0 {
 			stack = 0
