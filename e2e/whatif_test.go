@@ -9,8 +9,8 @@ import (
 	"testing"
 )
 
-// named returns a report whose columns are name and value.
-func (r *recording) named(t testing.TB, commands ...string) map[string]float64 {
+// byName returns a report whose columns are name and value.
+func (r *recording) byName(t testing.TB, commands ...string) map[string]float64 {
 	t.Helper()
 	got := map[string]float64{}
 	for _, row := range r.rows(t, commands...) {
@@ -21,12 +21,12 @@ func (r *recording) named(t testing.TB, commands ...string) map[string]float64 {
 
 func (r *recording) predict(t testing.TB, changes string) float64 {
 	t.Helper()
-	return r.named(t, "-assume", changes, "-predict")["predicted"]
+	return r.byName(t, "-assume", changes, "-predict")["predicted"]
 }
 
 func (r *recording) length(t testing.TB) float64 {
 	t.Helper()
-	return r.named(t, "-predict")["measured"]
+	return r.byName(t, "-predict")["measured"]
 }
 
 func (r *recording) saved(t testing.TB, changes string) *recording {
@@ -54,7 +54,7 @@ func TestPredictionsOfRandomProgramsComeTrue(t *testing.T) {
 					strings.Fields(options), []string{"--", program, "-seed", fmt.Sprint(seed)}, strings.Fields(arguments))...)
 			}
 			base := run("", "")
-			if got := base.named(t, "-predict"); got["predicted"] != got["measured"] {
+			if got := base.byName(t, "-predict"); got["predicted"] != got["measured"] {
 				t.Errorf("with no change: %v", got)
 			}
 			for _, c := range [][3]string{
@@ -96,7 +96,7 @@ func TestASavedPredictionReadsLikeTheChangedRun(t *testing.T) {
 func TestGainsAndToleratedLatencyComeTrue(t *testing.T) {
 	program := compileGo(t, "changes")
 	base := record(t, "-np", "4", "--", program)
-	got, gains := base.named(t, "-predict"), byName(t, base.rows(t, "-gains"))
+	got, gains := base.byName(t, "-predict"), byName(t, base.rows(t, "-gains"))
 	length := got["measured"]
 	expectNear(t, "the length with hot twice as fast", length-gains["main.hot"]["twice_as_fast"], record(t, "-np", "4", "--", program, "-faster", "2").length(t), 0.01)
 	expectNear(t, "the length with uneven balanced", length-gains["main.uneven"]["balanced"], record(t, "-np", "4", "--", program, "-balanced").length(t), 0.01)
@@ -105,7 +105,7 @@ func TestGainsAndToleratedLatencyComeTrue(t *testing.T) {
 		expectNear(t, "the slowdown at "+latency, 100*(record(t, "-np", "4", "--latency", latency, "--", program).length(t)/length-1), percent, 0.1)
 	}
 	ideal := record(t, "-np", "4", "--latency", "0s", "--bandwidth", "1EB/s", "--", program).length(t)
-	efficiency := base.named(t, "-efficiency")
+	efficiency := base.byName(t, "-efficiency")
 	expectNear(t, "transfer efficiency", efficiency["transfer_efficiency"], ideal/length, 0.005)
 	expectNear(t, "its product with serialisation", efficiency["transfer_efficiency"]*efficiency["serialisation_efficiency"], efficiency["communication_efficiency"], 1e-6)
 }
