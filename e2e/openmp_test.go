@@ -104,6 +104,17 @@ func TestOpenMPWaitsAgreeWithTheProgramsClock(t *testing.T) {
 					got.between(t, name, "i.ompwait", seconds-margin, seconds+margin)
 					got.between(t, causes[name], "i.ompdelay", seconds-margin, seconds+margin)
 				}
+				locked := map[string]bool{}
+				for line := range strings.Lines(run.report(t, "-events")) {
+					for name := range causes {
+						if strings.Contains(line, name) && strings.Contains(line, " locked=true") {
+							locked[name] = true
+						}
+					}
+				}
+				if !maps.Equal(locked, map[string]bool{"at_critical": true, "at_lock": true}) {
+					t.Errorf("threads wait for locks in %v", locked)
+				}
 			})
 		}
 	})

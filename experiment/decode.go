@@ -168,7 +168,9 @@ func (c *Cursor) addToSample(kind wire.Kind, f *recordFields) bool {
 			c.ops = append(c.ops, Op{Kind: OpWaitCPU, Peer: NoRank, Count: int64(f[1])})
 		}
 		return f[2] < maxThreads
-	case f[1] != 0:
+	case f[1] == wire.TeamWaitsForLock:
+		c.ops = append(c.ops, Op{Kind: OpOMPWait, Peer: NoRank, Tag: thread(f[0]), Value: 1})
+	case f[1] != wire.TeamWorks:
 		c.ops = append(c.ops, Op{Kind: OpOMPWait, Peer: NoRank, Tag: thread(f[0])})
 	default:
 		c.ops = append(c.ops, Op{Kind: OpOMPWork, Peer: NoRank, Tag: thread(f[0]), Value: float64(f[2]) / float64(max(f[3], 1))})

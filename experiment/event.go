@@ -116,7 +116,8 @@ const (
 	// OpOMPWork says that a sample's thread is of the OpenMP team that thread Tag leads, and not waiting in the
 	// runtime. Value is how many of the team wait at that instant, for each one that works.
 	OpOMPWork
-	// OpOMPWait says that it is of that team, and waiting in the runtime.
+	// OpOMPWait says that it is of that team, and waiting in the runtime. Value is 1 if it waits for a lock, or to
+	// enter a critical, atomic or ordered section.
 	OpOMPWait
 	// OpUse says that the call works on the file Comm, or completes a request that does.
 	OpUse

@@ -200,7 +200,9 @@ func (t *textWriter) operation(op Op) {
 	case OpOMPWork:
 		t.printf(" leader=%d idlers=%v", op.Tag, op.Value)
 	case OpOMPWait:
-		t.printf(" leader=%d", op.Tag)
+		if t.printf(" leader=%d", op.Tag); op.Value != 0 {
+			t.printf(" locked=true")
+		}
 	case OpDone, OpCancelled, OpFreed, OpBuffered, OpReady:
 	}
 	if op.Request != 0 {

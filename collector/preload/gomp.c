@@ -21,34 +21,38 @@ typedef long opening_function(void (*body)(void *), void *data, SIX_WORDS);
 typedef long waiting_function(SIX_WORDS);
 
 /* Those that wait and have variable arguments, GOMP_doacross_wait and its like, are known by samples alone. */
-#define WAITING_FUNCTIONS(X)                                                                                       \
+#define BARRIERS(X)                                                                                                \
   X(GOMP_barrier) X(GOMP_barrier_cancel) X(GOMP_loop_end) X(GOMP_loop_end_cancel) X(GOMP_sections_end)             \
-  X(GOMP_sections_end_cancel) X(GOMP_single_copy_start) X(GOMP_single_copy_end) X(GOMP_critical_start)             \
-  X(GOMP_critical_name_start) X(GOMP_atomic_start) X(GOMP_ordered_start) X(GOMP_loop_ordered_static_next)          \
-  X(GOMP_loop_ordered_dynamic_next) X(GOMP_loop_ordered_guided_next) X(GOMP_loop_ordered_runtime_next)             \
-  X(GOMP_taskwait) X(GOMP_taskwait_depend) X(GOMP_taskgroup_end) X(GOMP_workshare_task_reduction_unregister)       \
-  X(omp_set_lock) X(omp_set_lock_) X(omp_set_nest_lock) X(omp_set_nest_lock_)
+  X(GOMP_sections_end_cancel) X(GOMP_single_copy_start) X(GOMP_single_copy_end) X(GOMP_taskwait)                   \
+  X(GOMP_taskwait_depend) X(GOMP_taskgroup_end) X(GOMP_workshare_task_reduction_unregister)
+#define LOCKS(X)                                                                                                   \
+  X(GOMP_critical_start) X(GOMP_critical_name_start) X(GOMP_atomic_start) X(GOMP_ordered_start)                    \
+  X(GOMP_loop_ordered_static_next) X(GOMP_loop_ordered_dynamic_next) X(GOMP_loop_ordered_guided_next)              \
+  X(GOMP_loop_ordered_runtime_next) X(omp_set_lock) X(omp_set_lock_) X(omp_set_nest_lock) X(omp_set_nest_lock_)
+#define WAITING_FUNCTIONS(X) BARRIERS(X) LOCKS(X)
 
 #define X(name) INDEX_##name,
 enum { WAITING_FUNCTIONS(X) INDEX_END, REPLACED_COUNT };
 #undef X
 static waiting_function *originals[REPLACED_COUNT];
 
-INLINE long wait_in(waiting_function *original, SIX_WORDS) {
+INLINE long wait_in(enum activity activity, waiting_function *original, SIX_WORDS) {
   struct member *member = waitall_self ? waitall_self->member : NULL;
   if (!member) return original(a, b, c, d, e, f);
   enum activity before = member->activity;
-  member_does(member, WAITING);
+  member_does(member, activity);
   long result = original(a, b, c, d, e, f);
   member->activity = before;
   member->runs_task = before != WORKING;
   return result;
 }
 
-#define X(name) \
-  static long wait_in_##name(SIX_WORDS) { return wait_in(originals[INDEX_##name], a, b, c, d, e, f); }
-WAITING_FUNCTIONS(X)
-#undef X
+#define WAIT_IN(name, activity) \
+  static long wait_in_##name(SIX_WORDS) { return wait_in(activity, originals[INDEX_##name], a, b, c, d, e, f); }
+#define BARRIER(name) WAIT_IN(name, WAITING)
+#define LOCK(name) WAIT_IN(name, AT_LOCK)
+BARRIERS(BARRIER)
+LOCKS(LOCK)
 
 /* Before GCC 4.9 a region was a call that starts it, the leader's own call of the body, and one that ends it.
  * This has a bit for each that is open, the innermost lowest, which is set if it is followed. */

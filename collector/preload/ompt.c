@@ -53,7 +53,7 @@ static void on_wait(int kind, int endpoint) {
 }
 
 static void on_acquire(int kind) {
-  if (kind != MUTEX_TEST_LOCK && kind != MUTEX_TEST_NEST_LOCK) set_activity(WAITING);
+  if (kind != MUTEX_TEST_LOCK && kind != MUTEX_TEST_NEST_LOCK) set_activity(AT_LOCK);
 }
 
 static void on_acquired(void) { set_activity(WORKING); }

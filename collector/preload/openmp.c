@@ -92,6 +92,7 @@ static struct team_sample place_of(const struct member *member) {
       .opener = depth ? member->regions[depth - 1].site : origin,
       .is_idle = joined && !depth && (joined->leader->depth <= joined->level || joined->site != origin),
       .is_nested = depth + (origin != 0) > 1,
+      .is_at_lock = activity == AT_LOCK,
       .is_at_edge = activity == AT_EDGE};
 }
 

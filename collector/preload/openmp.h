@@ -10,6 +10,7 @@
 enum activity {
   WORKING,
   WAITING,
+  AT_LOCK, /* waiting for a lock, or to enter a critical, atomic or ordered section */
   AT_EDGE, /* waiting for a region's threads to start, or to end */
 };
 
@@ -59,7 +60,7 @@ struct team_sample {
   uint32_t leader, waits, waiting, working;
   /* Sites, or 0: that which a worker's stack continues, and that of the thread's innermost region. */
   uint32_t origin, opener;
-  bool is_idle, is_at_edge, is_nested;
+  bool is_idle, is_at_edge, is_at_lock, is_nested;
 };
 
 /* These are safe in a signal handler, and for another thread. */

@@ -50,7 +50,8 @@ static void write_sample(struct stream *stream, const struct sample *sample) {
   uint8_t *at = stream->at;
   stream->time += gap;
   const struct team_sample *team = &sample->team;
-  if (team->leader) at = put(put(put(put(put(at, WIRE_TEAM), team->leader), team->waits), team->waiting), team->working);
+  uint32_t waits = team->waits ? 1u + team->is_at_lock : 0;
+  if (team->leader) at = put(put(put(put(put(at, WIRE_TEAM), team->leader), waits), team->waiting), team->working);
   if (sample->sleep_ns || sample->waitcpu_ns)
     at = put(put(put(put(at, WIRE_OFF_CPU), sample->sleep_ns), sample->waitcpu_ns), sample->awaited);
   stream->at = put(put(put(put(put(at, WIRE_SAMPLE), gap), sample->cpu_ns), sample->site), sample->frame);

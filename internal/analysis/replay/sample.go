@@ -19,6 +19,8 @@ type Sample struct {
 	// Waits is set if it waited in the OpenMP runtime. If not, Idlers is how many of its team did for each that worked.
 	Waits  bool
 	Idlers float64
+	// Locked is set if that wait was for a lock, or to enter a critical, atomic or ordered section.
+	Locked bool
 }
 
 // Elapsed returns the whole time that the sample stands for.
@@ -36,8 +38,10 @@ func (e *Event) Sample() Sample {
 			s.Sleep, s.Awaited = s.Sleep+time.Duration(op.Count), int(op.Tag)
 		case experiment.OpWaitCPU:
 			s.WaitCPU += time.Duration(op.Count)
-		case experiment.OpOMPWork, experiment.OpOMPWait:
-			s.Leader, s.Waits, s.Idlers = int(op.Tag), op.Kind == experiment.OpOMPWait, op.Value
+		case experiment.OpOMPWork:
+			s.Leader, s.Idlers = int(op.Tag), op.Value
+		case experiment.OpOMPWait:
+			s.Leader, s.Waits, s.Locked = int(op.Tag), true, op.Value != 0
 		default:
 		}
 	}

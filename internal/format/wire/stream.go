@@ -109,13 +109,16 @@ func (s *Stream) OffCPU(sleepNanoseconds, waitNanoseconds uint64, awaited uint32
 	s.put(KindOffCPU, sleepNanoseconds, waitNanoseconds, uint64(awaited))
 }
 
+// What a Team record says that its thread does.
+const (
+	TeamWorks = iota
+	TeamWaits
+	TeamWaitsForLock
+)
+
 // Team says of the next sample whether its thread waits in the OpenMP runtime, and how many of its team wait and work.
-func (s *Stream) Team(leader uint32, waits bool, waiting, working uint32) {
-	var flag uint64
-	if waits {
-		flag = 1
-	}
-	s.put(KindTeam, uint64(leader), flag, uint64(waiting), uint64(working))
+func (s *Stream) Team(leader uint32, waits uint64, waiting, working uint32) {
+	s.put(KindTeam, uint64(leader), waits, uint64(waiting), uint64(working))
 }
 
 // put writes a record, unpublished, after any runs of polls that came before it.

@@ -47,7 +47,7 @@
 //	sleep                      time awaited
 //	waitcpu                    time
 //	ompwork                    leader idlers
-//	ompwait                    leader
+//	ompwait                    leader locked
 //
 // Other keys than variable and value are optional:
 // comm=world, peer=any, tag=0, bytes=0, pattern=all-to-all, count=1, busy

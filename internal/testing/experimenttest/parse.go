@@ -31,7 +31,7 @@ var (
 		"variable": "index name class description", "inside": "view reason ranks",
 		"reading": "comm variable value", "inactive": "variable",
 		"buffered": "request", "partitioned": "request count", "ready": "request", "neighbours": "rank sources",
-		"sleep": "time awaited", "waitcpu": "time", "ompwork": "leader idlers", "ompwait": "leader",
+		"sleep": "time awaited", "waitcpu": "time", "ompwork": "leader idlers", "ompwait": "leader locked",
 		"skipped-sends": "comm peer tag count", "skipped-receives": "comm peer tag count", "skipped-collectives": "comm peer tag count",
 	}
 	positions = map[string]int{

@@ -168,7 +168,13 @@ func addToSample(s *stream, op clause) {
 		if err != nil {
 			op.line.fail("idlers is a number")
 		}
-		s.Team(uint32(op.number("leader", 1)), op.word == "ompwait", uint32(idlers*working), working)
+		waits := uint64(wire.TeamWaits)
+		if op.word == "ompwork" {
+			waits = wire.TeamWorks
+		} else if op.flag("locked", false) {
+			waits = wire.TeamWaitsForLock
+		}
+		s.Team(uint32(op.number("leader", 1)), waits, uint32(idlers*working), working)
 	default:
 		op.line.fail("a sample has no %s", op.word)
 	}
