@@ -13,7 +13,7 @@ func isLineEnd(r rune) bool { return r == '\n' || r == '\r' }
 func expandGroups(paths []string) ([]string, error) {
 	var expanded []string
 	for _, path := range paths {
-		if filepath.Ext(path) != ".erg" {
+		if !strings.EqualFold(filepath.Ext(path), ".erg") {
 			expanded = append(expanded, path)
 			continue
 		}

@@ -9,7 +9,7 @@ import (
 
 func TestAGroupSavedOnWindowsListsItsMembers(t *testing.T) {
 	dir := t.TempDir()
-	group := filepath.Join(dir, "runs.erg")
+	group := filepath.Join(dir, "runs.ERG")
 	if err := os.WriteFile(group, []byte("\uFEFF#analyzer experiment group\rruns.1.er \r\n\r\n/data/b.er"), 0o600); err != nil {
 		t.Fatal(err)
 	}
