@@ -36,7 +36,7 @@ func main() {
 }
 
 func newConsole() shell.Console {
-	log := stderrlog.New("erprint", zap.WarnLevel)
+	log := stderrlog.New("erprint", zap.InfoLevel)
 	console := shell.Console{In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Log: log, Terminal: int(os.Stdin.Fd())}
 	console.Interactive, console.Progress = term.IsTerminal(console.Terminal), term.IsTerminal(int(os.Stderr.Fd()))
 	if width, _, err := term.GetSize(int(os.Stdout.Fd())); err == nil {

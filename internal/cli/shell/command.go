@@ -66,7 +66,7 @@ func commands() []command {
 	return slices.Concat(
 		reportCommands(), callerCommands(), sourceCommands(), diagnosisCommands(), whatIfCommands(), scalingCommands(),
 		messageCommands(), collectiveCommands(),
-		variableCommands(), settingCommands(), filterCommands(), diffCommands(), experimentCommands(), exportCommands(),
+		variableCommands(), settingCommands(), filterCommands(), gateCommands(), experimentCommands(), exportCommands(),
 		pageCommands(), indexCommands(), scriptCommands(), generalCommands())
 }
 

@@ -51,8 +51,13 @@ func completeArgument(word, partial string, functions func() []string) []string 
 		for _, m := range metrics.Every().Members() {
 			names = append(names, m.String())
 		}
+		if c.name == failAboveName {
+			names = append(names, report.ElapsedName)
+		}
 		start := strings.LastIndexAny(partial, ":.%+!-") + 1
 		return matching(partial[:start], partial[start:], names)
+	case c.name == failBelowName:
+		return matching("", partial, report.EfficiencyNames())
 	case strings.HasPrefix(argument, "FUNC") || c.name == "source" || c.name == "disasm":
 		return matching("", partial, functions())
 	}

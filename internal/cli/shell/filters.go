@@ -75,9 +75,7 @@ func (s *session) obeyed(c command) run.Scope {
 // narrow gives the subject the choices that a command obeys, and warns of what is ignored or matches nothing.
 func (s *session) narrow(ctx context.Context, c command) error {
 	if c.reach != everyChoice {
-		if s.scope != s.obeyed(c) || s.ranks != nil && c.reach != selectionsOnly {
-			s.warn(c.name + " ignores " + ignored[c.reach])
-		}
+		s.warnOfIgnored(c)
 		s.subject.Narrow(s.ranks, s.obeyed(c), s.frames)
 		return nil
 	}
@@ -89,6 +87,12 @@ func (s *session) narrow(ctx context.Context, c command) error {
 		s.warn(warning)
 	}
 	return err
+}
+
+func (s *session) warnOfIgnored(c command) {
+	if c.reach != everyChoice && (s.scope != s.obeyed(c) || s.ranks != nil && c.reach != selectionsOnly) {
+		s.warn(c.name + " ignores " + ignored[c.reach])
+	}
 }
 
 func prepareFilter(args []string) (action, error) {

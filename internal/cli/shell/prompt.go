@@ -115,7 +115,7 @@ func (s *session) answer(ctx context.Context, next step) error {
 		return err
 	}
 	s.printed = false
-	if err = s.perform(ctx, steps...); err != nil && ctx.Err() != nil {
+	if err = s.perform(ctx, withJudging(steps)...); err != nil && ctx.Err() != nil {
 		return errInterrupted
 	}
 	return err

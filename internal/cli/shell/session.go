@@ -118,13 +118,10 @@ func (s *session) run(ctx context.Context, args []string) (err error) {
 	}
 	if !slices.ContainsFunc(steps, func(t step) bool { return t.kind != setting }) {
 		steps = append(steps, defaultReport())
-	} else if last := steps[len(steps)-1]; last.kind == setting && (!setsPath(last) || !s.naming.gained) && !slices.Contains([]string{failAboveName, scriptName, outfileName}, last.name) {
+	} else if last := steps[len(steps)-1]; last.kind == setting && (!setsPath(last) || !s.naming.gained) && !isGate(last) && !slices.Contains([]string{scriptName, outfileName}, last.name) {
 		s.warn(last.name + " changes nothing: commands run in order, so put it before the report")
 	}
-	if err := s.perform(ctx, steps...); err != nil {
-		return err
-	}
-	if err := s.judge(ctx); err != nil {
+	if err := s.perform(ctx, withJudging(steps)...); err != nil {
 		return err
 	}
 	return s.failure

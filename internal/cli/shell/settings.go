@@ -29,7 +29,7 @@ type settings struct {
 	preferred  preferences
 	layout     report.Layout
 	mode       table.Mode
-	thresholds []threshold
+	gates      []gate
 	ranks      run.Selection
 	scope      run.Scope
 	frames     run.FrameView

@@ -145,11 +145,16 @@ func (s Subject) selectionCaveat() string {
 // Narrowing words the selections and filters in force, as the titles of reports do, or is empty.
 func (s Subject) Narrowing() string { return strings.TrimSpace(s.selectionCaveat()) }
 
-// ScopeWarnings names the patterns of the filter that match no function, and says if no event passes.
-func (s Subject) ScopeWarnings(ctx context.Context) (warnings []string, err error) {
+// ScopeWarnings gives the Misses, if there is a scope.
+func (s Subject) ScopeWarnings(ctx context.Context) ([]string, error) {
 	if len(s) == 0 || s[0].Scope() == (run.Scope{}) {
 		return nil, nil
 	}
+	return s.Misses(ctx)
+}
+
+// Misses names the patterns of the filter that match no function, and says if no event passes.
+func (s Subject) Misses(ctx context.Context) (warnings []string, err error) {
 	idle := s[0].Unmatched()
 	for _, r := range s[1:] {
 		here := r.Unmatched()
