@@ -207,7 +207,7 @@ func (r *Run) NoteWaits() {
 	case r.Impossible > 0:
 		r.WaitWarning = warning + "the clocks disagree, and some messages seem to arrive before they leave"
 	default:
-		if reason := r.unseenWaits(); reason != "" {
+		if reason := r.UnseenWaits(); reason != "" {
 			r.WaitWarning = warning + reason
 		}
 	}

@@ -23,8 +23,8 @@ var (
 		`File_(.*_(all|ordered).*|close|sync|set_.*|preallocate|seek_shared))$`)
 )
 
-// unseenWaits names the run's calls on windows and files whose waiting counts as work, or returns "".
-func (r *Run) unseenWaits() string {
+// UnseenWaits names the run's calls on windows and files whose waiting counts as work, or returns "".
+func (r *Run) UnseenWaits() string {
 	called := map[string]bool{}
 	for stack := range experiment.StackID(r.StackCount()) {
 		called[replay.Function(r.Experiment, stack)] = true

@@ -112,6 +112,8 @@ func (v *survey) measure(ctx context.Context) ([][]balance, error) {
 			own, _ := under(portions, 1<<i)
 			if p := &places[i]; p.isStep(c) {
 				p.add(own, c.previousEnd)
+			} else if p.balance == nil {
+				v.evidence[i].Aside += time.Duration(own)
 			}
 			sums[i] += own
 		}

@@ -49,6 +49,7 @@ func notable(ctx context.Context, runs []*run.Run) ([]string, error) {
 	const mostListed, leastShare, mere = 20, 0.005, 0.98
 	own, inclusive, toCallee := map[string]time.Duration{}, map[string]time.Duration{}, map[[2]string]time.Duration{}
 	var whole time.Duration
+	starting, ending := map[string]bool{}, map[string]bool{}
 	for _, r := range runs {
 		if err := r.Prepare(ctx, Needs(true)...); err != nil {
 			return nil, err
@@ -56,6 +57,12 @@ func notable(ctx context.Context, runs []*run.Run) ([]string, error) {
 		script, _ := Recorded.Known(r)
 		framesOf := r.FrameViewer()
 		for stack, s := range script.samples {
+			if id := experiment.StackID(stack); script.StartsMPI(id) || script.EndsMPI(id) {
+				for _, frame := range framesOf(id) {
+					starting[frame.Function] = starting[frame.Function] || script.StartsMPI(id)
+					ending[frame.Function] = ending[frame.Function] || script.EndsMPI(id)
+				}
+			}
 			if s.count == 0 {
 				continue
 			}
@@ -81,7 +88,7 @@ func notable(ctx context.Context, runs []*run.Run) ([]string, error) {
 	}
 	reaches := func(part, of time.Duration, share float64) bool { return float64(part) >= share*float64(of) }
 	names := slices.DeleteFunc(slices.Sorted(maps.Keys(inclusive)), func(name string) bool {
-		encloses := reaches(inclusive[name], whole, mere) && !reaches(own[name], whole, 0.1)
+		encloses := (starting[name] && ending[name] || reaches(inclusive[name], whole, mere)) && !reaches(own[name], whole, 0.1)
 		return encloses || !reaches(inclusive[name], whole, leastShare) || strings.HasPrefix(name, "<") && !strings.HasPrefix(name, "<static>")
 	})
 	weight := func(name string) time.Duration {

@@ -122,7 +122,7 @@ func (s *sweep) startHalf(now times, rank int, op *scriptOp) {
 		copy(m.completing, now)
 		m.progressed = true
 	}
-	// The receive of a matched probe starts only with the call that completes it.
+	// The receive of a matched probe starts with the call that completes it, unless MPI_Imrecv came first.
 	if !m.started[side] && (op.has(starts) || side == receives) {
 		copy(m.at[side], now)
 		if m.started[side] = true; side == sends {

@@ -66,7 +66,7 @@ func NewModel(ctx context.Context, runs []*run.Run, functions []string) (*Model,
 		}
 		for i, e := range own.survey.evidence {
 			sum := &m.Evidence[i]
-			*sum = Evidence{e.Function, sum.Time + e.Time, sum.Samples + e.Samples, max(sum.Error, e.Error)}
+			*sum = Evidence{e.Function, sum.Time + e.Time, sum.Samples + e.Samples, max(sum.Error, e.Error), sum.Aside + e.Aside}
 		}
 	}
 	return m, nil

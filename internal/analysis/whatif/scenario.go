@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -79,6 +80,21 @@ func (s Scenario) With(text string) (Scenario, error) {
 	return s, nil
 }
 
+// Renamed returns the scenario with other names for its functions. Two may turn out to be the same.
+func (s Scenario) Renamed(rename func(string) (string, error)) (_ Scenario, err error) {
+	changes := s.Code
+	s.Code = nil
+	for _, change := range changes {
+		if change.Function, err = rename(change.Function); err == nil {
+			err = s.addChange(change)
+		}
+		if err != nil {
+			return s, err
+		}
+	}
+	return s, nil
+}
+
 func (s *Scenario) addChange(change Change) error {
 	if change.Function == "" {
 		return errors.New("it names no function")
@@ -91,17 +107,26 @@ func (s *Scenario) addChange(change Change) error {
 
 // splitOutsideBrackets leaves the commas of C++ names alone.
 func splitOutsideBrackets(text string) (items []string) {
-	open := 0
 	for item := range strings.SplitSeq(text, ",") {
-		if keyword, _, _ := cutKeyword(item); open > 0 && !slices.Contains(keywords, keyword) {
-			items[len(items)-1] += "," + item
+		keyword, mark, rest := cutKeyword(item)
+		isChange := slices.Contains(keywords, keyword) && mark != "" && !strings.HasPrefix(rest, ":") // and no namespace
+		if last := len(items) - 1; last >= 0 && !isChange && endsInName(items[last]) {
+			items[last] += "," + item
 		} else {
-			items, open = append(items, item), 0
+			items = append(items, item)
 		}
-		open += strings.Count(item, "(") + strings.Count(item, "<") + strings.Count(item, "[")
-		open -= strings.Count(item, ")") + strings.Count(item, ">") + strings.Count(item, "]")
 	}
 	return items
+}
+
+// notBrackets are the operators that look like them.
+var notBrackets = regexp.MustCompile(`operator[<=>]+|->`)
+
+// endsInName reports whether a comma after some text would be part of a function's name.
+func endsInName(text string) bool {
+	plain := notBrackets.ReplaceAllString(text, "")
+	open := func(pair string) bool { return strings.Count(plain, pair[:1]) > strings.Count(plain, pair[1:]) }
+	return strings.HasSuffix(text, ":operator") || open("()") || open("<>") || open("[]") || open("{}")
 }
 
 var keywords = []string{"latency", "bandwidth", "network", "speedup", "balance", "none"}

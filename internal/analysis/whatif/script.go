@@ -20,6 +20,8 @@ type Script struct {
 	// Wildcards counts the operations whose partners were up to timing. Spins counts the loops of polls that only
 	// waited, and Polls those that worked between their polls.
 	Wildcards, Spins, Polls int64
+	// Polling is the length of those that worked.
+	Polling time.Duration
 	// Sampled is the time of all samples, and WaitCPU its part without a core.
 	Sampled, WaitCPU time.Duration
 
@@ -49,6 +51,8 @@ const (
 	choosing
 	// filing calls take their time from a file system, whatever the network.
 	filing
+	// claiming calls start the receive of a matched probe, which their records do not say.
+	claiming
 )
 
 func kindOf(function string) callKind {
@@ -59,6 +63,8 @@ func kindOf(function string) callKind {
 		return inMPI | filing
 	case strings.HasPrefix(name, "mpi_win_"):
 		return inMPI | flushing
+	case strings.HasPrefix(name, "mpi_imrecv"):
+		return inMPI | claiming
 	case strings.HasSuffix(name, "any"), strings.HasSuffix(name, "some"):
 		return inMPI | choosing
 	case strings.Contains(name, "ssend"):
@@ -73,12 +79,10 @@ type scriptThread struct {
 	pages
 	// last is its latest call.
 	last step
-	// polls is the series since that call, and idle the sampled time for which it has since waited outside MPI.
-	polls     experiment.Span
-	pollsBusy time.Duration
-	idle      time.Duration
-	pollsIdle time.Duration
-	sampled   bool
+	polling
+	sampled bool
+	// matched is the message of its latest matched probe, until the receive starts.
+	matched uint64
 }
 
 // A writer makes the Script.
@@ -128,27 +132,25 @@ func (w *writer) hear(e *replay.Event) {
 	switch {
 	case e.Kind == experiment.Sample:
 		if t.sampled = true; w.started[w.Threads[e.Thread].Rank.Index] {
-			w.addSample(t, e.Stack, e.Sample())
+			w.addSample(t, e)
 		}
 	case e.Kind == experiment.Polls:
-		if t.pollsBusy == 0 {
-			t.polls, t.pollsIdle = experiment.Span{Start: e.Start}, t.idle
-		}
-		t.polls.End, t.pollsBusy = max(t.polls.End, e.End), t.pollsBusy+e.Busy+1
+		t.addPolls(e)
 	default:
 		w.started[w.Threads[e.Thread].Rank.Index] = true
 		w.addCall(t, e)
 	}
 }
 
-func (w *writer) addSample(t *scriptThread, stack experiment.StackID, s replay.Sample) {
+func (w *writer) addSample(t *scriptThread, e *replay.Event) {
+	stack, s := e.Stack, e.Sample()
 	w.Sampled, w.WaitCPU = w.Sampled+s.CPU+s.WaitCPU, w.WaitCPU+s.WaitCPU
 	switch {
 	case w.kinds[stack] != 0:
 	case s.Waits:
-		t.idle += s.Elapsed()
+		t.addIdle(e.Start, s.Elapsed())
 	default:
-		t.idle += s.Sleep
+		t.addIdle(e.Start, s.Sleep)
 		w.samples[stack] = sampled{w.samples[stack].count + 1, w.samples[stack].time + s.Elapsed()}
 	}
 }
@@ -156,11 +158,11 @@ func (w *writer) addSample(t *scriptThread, stack experiment.StackID, s replay.S
 func (w *writer) addCall(t *scriptThread, e *replay.Event) {
 	next := step{start: e.Start, end: e.End, stack: e.Stack, sampled: t.sampled}
 	// A loop that only waits is one call, which lasts until what it waits for has come.
-	if t.pollsBusy > 0 && w.EndsPolls(e.Stack) && len(e.Ops) > 0 && replay.Spins(t.pollsBusy+t.idle-t.pollsIdle, e.Start-t.polls.Start) {
-		next.start, t.idle = t.polls.Start, t.pollsIdle
+	if t.pollsBusy > 0 && w.EndsPolls(e.Stack) && len(e.Ops) > 0 && t.spins(e) {
+		next.start, t.idle = t.pollsStart, t.idleBeforePolls()
 		w.Spins++
 	} else if t.pollsBusy > 0 {
-		w.Polls++
+		w.Polls, w.Polling = w.Polls+1, w.Polling+e.Start-t.pollsStart
 	}
 	if t.last.number > 0 {
 		next.start = max(next.start, t.last.end)
@@ -170,10 +172,14 @@ func (w *writer) addCall(t *scriptThread, e *replay.Event) {
 		w.findWaker(rank, t, &next)
 	}
 	w.ops = w.ops[:0]
+	if w.kinds[e.Stack]&claiming != 0 && t.matched != 0 {
+		w.add(scriptOp{kind: receives, flags: starts, id: t.matched})
+		t.matched = 0
+	}
 	w.addOps(e, next.start)
 	next.ops = w.ops
 	t.open = next.appendTo(t.open, t.last.end)
-	t.last, t.pollsBusy, t.idle, t.sampled = next, 0, 0, false
+	t.last, t.polling, t.sampled = next, polling{idlings: t.idlings[:0], loops: t.loops}, false
 	t.flushIfFull(&w.store, len(w.threads))
 }
 
@@ -242,6 +248,11 @@ func (w *writer) addHalf(e *replay.Event, op *replay.Op, start time.Duration) {
 		next.kind = probes
 	default:
 		w.fit.hearReceive(e, &half)
+	}
+	if t := &w.threads[e.Thread]; op.Kind == experiment.OpMatch {
+		t.matched = next.id
+	} else if next.kind == receives && t.matched == next.id {
+		t.matched = 0
 	}
 	if half.Wildcard || w.kinds[e.Stack]&choosing != 0 {
 		w.Wildcards++

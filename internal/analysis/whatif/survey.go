@@ -83,6 +83,8 @@ type Evidence struct {
 	Samples  int64
 	// Error is the standard error of Time, as a share of it.
 	Error float64
+	// Aside is the part of Time that balancing leaves, since it is not on a rank's main thread.
+	Aside time.Duration
 }
 
 func newSurvey(ctx context.Context, r *run.Run, script *Script, functions []string) (_ *survey, err error) {
@@ -188,6 +190,8 @@ func (g *gauge) sampled(thread int32, c *cursor) []portion {
 	g.Placed(thread, c.previousEnd, c.start, func(stack experiment.StackID, length time.Duration) {
 		if g.kinds[stack]&inMPI != 0 {
 			stack = 0
+		} else if stack == g.Parent(c.stack) && g.samples[stack].count == 0 && g.Threads[thread].Rank.Process.Watched {
+			return // The history gives the caller what no sample explains. Where sleep is sampled too, that is only chance.
 		}
 		g.portions = addPortion(g.portions, g.masks[stack], float64(length))
 	})

@@ -11,6 +11,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/waitall/waitall/experiment"
+	"github.com/waitall/waitall/internal/analysis/profile"
 	"github.com/waitall/waitall/internal/analysis/whatif"
 	"github.com/waitall/waitall/internal/base/words"
 	"github.com/waitall/waitall/internal/output/table"
@@ -22,22 +23,30 @@ func (s Subject) Model(ctx context.Context, scenario whatif.Scenario) (*whatif.M
 	if err := s.checkPredictable(len(scenario.Code) > 0); err != nil {
 		return nil, scenario, err
 	}
-	scenario.Code = slices.Clone(scenario.Code)
-	for i := range scenario.Code {
-		change := &scenario.Code[i]
+	scenario, err := scenario.Renamed(func(name string) (string, error) {
 		tree, err := s.ListedTree(ctx, NamingMetrics(s), ByFunction)
-		if err == nil {
-			change.Function, err = tree.Find(change.Function, 0)
-		}
 		if err != nil {
-			return nil, scenario, err
+			return "", err
 		}
-		if strings.HasPrefix(change.Function, "MPI_") {
-			return nil, scenario, fmt.Errorf("%s has no time outside MPI to change; assume another latency or bandwidth", change.Function)
+		full, err := tree.Find(name, 0)
+		if ambiguous, ok := errors.AsType[*profile.AmbiguousError](err); ok {
+			ambiguous.Problem = fmt.Sprintf("ambiguous function %q; give a full name", name) // A change has no place for a number.
 		}
+		return full, err
+	})
+	if err != nil {
+		return nil, scenario, err
 	}
 	m, err := whatif.NewModel(ctx, s, scenario.Functions())
-	if err == nil && m.Measured <= 0 {
+	if err != nil {
+		return nil, scenario, err
+	}
+	for _, e := range m.Evidence {
+		if e.Samples == 0 && strings.HasPrefix(e.Function, "MPI_") {
+			return nil, scenario, fmt.Errorf("%s has no time outside MPI to change; assume another latency or bandwidth", e.Function)
+		}
+	}
+	if m.Measured <= 0 {
 		err = errors.New("a prediction needs some recorded time between MPI_Init and MPI_Finalize, and there is none")
 	}
 	return m, scenario, err
@@ -66,6 +75,12 @@ func Predict(ctx context.Context, subject Subject, scenario whatif.Scenario, pro
 		return nil, nil, err
 	}
 	t := &table.Table{Title: "Run length, assuming " + scenario.String() + subject.timesCaveat()}
+	limits := subject.limits(m)
+	for _, e := range m.Evidence {
+		if 100*e.Aside > e.Time && slices.Contains(scenario.Code, whatif.Change{Function: e.Function}) {
+			limits = append(limits, fmt.Sprintf("Only the ranks' main threads are balanced. %s takes %s on others, which stays as it is.", e.Function, words.Duration(e.Aside)))
+		}
+	}
 	var speedup any
 	if p.Length > 0 {
 		speedup = float64(m.Measured) / float64(p.Length)
@@ -79,7 +94,7 @@ func Predict(ctx context.Context, subject Subject, scenario whatif.Scenario, pro
 				t.Add(fmt.Sprintf("latency_for_%g_percent", 100*share), p.Tolerated[i].Seconds())
 			}
 		}
-		return t, subject.limits(m), nil
+		return t, limits, nil
 	}
 	t.Columns = []table.Column{nameColumn, {Key: "value", Title: "Value"}}
 	t.Add("measured", words.Duration(m.Measured))
@@ -92,7 +107,7 @@ func Predict(ctx context.Context, subject Subject, scenario whatif.Scenario, pro
 	for _, e := range m.Evidence {
 		t.Notes = append(t.Notes, fmt.Sprintf("%s takes %s outside MPI on all ranks, by %s.", e.Function, words.Duration(e.Time), counted(e.Samples, "sample")))
 	}
-	t.Notes = slices.Concat(t.Notes, []string{toleranceText(p)}, subject.networks(), subject.limits(m))
+	t.Notes = slices.Concat(t.Notes, []string{toleranceText(p)}, subject.networks(), limits)
 	return t, nil, nil
 }
 
@@ -157,7 +172,10 @@ func (s Subject) limits(m *whatif.Model) (lines []string) {
 		add(script.Wildcards > 0, "Wildcard receives, and calls that wait for any request, keep their recorded partners (%s). A changed run may choose others.",
 			humanize.Comma(script.Wildcards))
 		add(script.Spins > 0, "Polling loops that only wait are taken to last until their message comes (%s).", humanize.Comma(script.Spins))
-		add(script.Polls > 0, "Polling loops that work between polls keep that work, and then wait (%s). A changed run may poll more or less.", humanize.Comma(script.Polls))
+		add(script.Polls > 0, "Polling loops that work between polls keep that work, and then wait (%s, for %s on all ranks). If the work only fills the wait, a change may gain far more.",
+			humanize.Comma(script.Polls), words.Duration(script.Polling))
+		unseen := r.UnseenWaits()
+		add(unseen != "", "Some waits keep their recorded length whatever changes, since %s.", unseen)
 		add(float64(script.WaitCPU) > sharing*float64(script.Sampled), "Threads share cores: for %.0f%% of their time they had none. The prediction keeps that, though a change would shift it.",
 			100*float64(script.WaitCPU)/float64(script.Sampled))
 		add(slices.ContainsFunc(r.Processes, func(p *experiment.Process) bool { return len(p.Pauses) > 0 }),
@@ -193,7 +211,9 @@ func Gains(ctx context.Context, subject Subject, limit int, prose bool) (_ *tabl
 		t.Add(int64(g.TwiceAsFast), int64(g.Balanced), g.Samples, g.Function)
 	}
 	if prose {
-		t.Notes = subject.limits(m)
+		if t.Notes = subject.limits(m); len(gains) == 0 {
+			t.Notes = slices.Insert(t.Notes, 0, "The samples outside MPI show no named function that is less than the whole program.")
+		}
 		return t, nil, nil
 	}
 	// Scripts get the name first, which a terminal needs last, to cut it.
