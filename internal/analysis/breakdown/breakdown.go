@@ -56,6 +56,8 @@ func (t *Times) Total() (total time.Duration) {
 type Thread struct {
 	*replay.Thread
 	Times
+	// Span is when it lived.
+	Span experiment.Span
 }
 
 // Whole gives the threads that a breakdown covers, in order.
@@ -142,14 +144,14 @@ func (l *listener) finish(context.Context) (threads []Thread, _ error) {
 		main := rank.Main()
 		for _, thread := range rank.Threads {
 			if thread == main || main == nil && thread.IsFirst() || l.threads[thread.Index].inTeam {
-				threads = append(threads, Thread{thread, l.divide(thread)})
+				threads = append(threads, l.divide(thread))
 			}
 		}
 	}
 	return threads, nil
 }
 
-func (l *listener) divide(thread *replay.Thread) Times {
+func (l *listener) divide(thread *replay.Thread) Thread {
 	own, rank := &l.threads[thread.Index], thread.Rank
 	life := own.seen
 	if process := rank.Process; l.Manifest.Settings.Simulated == nil && thread.IsFirst() {
@@ -167,5 +169,5 @@ func (l *listener) divide(thread *replay.Thread) Times {
 	times[WaitCPU] = min(times[WaitCPU], max(outside-claimed, 0))
 	times[Sleep], times[OMPWait] = replay.Prorate(times[Sleep], outside, claimed), replay.Prorate(times[OMPWait], outside, claimed)
 	times[Compute] = outside - times[WaitCPU] - times[Sleep] - times[OMPWait]
-	return times
+	return Thread{thread, times, life}
 }

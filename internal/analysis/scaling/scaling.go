@@ -6,10 +6,10 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"time"
 
+	"github.com/waitall/waitall/experiment"
 	"github.com/waitall/waitall/internal/analysis/breakdown"
 	"github.com/waitall/waitall/internal/analysis/efficiency"
 	"github.com/waitall/waitall/internal/analysis/replay"
@@ -30,13 +30,14 @@ const (
 // Point is one run, measured against the one with fewest cores.
 type Point struct {
 	Run *run.Run
-	// Threads is of each rank.
+	// Threads is the most that a rank has at once.
 	Ranks, Threads int
 	Elapsed        time.Duration
 	// Speedup is in work done a second. Global is the product of the other two efficiencies.
 	Speedup, Parallel, Computation, Global float64
 
-	threads []breakdown.Thread
+	// teams has the threads of each rank.
+	teams [][]breakdown.Thread
 }
 
 // Cores counts its threads.
@@ -58,7 +59,9 @@ func Points(ctx context.Context, runs []*run.Run, kind Kind) ([]Point, error) {
 			return nil, fmt.Errorf("%s has no length: it needs MPI's calls, or to be a program without MPI that ended", r.Path)
 		}
 	}
-	slices.SortStableFunc(points, func(a, b Point) int { return cmp.Or(cmp.Compare(a.Cores(), b.Cores()), cmp.Compare(a.Ranks, b.Ranks)) })
+	slices.SortStableFunc(points, func(a, b Point) int {
+		return cmp.Or(cmp.Compare(a.Cores(), b.Cores()), cmp.Compare(a.Ranks, b.Ranks), cmp.Compare(a.Elapsed, b.Elapsed))
+	})
 	for i := range points {
 		base, p := &points[0], &points[i]
 		work := kind.work(base, p)
@@ -81,29 +84,35 @@ func (k Kind) work(base, p *Point) float64 {
 
 func measure(r *run.Run) Point {
 	p := Point{Run: r, Ranks: max(r.Experiment.Ranks(), 1), Threads: 1, Parallel: 1}
-	p.threads, _ = breakdown.Whole.Known(r)
-	// Threads that come and go count by the time for which they live.
-	var all breakdown.Times
-	var first time.Duration
-	for _, t := range p.threads {
-		if all.Add(t.Times); t.Thread == t.Rank.Main() || t.Rank.Main() == nil && t.IsFirst() {
-			first += t.Total() - t.Times[breakdown.StartUp]
-		}
-	}
-	if first > 0 {
-		p.Threads = max(int(math.Round(float64(all.Total()-all[breakdown.StartUp])/float64(first))), 1)
+	threads, _ := breakdown.Whole.Known(r)
+	p.teams = byRank(threads)
+	for _, team := range p.teams {
+		p.Threads = max(p.Threads, mostAtOnce(team))
 	}
 	loads, _ := efficiency.Whole.Known(r)
 	if len(loads) == 0 && p.Ranks == 1 {
 		for _, process := range r.Processes {
 			p.Elapsed = max(p.Elapsed, process.End)
 		}
-		p.Parallel = 1 - float64(all[breakdown.OMPWait])/float64(max(all.Total(), 1))
+		var all breakdown.Times
+		for _, t := range threads {
+			all.Add(t.Times)
+		}
+		absent := time.Duration(p.unusedTimes()[experiment.IdleFunction])
+		p.Parallel = 1 - float64(all[breakdown.OMPWait]+absent)/float64(max(all.Total()+absent, 1))
 		return p
 	}
 	var f efficiency.Figures
 	if f.Add(loads); f.Length > 0 {
 		p.Elapsed, p.Parallel = f.Length, f.Hybrid()
+	}
+	// Hybrid efficiency knows only of threads that exist, but a core is idle before its thread starts too.
+	if p.Threads > 1 && f.Work > 0 {
+		var coreTime float64
+		for _, load := range loads {
+			coreTime += float64(p.Threads*len(load.Useful)) * float64(load.Length)
+		}
+		p.Parallel = min(p.Parallel, float64(f.Work)/coreTime)
 	}
 	return p
 }
@@ -158,10 +167,10 @@ func (p *Point) ownTimes(ctx context.Context, wanted metrics.Set) (map[string]in
 		return nil, err
 	}
 	counted := map[totals.Key]bool{}
-	for _, t := range p.threads {
+	for _, t := range slices.Concat(p.teams...) {
 		counted[totals.Key{Process: t.Rank.Process, Rank: t.Rank.Number, Thread: t.Number}] = true
 	}
-	times, framesOf := map[string]int64{}, r.StackViewer()
+	times, framesOf := p.unusedTimes(), r.StackViewer()
 	for key, values := range found.All() {
 		stack, length := key.Stack, values.Get(sampled)
 		if replay.Function(r.Experiment, stack) != "" {

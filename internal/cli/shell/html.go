@@ -19,29 +19,41 @@ func pageCommands() []command {
 	}
 }
 
-func onPage(s *session) []run.Need { return page.Needs(s.subject, s.layout.Columns.Metrics()) }
+func onPage(s *session) []run.Need {
+	if s.scaling != "" {
+		return lossNeeds(s)
+	}
+	return page.Needs(s.subject, s.layout.Columns.Metrics())
+}
 
 func prepareHTML(args []string) (action, error) {
 	return func(ctx context.Context, s *session) error {
-		sides, err := s.pageSides()
-		if err != nil {
-			return err
+		write := s.writeReportPage
+		if s.scaling != "" {
+			write = s.writeScalingPage
 		}
-		request := page.Request{
-			Sides: sides, Layout: s.layout, Search: s.annotation.search,
-			HotPercent: cmp.Or(s.annotation.sourceHot, defaultHotPercent),
-		}
-		write := func(ctx context.Context, w io.Writer) error { return page.Write(ctx, w, request) }
 		if err := s.exportTo(ctx, args[0], write); err != nil {
 			return err
 		}
 		if s.Progress && !isStandardOutput(args[0]) {
 			s.warnOfDamage()
 			s.sink.stopProgress()
-			_, err = fmt.Fprintf(s.Err, "Wrote %s; open it in a browser.\n", table.Printable(args[0]))
+			_, err := fmt.Fprintf(s.Err, "Wrote %s; open it in a browser.\n", table.Printable(args[0]))
+			return err
 		}
-		return err
+		return nil
 	}, checkExportPath(args[0])
+}
+
+func (s *session) writeReportPage(ctx context.Context, w io.Writer) error {
+	sides, err := s.pageSides()
+	if err != nil {
+		return err
+	}
+	return page.Write(ctx, w, page.Request{
+		Sides: sides, Layout: s.layout, Search: s.annotation.search,
+		HotPercent: cmp.Or(s.annotation.sourceHot, defaultHotPercent),
+	})
 }
 
 // pageSides returns the two sides that are compared, or else the sum of all runs.

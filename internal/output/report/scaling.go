@@ -37,6 +37,9 @@ func Scaling(ctx context.Context, subject Subject, kind scaling.Kind) (*table.Ta
 	if kind == scaling.Weak {
 		t.Notes = []string{"Speed-up counts the work, which is taken to grow with the cores."}
 	}
+	if points[0].Cores() == points[len(points)-1].Cores() {
+		t.Notes = append(t.Notes, "All these runs have the same number of cores, so they do not show scaling.")
+	}
 	return t, nil
 }
 
