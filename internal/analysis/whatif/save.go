@@ -114,7 +114,7 @@ func (t *timetable) newReader(s *Script, thread *replay.Thread) *slotReader {
 	if main := thread.Rank.Main(); thread.Calls == nil && main != nil {
 		thread = main
 	}
-	r.pageReader.pages = t.threads[thread.Index].written
+	r.pages = t.threads[thread.Index].written
 	return r
 }
 

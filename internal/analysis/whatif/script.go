@@ -129,12 +129,12 @@ func (w *writer) finish(context.Context) (*Script, error) {
 
 func (w *writer) hear(e *replay.Event) {
 	t := &w.threads[e.Thread]
-	switch {
-	case e.Kind == experiment.Sample:
+	switch e.Kind {
+	case experiment.Sample:
 		if t.sampled = true; w.started[w.Threads[e.Thread].Rank.Index] {
 			w.addSample(t, e)
 		}
-	case e.Kind == experiment.Polls:
+	case experiment.Polls:
 		t.addPolls(e)
 	default:
 		w.started[w.Threads[e.Thread].Rank.Index] = true
