@@ -1,6 +1,7 @@
 package findings
 
 import (
+	"math"
 	"time"
 
 	"github.com/waitall/waitall/experiment"
@@ -9,78 +10,161 @@ import (
 	"github.com/waitall/waitall/internal/analysis/waits"
 )
 
-// use is what the calls at one place did.
-type use struct {
-	waited, polled time.Duration
-	// tiny counts the tiny messages that they sent. Their cost is their share of the calls that handled them, less waiting.
-	tiny, tinyBytes int64
-	tinyCost        time.Duration
+// uses is what happened at each place, between start-up and the end of MPI.
+type uses struct {
+	calls   map[waits.Place]*calls
+	samples map[waits.Place]*samples
+	threads []threadUse
 }
 
-type uses map[waits.Place]*use
+// A purpose is what a call spends its time on, besides waiting.
+type purpose uint8
 
-func (u uses) at(call *replay.Ref) *use {
-	place := waits.Place{Thread: call.Thread, Stack: call.Stack}
-	if u[place] == nil {
-		u[place] = new(use)
+const (
+	otherCalls purpose = iota
+	smallMessages
+	smallCollectives
+	largeTransfers
+	emptyPolls
+	purposes
+)
+
+// smallBytes is about where a message's bytes begin to cost more than its latency.
+const smallBytes = 8 << 10
+
+type calls struct {
+	busy, waited, lateReceiver time.Duration
+	work                       [purposes]time.Duration
+	// count is of calls. started counts the messages and collectives that they start, which have so many bytes.
+	count, started, bytes int64
+	// polled is the time of polls that find nothing, and spun its part in loops that do nothing else.
+	polled, spun time.Duration
+	typical
+}
+
+// samples are those outside MPI. Their time leaves out waiting in the OpenMP runtime, of which locked is for a lock.
+type samples struct {
+	count                       int64
+	cpu, sleep, waitCPU, locked time.Duration
+	typical
+}
+
+type threadUse struct {
+	// ready is the time on a core or waiting for one, wherever it was spent.
+	ready, waitCPU, useful time.Duration
+	inTeam                 bool
+}
+
+// typical keeps the event at which a sum last doubled. That is one from well into the run, and more likely a long one.
+type typical struct {
+	mark     time.Duration
+	instance experiment.Span
+}
+
+func (t *typical) hear(sum, start, end time.Duration) {
+	if sum > 2*t.mark {
+		t.mark, t.instance = sum, experiment.Span{Start: start, End: end}
 	}
-	return u[place]
 }
 
-var used = &run.Analysis[uses]{Listen: func(r *run.Run) (replay.Listener, run.Finish[uses]) {
-	u := uses{}
-	// unplaced is, by thread, the cost of posting receives whose sends had not begun.
-	unplaced := make([]time.Duration, len(r.Threads))
-	return replay.Listener{
-		Paired: func(e *replay.Event) {
-			work := e.Busy
-			if e.Wait != nil {
-				work -= e.Wait.Length()
-				u.at(&e.Ref).waited += e.Wait.Length()
+var used = &run.Analysis[*uses]{Scoped: true, Listen: func(r *run.Run) (replay.Listener, run.Finish[*uses]) {
+	u, span := &uses{map[waits.Place]*calls{}, map[waits.Place]*samples{}, make([]threadUse, len(r.Threads))}, r.Scope().Span()
+	// working is, by rank, the wanted time since its first call and before its last. Its children have none.
+	working := make([]*experiment.Span, len(r.Ranks))
+	return replay.Listener{Samples: true, Paired: func(e *replay.Event) {
+		own := &working[r.Threads[e.Thread].Rank.Index]
+		switch {
+		case e.Kind == experiment.Unrecorded:
+		case e.Kind == experiment.Sample:
+			if *own != nil && !r.StartsMPI(e.Stack) && !r.EndsMPI(e.Stack) {
+				u.hearSample(e, **own, replay.Function(r.Experiment, e.Stack) != "")
 			}
-			if e.Kind == experiment.Polls {
-				u.at(&e.Ref).polled += e.Busy
+		case e.Outside && r.StartsMPI(e.Stack):
+			*own = &experiment.Span{Start: max(span.Start, e.End), End: span.End}
+		case e.Outside:
+			*own = &experiment.Span{Start: math.MaxInt64, End: math.MaxInt64}
+		default:
+			if u.hearCall(e, span); *own == nil {
+				*own = &span
 			}
-			u.addCosts(e, work, &unplaced[e.Thread])
-		},
-		Message: func(m *replay.Message) {
-			if m.Bytes <= tinyBytes {
-				sent := u.at(&m.Sent)
-				sent.tiny, sent.tinyBytes = sent.tiny+1, sent.tinyBytes+m.Bytes
-			}
-		},
-	}, run.Result(u)
+		}
+	}}, run.Result(u)
 }}
 
-// roles counts how often an operation starts or completes a half of a message.
-func roles(op *replay.Op) time.Duration {
-	switch {
-	case !op.InMessage() || op.Kind == experiment.OpProbe:
-		return 0
-	case op.Request == 0:
-		return 2
+func at[T any](places map[waits.Place]*T, e *replay.Event) *T {
+	place := waits.Place{Thread: e.Thread, Stack: e.Stack}
+	own := places[place]
+	if own == nil {
+		own = new(T)
+		places[place] = own
 	}
-	return 1
+	return own
 }
 
-func (u uses) addCosts(call *replay.Event, work time.Duration, unplaced *time.Duration) {
-	var all time.Duration
-	for i := range call.Ops {
-		all += roles(&call.Ops[i])
+func (u *uses) hearSample(e *replay.Event, span experiment.Span, inMPI bool) {
+	s, thread := e.Sample(), &u.threads[e.Thread]
+	wanted := func(d time.Duration) time.Duration { return run.Within(span, s.Start(), s.End, d) }
+	thread.ready, thread.waitCPU = thread.ready+wanted(s.CPU+s.WaitCPU), thread.waitCPU+wanted(s.WaitCPU)
+	if thread.inTeam = thread.inTeam || s.Leader != 0; inMPI || wanted(s.Elapsed()) == 0 {
+		return
 	}
-	for i := 0; all > 0 && i < len(call.Ops); i++ {
-		op := &call.Ops[i]
-		cost := work / all * roles(op)
-		send, bytes := op.Send()
-		if !send.Sent.Exists() {
-			*unplaced += cost
+	own := at(u.samples, e)
+	switch own.count++; {
+	case s.Locked:
+		own.locked += wanted(s.Elapsed())
+	case !s.Waits:
+		own.cpu, own.waitCPU, thread.useful = own.cpu+wanted(s.CPU), own.waitCPU+wanted(s.WaitCPU), thread.useful+wanted(s.CPU)
+		if s.Awaited == 0 {
+			own.sleep += wanted(s.Sleep)
+		}
+	}
+	own.hear(own.cpu+own.waitCPU+own.sleep+own.locked, s.Start(), s.End)
+}
+
+func (u *uses) hearCall(e *replay.Event, span experiment.Span) {
+	if e.End < span.Start || e.Start >= span.End {
+		return
+	}
+	own, busy, waited := at(u.calls, e), run.Within(span, e.Start, e.End, e.Busy), time.Duration(0)
+	if e.Wait != nil {
+		waited = min(run.Within(span, e.Start, e.Wait.Until, e.Wait.Length()), busy)
+		own.lateReceiver += replay.Prorate(e.Wait.LateReceiver, waited, e.Wait.Length())
+	}
+	own.count, own.busy, own.waited = own.count+e.Count, own.busy+busy, own.waited+waited
+	own.work[own.addOps(e)] += busy - waited
+	if e.Kind == experiment.Polls {
+		if own.polled += busy; replay.Spins(e.Busy, e.End-e.Start) {
+			own.spun += busy
+		}
+	}
+	own.hear(own.busy, e.Start, e.End)
+}
+
+// addOps counts what a call starts, and returns its purpose.
+func (c *calls) addOps(e *replay.Event) (p purpose) {
+	if e.Kind == experiment.Polls {
+		return emptyPolls
+	}
+	for i := range e.Ops {
+		op := &e.Ops[i]
+		bytes, own := op.Bytes, smallMessages
+		switch {
+		case op.InMessage():
+			if send, size := op.Send(); send.Sent.Exists() {
+				bytes = size
+			}
+		case op.CollectiveID() != 0:
+			own = smallCollectives
+		case op.Kind != experiment.OpPut && op.Kind != experiment.OpGet:
 			continue
 		}
-		if op.Kind == experiment.OpReceive {
-			cost, *unplaced = cost+*unplaced, 0
+		if op.Sends() || op.Kind == experiment.OpCollective || op.Kind == experiment.OpPut || op.Kind == experiment.OpGet {
+			c.started, c.bytes = c.started+1, c.bytes+bytes
 		}
-		if bytes <= tinyBytes {
-			u.at(&send.Sent).tinyCost += cost
+		if bytes > smallBytes {
+			own = largeTransfers
 		}
+		p = max(p, own)
 	}
+	return p
 }

@@ -1,104 +1,165 @@
 package findings
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
 
 	"github.com/waitall/waitall/experiment"
 	"github.com/waitall/waitall/internal/base/words"
+	"github.com/waitall/waitall/internal/binary/symbolize"
 )
 
-var (
-	systemObject   = regexp.MustCompile(`^(lib(c|m|mvec|dl|rt|pthread|stdc\+\+|c\+\+|gcc_s|gfortran|gomp|omp|mpi|mpich|open-pal)[.-]|ld-|linux-vdso|\[)`)
-	systemFunction = regexp.MustCompile(`^(<|_start$|std::|__gnu_cxx::|(runtime|syscall|time|math|os|sync)[./]|internal/|github\.com/waitall/waitall/(mpi\.|internal/))`)
-)
-
-// ownPaths has each stack less the frames that a user can neither read nor change. An MPI function stays.
-type ownPaths []*ownFrame
-
-type ownFrame struct {
-	*experiment.Frame
-	caller *ownFrame
-	depth  int
+// short spells a function so that a sentence can hold it.
+func (c *code) short(function string) string {
+	const long, longest = 48, 100
+	if len(function) > long && !c.view.Mangled {
+		function = symbolize.ShortName(function)
+	}
+	return words.Shorten(function, longest)
 }
 
-// newOwnPaths keeps only the innermost frame of a recursion, and of all that lie very deep.
-func newOwnPaths(e *experiment.Experiment) ownPaths {
-	const deepest = 100
-	paths, isSystem := make(ownPaths, e.StackCount()), map[*experiment.Frame]bool{}
-	for stack := experiment.StackID(1); int(stack) < len(paths); stack++ {
-		last, leaf := paths[e.Parent(stack)], e.Leaf(stack)
-		for i := range slices.Backward(leaf) {
-			f := &leaf[i]
-			if _, known := isSystem[f]; !known {
-				isSystem[f] = experiment.IsPythonLibrary(f.Object) ||
-					!f.MPI && !f.Python && (systemObject.MatchString(filepath.Base(f.Object)) || systemFunction.MatchString(f.Function))
-			}
-			switch {
-			case isSystem[f]:
-			case last == nil:
-				last = &ownFrame{f, nil, 1}
-			case !f.MPI && (last.Function == f.Function || last.depth >= deepest):
-				last = &ownFrame{f, last.caller, last.depth}
-			default:
-				last = &ownFrame{f, last, last.depth + 1}
+func (c *code) place(f *experiment.Frame) string { return words.Place(c.short(f.Function), f.File, f.Line) }
+
+func (x *examination) nameOf(s subject) string { return cmp.Or(x.short(s.Name()), "unidentified code") }
+
+// placeOf is nameOf with the line at which most of the fault lies.
+func (x *examination) placeOf(s subject) string {
+	places := tally[string]{}
+	for stack, length := range s.fault {
+		for l := range x.walk(stack) {
+			if l.function == s.function {
+				places[x.place(l.frame)] += length
 			}
 		}
-		paths[stack] = last
 	}
-	return paths
+	return cmp.Or(places.heaviest(), x.nameOf(s))
 }
 
-// of returns a stack from its root.
-func (o ownPaths) of(stack experiment.StackID) (path []*experiment.Frame) {
-	if last := o[stack]; last != nil {
-		for path = make([]*experiment.Frame, last.depth); last != nil; last = last.caller {
-			path[last.depth-1] = last.Frame
+// hotSpot follows the fault down from its subject, for as long as one callee holds most of it.
+func (x *examination) hotSpot(s subject) string {
+	const mostNamed = 3
+	held, last, whole := x.inclusive(s.fault), s.function, s.fault.sum()
+	var path []string
+	var chain []*link
+	for _, stack := range s.fault.ranked() {
+		var own []*link
+		for l := range x.walk(stack) {
+			if l.function == s.function {
+				break
+			} else if 2*held[l.function] > float64(whole) {
+				own = append(own, l)
+			}
+		}
+		if len(own) > len(chain) {
+			chain = own
 		}
 	}
-	return path
+	for _, l := range slices.Backward(chain) {
+		path, last = append(path, x.short(l.name)), l.function
+	}
+	entries, unnamed := tally[string]{}, tally[string]{}
+	for stack, length := range s.fault {
+		entry, l := x.entries[stack], x.paths[stack]
+		if stack == 0 {
+			continue
+		} else if entry == nil {
+			entry = &x.Leaf(stack)[0]
+		}
+		name, object := x.short(entry.Function), filepath.Base(entry.Object)
+		if strings.HasPrefix(name, unnamedPrefix) {
+			// A library's insides need no names if the subject is its caller.
+			if name = object; !systemObject.MatchString(object) && (s.general || !strings.Contains(object, ".so")) {
+				unnamed[object] += length
+				continue
+			}
+		}
+		if x.entries[stack] != nil && l != nil && l.function == last {
+			entries[name] += length
+		}
+	}
+	if entry := entries.heaviest(); 2*entries[entry] > whole {
+		path = append(path, entry)
+	}
+	if len(path) > mostNamed {
+		path = []string{path[0], "…", path[len(path)-2], path[len(path)-1]}
+	}
+	var sentences []string
+	if path != nil {
+		sentences = append(sentences, "The hot spot under it is "+strings.Join(path, " > ")+".")
+	}
+	if object := unnamed.heaviest(); 2*unnamed[object] > whole {
+		sentences = append(sentences, "Most of it is in code of "+object+" that has no names: build that with -g and do not strip it, or install its debug symbols.")
+	}
+	return strings.Join(sentences, " ")
 }
 
-const calledFrom = ", called from "
-
-// placeText names the last frame of a path: a function with its line, or an MPI function with its caller.
-func placeText(path []*experiment.Frame) string {
-	if len(path) == 0 {
-		return "unidentified code"
-	}
-	last := path[len(path)-1]
-	if last.MPI && len(path) > 1 {
-		return last.Function + calledFrom + placeText(path[:len(path)-1])
-	}
-	return words.Place(last.Function, last.File, last.Line)
-}
-
-// pathText is placeText with the caller, which tells what a small function is doing.
-func pathText(path []*experiment.Frame) string {
-	if len(path) < 2 {
-		return placeText(path)
-	}
-	return placeText(path) + calledFrom + placeText(path[:len(path)-1])
-}
-
-// bySite adds up the time of stacks by the words that name them.
-func (x *examination) bySite(stacks tally[experiment.StackID]) tally[string] {
-	sites := tally[string]{}
-	for stack, d := range stacks {
-		sites[x.site(stack)] += d
-	}
-	return sites
-}
-
+// site names an MPI call with its caller.
 func (x *examination) site(stack experiment.StackID) string {
-	return placeText(x.own.of(stack))
+	call := "MPI"
+	if stack != 0 {
+		call = x.Leaf(stack)[0].Function
+	}
+	if l := x.paths[stack]; l != nil {
+		return call + ", called from " + x.place(l.frame)
+	}
+	return call
 }
 
-func countText(ranks int) string {
-	if ranks == 1 {
-		return "1 rank"
+// mainSite returns the site with most of some time, and its share in percent.
+func (x *examination) mainSite(stacks byStack) (string, float64) {
+	sites := tally[string]{}
+	for stack, length := range stacks {
+		sites[x.site(stack)] += length
 	}
-	return fmt.Sprintf("%d ranks", ranks)
+	site := sites.heaviest()
+	return site, percent(sites[site], stacks.sum())
+}
+
+// where words the place of some waiting.
+func (x *examination) where(victims byStack) string {
+	site, share := x.mainSite(victims)
+	if share < 99.5 {
+		return fmt.Sprintf(", %.0f%% of it in %s", share, site)
+	}
+	return " in " + site
+}
+
+func (x *examination) shareText(d time.Duration) string {
+	return fmt.Sprintf("%.0f%% of all ranks' time", percent(d, x.rankTime))
+}
+
+// stakeText gives the share of some losses, and the samples behind their subject.
+func (x *examination) stakeText(stake time.Duration, stacks []bool) string {
+	const few = 20
+	text := "That is " + x.shareText(stake)
+	switch count, _ := x.sampled(stacks); {
+	case x.Manifest.Settings.Simulated != nil:
+		return text + "."
+	case count < few:
+		return fmt.Sprintf("%s. The function is only probably right, since it has %s: record for longer, or with -p hi.", text, counted(count, "sample"))
+	default:
+		return fmt.Sprintf("%s, by %s.", text, counted(count, "sample"))
+	}
+}
+
+// holdsUp words the waiting among some losses, if that matters.
+func (x *examination) holdsUp(all losses) string {
+	delay := all.ofKind(delayed)
+	if !x.reaches(delay.sum(), notable/2) {
+		return ""
+	}
+	return fmt.Sprintf("Meanwhile other ranks wait %s%s.", words.Duration(delay.sum()), x.where(delay.victims()))
+}
+
+func counted[N int | int64](n N, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return humanize.Comma(int64(n)) + " " + noun + "s"
 }

@@ -1,8 +1,10 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -28,6 +30,21 @@ func (r *Run) Narrow(scope Scope, number int) { r.scope, r.number = scope, numbe
 
 // Scope returns what Narrow set.
 func (r *Run) Scope() Scope { return r.scope }
+
+// Span returns From and Until, with the earliest and the latest time for those that are not set.
+func (s Scope) Span() experiment.Span {
+	return experiment.Span{Start: cmp.Or(s.From, math.MinInt64), End: cmp.Or(s.Until, math.MaxInt64)}
+}
+
+// Within returns the part that lies in a span, of an amount that is spread evenly between two times.
+func Within(span experiment.Span, from, to, amount time.Duration) time.Duration {
+	if from >= span.Start && to <= span.End {
+		return amount
+	} else if to <= span.Start || from >= span.End {
+		return 0
+	}
+	return replay.Prorate(amount, min(to, span.End)-max(from, span.Start), to-from)
+}
 
 // String words the scope for the end of a title, or is empty.
 func (s Scope) String() string {

@@ -24,7 +24,7 @@ import (
 // Blame is waiting at one stack that the code at a place caused, directly or passed on.
 type Blame struct {
 	Culprit Place
-	// Victim is zero for waiting that is owed to ranks starting up at different times.
+	// Victim is zero for waiting that is owed to ranks starting up at different times, or lies outside the span asked for.
 	Victim experiment.StackID
 }
 
@@ -34,12 +34,31 @@ var Blames = &run.Analysis[map[Blame]time.Duration]{Needs: []run.Need{Recorded},
 	if err != nil {
 		return nil, err
 	}
-	s := &settler{History: h, passed: make([]passed, len(h.lines)), blames: map[Blame]time.Duration{}}
-	return s.blames, s.run(ctx)
+	return h.blame(ctx, run.Scope{}.Span())
 }}
+
+// SelectedBlames is Blames for the waiting in the scope's span of time.
+var SelectedBlames = within(Blames, (*History).blame)
+
+// within makes an analysis of the scope's span of time from that of the whole run.
+func within[T any](whole *run.Analysis[T], of func(*History, context.Context, experiment.Span) (T, error)) *run.Analysis[T] {
+	return &run.Analysis[T]{Scoped: true, Needs: []run.Need{Recorded}, Derive: func(ctx context.Context, r *run.Run) (T, error) {
+		if span := r.Scope().Span(); span != (run.Scope{}).Span() {
+			h, _ := Recorded.Known(r)
+			return of(h, ctx, span)
+		}
+		return whole.Of(ctx, r)
+	}}
+}
+
+func (h *History) blame(ctx context.Context, span experiment.Span) (map[Blame]time.Duration, error) {
+	s := &settler{History: h, span: span, passed: make([]passed, len(h.lines)), blames: map[Blame]time.Duration{}}
+	return s.blames, s.run(ctx)
+}
 
 type settler struct {
 	*History
+	span   experiment.Span
 	passed []passed // by thread
 	blames map[Blame]time.Duration
 	// shares are those of the wait being settled.
@@ -76,7 +95,10 @@ func (s *settler) run(ctx context.Context) error {
 // settle charges or passes on a wait's own time, and what later waits passed to it.
 func (s *settler) settle(w *sweptWait, found *excess) {
 	s.shares = s.passed[w.thread].take(w.until-w.start, s.shares[:0])
-	s.shares.add(s.victim(w), w.length)
+	wanted := run.Within(s.span, w.from, w.until, w.length)
+	if s.shares.add(s.victim(w), wanted); wanted < w.length {
+		s.shares.add(0, w.length-wanted)
+	}
 	// Waiting that both did, as for a third rank, cancels like any other time.
 	weight, left := found.sum+max(0, found.lateWaiting-found.earlyWaiting), s.shares.total()
 	if weight == 0 {

@@ -22,17 +22,26 @@ var onPath = &run.Analysis[map[Place]time.Duration]{Needs: []run.Need{Recorded},
 	if err != nil {
 		return nil, err
 	}
+	return h.timeOnPath(ctx, run.Scope{}.Span())
+}}
+
+// SelectedPath is the time at each place on the part of the critical path that lies in the scope's span of time.
+var SelectedPath = within(onPath, (*History).timeOnPath)
+
+func (h *History) timeOnPath(ctx context.Context, span experiment.Span) (map[Place]time.Duration, error) {
 	type keyed struct {
 		thread int32
 		key    key
 	}
 	byKey, spent := map[keyed]time.Duration{}, map[Place]time.Duration{}
-	err = h.walk(ctx, func(thread int32, k key, from, to time.Duration) { byKey[keyed{thread, k}] += to - from })
+	err := h.walk(ctx, func(thread int32, k key, from, to time.Duration) {
+		byKey[keyed{thread, k}] += run.Within(span, from, to, to-from)
+	})
 	for at, length := range byKey {
 		h.name(at.thread, keyTime{at.key, length}, 0, func(stack experiment.StackID, part time.Duration) { spent[Place{at.thread, stack}] += part })
 	}
 	return spent, err
-}}
+}
 
 // Leg is a stretch of the critical path on one of the replay's threads.
 type Leg struct {

@@ -4,6 +4,9 @@ import (
 	"math"
 	"slices"
 	"time"
+
+	"github.com/waitall/waitall/experiment"
+	"github.com/waitall/waitall/internal/analysis/run"
 )
 
 // computing changes the gaps between calls, for one sweep.
@@ -11,6 +14,7 @@ type computing struct {
 	*gauge
 	balances [][]balance
 	plans    []plan
+	span     *experiment.Span
 	// balanced has the functions that some plan balances.
 	balanced mask
 	// places is by thread and function. excesses has each function's, in the latest gap.
@@ -31,7 +35,7 @@ func (m *model) newComputing(scenarios []Scenario) *computing {
 	if m.survey == nil {
 		return nil
 	}
-	c := &computing{gauge: m.survey.newGauge(), balances: m.balances, places: make([][]place, len(m.Threads)), excesses: make([]float64, len(m.balances))}
+	c := &computing{gauge: m.survey.newGauge(), balances: m.balances, span: m.span, places: make([][]place, len(m.Threads)), excesses: make([]float64, len(m.balances))}
 	for _, scenario := range scenarios {
 		p, doubt := plan{factors: slices.Repeat([]float64{1}, len(m.balances))}, 0.0
 		for _, change := range scenario.Code {
@@ -74,6 +78,10 @@ func (c *computing) change(t *thread, lengths times) error {
 			t.kept = max(1-c.excesses[i]/own, 0)
 		}
 	}
+	share := 1.0
+	if gap := t.start - t.previousEnd; c.span != nil && gap > 0 {
+		share = float64(run.Within(*c.span, t.previousEnd, t.start, gap)) / float64(gap)
+	}
 	for k := range c.plans {
 		p, saved := &c.plans[k], 0.0
 		for i := 0; present&p.sped != 0 && i < len(portions); i++ {
@@ -82,7 +90,7 @@ func (c *computing) change(t *thread, lengths times) error {
 		for i := range p.balanced.each {
 			saved += c.excesses[i] * p.factor(c.enclosing[i])
 		}
-		lengths[leading+k] = max(lengths[leading+k]-time.Duration(math.Round(saved*p.stretch)), 0)
+		lengths[leading+k] = max(lengths[leading+k]-time.Duration(math.Round(saved*p.stretch*share)), 0)
 	}
 	return c.Err()
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/waitall/waitall/experiment"
 	"github.com/waitall/waitall/internal/analysis/efficiency"
 	"github.com/waitall/waitall/internal/analysis/run"
 	"github.com/waitall/waitall/internal/analysis/waits"
@@ -36,10 +37,16 @@ type model struct {
 	*Script
 	survey   *survey
 	balances [][]balance
+	// span, if set, is the only time in which code changes.
+	span *experiment.Span
 }
 
 // NewModel prepares for scenarios that change some functions, named as the runs' views show them.
 func NewModel(ctx context.Context, runs []*run.Run, functions []string) (*Model, error) {
+	return newModel(ctx, runs, functions, func(r *run.Run) []mask { return findMasks(r, functions) })
+}
+
+func newModel(ctx context.Context, runs []*run.Run, functions []string, masks func(*run.Run) []mask) (*Model, error) {
 	if len(functions) > mostChanges {
 		return nil, fmt.Errorf("at most %d functions can be changed at once", mostChanges)
 	}
@@ -58,7 +65,7 @@ func NewModel(ctx context.Context, runs []*run.Run, functions []string) (*Model,
 		if m.runs = append(m.runs, own); len(functions) == 0 {
 			continue
 		}
-		if own.survey, err = newSurvey(ctx, r, own.Script, functions); err != nil {
+		if own.survey, err = newSurvey(ctx, r, own.Script, functions, masks(r)); err != nil {
 			return nil, err
 		}
 		if own.balances, err = own.survey.measure(ctx); err != nil {

@@ -87,16 +87,15 @@ type Evidence struct {
 	Aside time.Duration
 }
 
-func newSurvey(ctx context.Context, r *run.Run, script *Script, functions []string) (_ *survey, err error) {
+func newSurvey(ctx context.Context, r *run.Run, script *Script, functions []string, masks []mask) (_ *survey, err error) {
 	const priorSamples = 4
-	v := &survey{Script: script, pools: map[gapKey][]portion{}, counts: map[gapKey]int64{}}
+	v := &survey{Script: script, masks: masks, pools: map[gapKey][]portion{}, counts: map[gapKey]int64{}}
 	if v.history, err = waits.Recorded.Of(ctx, r); err != nil {
 		return nil, err
 	}
 	if !script.Network.Stated {
 		v.prior = float64(priorSamples * r.Manifest.Settings.Interval)
 	}
-	v.findMasks(r, functions)
 	g := v.newGauge()
 	err = v.eachGap(ctx, func(thread int32, c *cursor) error {
 		key := gapKey{thread: thread, gapKind: c.gapKind()}
@@ -112,17 +111,17 @@ func newSurvey(ctx context.Context, r *run.Run, script *Script, functions []stri
 	return v, err
 }
 
-func (v *survey) findMasks(r *run.Run, functions []string) {
-	leafOf := r.LeafViewer()
-	v.masks = make([]mask, r.StackCount())
-	for stack := experiment.StackID(1); int(stack) < len(v.masks); stack++ {
-		v.masks[stack] = v.masks[r.Parent(stack)]
+func findMasks(r *run.Run, functions []string) []mask {
+	leafOf, masks := r.LeafViewer(), make([]mask, r.StackCount())
+	for stack := experiment.StackID(1); int(stack) < len(masks); stack++ {
+		masks[stack] = masks[r.Parent(stack)]
 		for _, frame := range leafOf(stack) {
 			if i := slices.Index(functions, frame.Function); i >= 0 {
-				v.masks[stack] |= 1 << i
+				masks[stack] |= 1 << i
 			}
 		}
 	}
+	return masks
 }
 
 // weigh finds the evidence. The gaps' lengths are exact, so only a function's share of them is in doubt.

@@ -13,8 +13,8 @@ import (
 
 func diagnosisCommands() []command {
 	return []command{
-		{name: "diagnose", kind: output, needs: needing(findings.All), reach: wholeRun, prepare: tabulated(listFindings),
-			help: "Say in words what costs the most time, and why"},
+		{name: "diagnose", kind: output, needs: needing(findings.Needs...), reach: spanOnly, prepare: tabulated(listFindings),
+			help: "Say what to change, and what that would gain"},
 		{name: "balance", kind: output, needs: chosen, prepare: laidOut(report.Balance),
 			help: "List each function's minimum, mean and maximum over ranks of the first metric"},
 		{name: "breakdown", release: 1, kind: output, compare: joinedInPlace, needs: needing(breakdown.Selected), reach: selectionsOnly,

@@ -36,7 +36,7 @@ func (k keyboard) Read(p []byte) (int, error) {
 func (s *session) converse(ctx context.Context) error {
 	limit := s.layout.Limit
 	s.layout.Limit = summaryRows
-	if err := s.perform(ctx, step{command: command{kind: output, needs: needing(findings.All)}, do: printAnyFindings}, step{do: printHeader}, defaultReport()); err != nil || s.Width == 0 {
+	if err := s.perform(ctx, step{command: command{kind: output, needs: needing(findings.Needs...)}, do: printAnyFindings}, step{do: printHeader}, defaultReport()); err != nil || s.Width == 0 {
 		return err
 	}
 	s.layout.Limit = limit

@@ -68,7 +68,7 @@ func Needs(subject report.Subject, chosen metrics.Set) []run.Need {
 	if !subject.Available().Has(metrics.MPICalls) {
 		return needs
 	}
-	return slices.Concat(needs, traffic.Needs(subject), timeline.Needs, report.EfficiencyNeeds(subject[0].Scope()), []run.Need{findings.All})
+	return slices.Concat(needs, traffic.Needs(subject), timeline.Needs, report.EfficiencyNeeds(subject[0].Scope()), findings.Needs)
 }
 
 // Write writes the page, from one replay of each run.

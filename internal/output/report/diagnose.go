@@ -1,9 +1,10 @@
 package report
 
 import (
-	"cmp"
 	"context"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/waitall/waitall/internal/analysis/findings"
 	"github.com/waitall/waitall/internal/base/words"
@@ -11,36 +12,39 @@ import (
 	"github.com/waitall/waitall/metrics"
 )
 
-const mostFindings = 5
-
-// Diagnose returns the findings of all ranks, with the most time at stake first: as paragraphs if
+// Diagnose returns the findings of all ranks, with the largest gain first: as paragraphs if
 // prose is set, and otherwise a row for each.
 func Diagnose(ctx context.Context, subject Subject, prose bool) (*table.Table, error) {
 	found, err := subject.Findings(ctx)
 	if err != nil {
 		return nil, err
 	}
-	stake := table.Column{Key: "seconds", Title: "At stake", Kind: table.Duration}
-	t := &table.Table{Title: "Findings" + subject.timesCaveat(), Prose: true}
-	switch {
-	case !prose:
-		t.Columns = []table.Column{stake, {Key: "kind"}, {Key: "finding"}, {Key: "evidence"}, {Key: "command"}}
+	t := &table.Table{Title: "Findings" + subject[0].Scope().String() + subject.timesCaveat(), Prose: true}
+	if !prose {
+		t.Columns = []table.Column{
+			{Key: "seconds", Kind: table.Duration}, {Key: "kind"}, {Key: "finding"}, {Key: "evidence"}, {Key: "command"},
+			{Key: "subject"}, {Key: "advice"}, {Key: "gain", Kind: table.Duration},
+		}
 		for _, f := range found {
-			t.Add(int64(f.Stake), f.Kind, f.Text, f.Evidence, f.Commands)
+			t.Add(int64(f.Stake), f.Kind, f.Text, strings.Join(f.Evidence, " "), f.Commands, f.Subject, f.Advice, int64(f.Gain))
 		}
-	case len(found) == 0:
-		t.Columns = []table.Column{{Title: " "}}
-		t.Add("Found nothing: no delay, overload, polling or stream of tiny messages takes a notable share of the run.")
-	default:
-		t.Columns = []table.Column{{Title: "Stake"}, {Title: "Finding"}}
-		for i, f := range found {
-			if i > 0 {
-				t.Add("", "")
-			}
-			t.Add(stake.Readable(int64(f.Stake)), f.Text+".")
-			t.Add("", f.Evidence)
-			t.Add("", "More: "+f.Commands)
+		return t, nil
+	}
+	t.Columns = []table.Column{{Title: "Gain"}, {Title: "Finding"}}
+	for i, f := range found {
+		if i > 0 {
+			t.Add("", "")
 		}
+		gain := "-"
+		if f.Gain > 0 {
+			gain = words.Duration(f.Gain)
+		}
+		t.Add(gain, f.Text+".")
+		for _, sentence := range f.Evidence {
+			t.Add("", sentence)
+		}
+		t.Add("", "Advice: "+f.Advice)
+		t.Add("", "More: "+f.Commands)
 	}
 	return t, nil
 }
@@ -51,16 +55,22 @@ func (s Subject) Findings(ctx context.Context) (all []findings.Finding, _ error)
 		return nil, err
 	}
 	for _, r := range s {
-		own, err := findings.All.Of(ctx, r)
+		own, err := findings.Of(ctx, r)
 		if err != nil {
 			return nil, err
 		}
 		r.NoteWaits()
+		start := "erprint "
+		if scope := r.Scope(); scope.Until != 0 {
+			start += fmt.Sprintf("-time_select %v-%v ", scope.From.Seconds(), scope.Until.Seconds())
+		} else if scope.From != 0 {
+			start += fmt.Sprintf("-time_select %v- ", scope.From.Seconds())
+		}
 		for _, f := range own {
-			f.Commands = "erprint " + f.Commands + " " + words.Shell(r.Path)
+			f.Commands = start + f.Commands + " " + words.Shell(r.Path)
 			all = append(all, f)
 		}
 	}
-	slices.SortStableFunc(all, func(a, b findings.Finding) int { return cmp.Compare(b.Stake, a.Stake) })
-	return all[:min(len(all), mostFindings)], nil
+	slices.SortStableFunc(all, findings.Compare)
+	return all, nil
 }

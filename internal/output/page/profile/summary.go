@@ -3,6 +3,7 @@ package profile
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/waitall/waitall/internal/analysis/breakdown"
 	"github.com/waitall/waitall/internal/output/report"
@@ -58,7 +59,7 @@ func summarize(ctx context.Context, side, base report.Side) summary {
 		s.NoFindings = text(err)
 	}
 	for _, f := range found {
-		s.Findings = append(s.Findings, finding{int64(f.Stake), text(f.Text), text(f.Evidence), text(f.Commands)})
+		s.Findings = append(s.Findings, finding{int64(f.Stake), text(f.Text), text(strings.Join(f.Evidence, " ") + " " + f.Advice), text(f.Commands)})
 	}
 	ratios, note, err := report.EfficiencyFigures(ctx, side.Subject)
 	if s.EfficiencyNote = note; err != nil {
