@@ -30,6 +30,9 @@ func (c *Comm) Dup() (*Comm, error) { return newComm(c.engine.Dup()), nil }
 // key and then of rank. Every rank must call it. A color is 0 or more, or [Undefined], which gives nil.
 func (c *Comm) Split(color, key int) (*Comm, error) { return newComm(c.engine.Split(color, key)), nil }
 
+// SetName is MPI_Comm_set_name: it gives the name, of up to 255 bytes, that erprint -communicators shows.
+func (c *Comm) SetName(name string) { c.engine.SetName(name) }
+
 // Free is MPI_Comm_free. Requests already started still complete, and any new call on the communicator
 // ends the job. The world cannot be freed.
 func (c *Comm) Free() error {

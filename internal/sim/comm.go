@@ -1,6 +1,9 @@
 package sim
 
-import "math"
+import (
+	"math"
+	"strings"
+)
 
 const (
 	// Any is a wildcard source or tag, or an absent root.
@@ -20,6 +23,7 @@ type group struct {
 	meetings  map[int]*meeting  // the collectives that some members have yet to start, by number
 	divisions map[int]*division // those of them that make communicators
 	lastID    *int              // the job's latest communicator
+	namer     *Rank             // the lowest that has named it
 }
 
 // Comm is one rank's handle on a communicator. Its two mailboxes keep the program's messages apart
@@ -60,6 +64,16 @@ func (c *Comm) Size() int { return len(c.group.members) }
 
 // Owner returns the process that holds this handle.
 func (c *Comm) Owner() *Rank { return c.owner }
+
+// SetName is MPI_Comm_set_name, which is no recorded call. As on a real MPI, reports show the lowest rank's name.
+func (c *Comm) SetName(name string) {
+	const longest = 255
+	c.owner.mustBeRunning("MPI_Comm_set_name")
+	if g := c.group; g.namer == nil || c.owner.id <= g.namer.id {
+		g.namer = c.owner
+		c.owner.observer.NameComm(g.id, strings.ToValidUTF8(name[:min(len(name), longest)], ""))
+	}
+}
 
 func (c *Comm) enter(function string, peer, tag int) {
 	c.owner.enter(Call{Function: function, Comm: c.group.id, Peer: peer, Tag: tag})

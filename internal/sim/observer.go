@@ -71,6 +71,8 @@ type Observer interface {
 	Declare(start, length time.Duration)
 	// DefineComm is told of a new communicator, for one member only. IDs follow WorldID in order.
 	DefineComm(id int, worldRanks []int32)
+	// NameComm is told of a communicator's name. The last one counts.
+	NameComm(id int, name string)
 	// Reading adds a performance variable's value to the current call. Comm is 0 if it is bound to none.
 	Reading(index, comm int, value float64)
 	// Inactive adds to the current call that a variable has no value until its next Reading.
@@ -86,6 +88,7 @@ func (unobserved) LeavePoll(time.Duration)      {}
 func (unobserved) StartComputing(time.Duration) {}
 func (unobserved) Declare(_, _ time.Duration)   {}
 func (unobserved) DefineComm(int, []int32)      {}
+func (unobserved) NameComm(int, string)         {}
 func (unobserved) Reading(_, _ int, _ float64)  {}
 func (unobserved) Inactive(int)                 {}
 func (unobserved) StopComputing()               {}

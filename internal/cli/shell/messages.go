@@ -6,6 +6,8 @@ import (
 
 	"github.com/waitall/waitall/internal/analysis/counts"
 	"github.com/waitall/waitall/internal/analysis/files"
+	"github.com/waitall/waitall/internal/analysis/sites"
+	"github.com/waitall/waitall/internal/analysis/totals"
 	"github.com/waitall/waitall/internal/analysis/verify"
 	"github.com/waitall/waitall/internal/output/report"
 	"github.com/waitall/waitall/internal/output/table"
@@ -13,6 +15,10 @@ import (
 
 func messageCommands() []command {
 	return []command{
+		{name: "callsites", release: 1, kind: output, needs: needing(totals.Needs(sites.CallMetrics)...), prepare: limited(report.CallSites),
+			help: "List each line that calls MPI: calls, time, wait, bytes, and the spread over ranks"},
+		{name: "communicators", release: 1, kind: output, needs: needing(sites.ByCommunicator), prepare: limited(report.Communicators),
+			help: "List each communicator's calls, time, wait and bytes"},
 		{name: "matrix", kind: output, needs: needing(counts.ByReceiver), help: "List the program's messages by pair of ranks",
 			prepare: limited(report.Matrix)},
 		{name: "putmatrix", release: 1, kind: output, needs: needing(counts.PutsByTarget), help: "List one-sided puts by origin and target",

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 
@@ -12,6 +13,15 @@ func TestFormat1SaysHowToRecordWhatItLacks(t *testing.T) {
 		printed, said, failed := erprint(t, append(strings.Fields(commands), "../../../testdata/format1/openmpi.er")...)
 		if printed != "" || !failed || !strings.Contains(said, "record it again") {
 			t.Errorf("%s printed %q, and said %q", commands, printed, said)
+		}
+	}
+}
+
+func TestFormat1LeavesTheBytesOfCollectivesEmpty(t *testing.T) {
+	printed, said, failed := erprint(t, "-printmode", "csv", "-callsites", "-communicators", "../../../testdata/format1/openmpi.er")
+	for _, row := range []string{`MPI_Allreduce,([^,]*,){5},`, `MPI_\w*[sS]end\w*,([^,]*,){5}[1-9]`, `MPI_COMM_WORLD,([^,]*,){5},1$`} {
+		if failed || !regexp.MustCompile("(?m)^"+row).MatchString(printed) {
+			t.Errorf("no row is like %s in:\n%s%s", row, printed, said)
 		}
 	}
 }

@@ -71,6 +71,11 @@ func (l *Log) CreatedComm(key uint64, local, remote []int32, site uint32) uint32
 	return id
 }
 
+// Name names a communicator. The last one counts.
+func (l *Log) Name(comm uint32, name string) {
+	l.define(fields{}.numbers(uint64(comm)).strings(name).record(KindName))
+}
+
 // Neighbours lists the ranks of a communicator from which the process receives in a neighbourhood collective.
 func (l *Log) Neighbours(comm uint32, sources []uint64) {
 	l.define(fields{}.numbers(uint64(comm)).list(sources).record(KindNeighbours))

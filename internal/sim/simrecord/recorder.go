@@ -87,6 +87,8 @@ func (r *rankRecorder) DefineComm(id int, worldRanks []int32) {
 	r.job.log.CreatedComm(uint64(id), worldRanks, nil, r.site)
 }
 
+func (r *rankRecorder) NameComm(id int, name string) { r.job.log.Name(uint32(id), name) }
+
 // Close ends the log of a job, which the failure ended if it is not nil.
 func (r *Recorder) Close(failure error) error {
 	if r.sampler != nil {
