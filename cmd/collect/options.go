@@ -50,6 +50,7 @@ func (o *options) declare(flags *pflag.FlagSet) {
 	flags.StringArrayVarP(&o.Notes, "comment", "C", nil, "keep `TEXT` in the experiment; may be repeated")
 	flags.StringVarP(&o.Group, "group", "g", "", "add the experiment to the group `NAME.erg`")
 	flags.VarP(value[bool]{&o.mpiNamed, parseMPIName}, "mpi-version", "M", "the target launches an MPI of this `NAME`, such as OMPT; optional")
+	flags.BoolVar(&o.Summary, "summary", false, "print a summary of the run after it, on standard error")
 	flags.BoolVarP(&o.DryRun, "dry-run", "n", false, "say what would be run, and stop")
 	flags.Var(value[time.Duration]{&o.Latency, parseLatency}, "latency", "simulated network's latency, a `TIME` (default 1us)")
 	flags.Var(value[float64]{&o.Bandwidth, words.ParseBandwidth}, "bandwidth", "simulated network's bandwidth, a `RATE` (default 10GB/s)")

@@ -157,6 +157,9 @@ func (l *listener) divide(thread *replay.Thread) Thread {
 	if process := rank.Process; l.Manifest.Settings.Simulated == nil && thread.IsFirst() {
 		life = experiment.Span{Start: process.Start + rank.Shift, End: max(life.End, process.End+rank.Shift)}
 	}
+	if thread.Calls != nil && thread.Calls.Unfinished != nil { // Else a hang would count as computing.
+		life.End = thread.Calls.Unfinished.Start + rank.Shift
+	}
 	within := func(start, end time.Duration) time.Duration {
 		start, end = max(start, life.Start, l.from), min(end, life.End, l.until)
 		return max(end-start-rank.Paused(start, end), 0)

@@ -8,7 +8,6 @@ import (
 	"github.com/waitall/waitall/internal/analysis/run"
 	"github.com/waitall/waitall/internal/output/report"
 	"github.com/waitall/waitall/internal/output/table"
-	"github.com/waitall/waitall/metrics"
 )
 
 func diagnosisCommands() []command {
@@ -22,14 +21,6 @@ func diagnosisCommands() []command {
 		{name: "efficiency", kind: output, compare: joinedInPlace, needs: func(s *session) []run.Need { return report.EfficiencyNeeds(s.scope) }, reach: spanOnly, prepare: tabulated(listEfficiency),
 			help: "Give parallel efficiency, load balance and communication efficiency"},
 	}
-}
-
-// printAnyFindings leads the summary, which an experiment without MPI calls gets too.
-func printAnyFindings(ctx context.Context, s *session) error {
-	if !s.subject.Available().Has(metrics.MPIWait) {
-		return nil
-	}
-	return tabulator(listFindings).print(ctx, s)
 }
 
 func listFindings(ctx context.Context, s *session) (*table.Table, error) {

@@ -11,13 +11,10 @@ import (
 	"strings"
 
 	"golang.org/x/term"
-
-	"github.com/waitall/waitall/internal/analysis/findings"
 )
 
 const (
 	prompt       = "(erprint) "
-	summaryRows  = 12
 	mostChoices  = 60
 	keyInterrupt = 'C' & 0x1f
 	keyEraseLine = 'U' & 0x1f
@@ -34,12 +31,9 @@ func (k keyboard) Read(p []byte) (int, error) {
 
 // converse prints a summary and then, unless output goes elsewhere, takes commands until quit.
 func (s *session) converse(ctx context.Context) error {
-	limit := s.layout.Limit
-	s.layout.Limit = summaryRows
-	if err := s.perform(ctx, step{command: command{kind: output, needs: needing(findings.Needs...)}, do: printAnyFindings}, step{do: printHeader}, defaultReport()); err != nil || s.Width == 0 {
+	if err := s.perform(ctx, step{command: summaryCommand(), do: printSummary}); err != nil || s.Width == 0 {
 		return err
 	}
-	s.layout.Limit = limit
 	if _, err := fmt.Fprintln(s.Out, "\nType help for the commands, or quit."); err != nil {
 		return err
 	}

@@ -21,6 +21,7 @@ func reportCommands() []command {
 			help: "List executables and libraries likewise"},
 		{name: "ranks", kind: output, needs: chosen, prepare: laidOut(report.Ranks),
 			help: "List each rank's total of the chosen metrics"},
+		summaryCommand(),
 		{name: "header", numbered: true, kind: output, compare: keptApart, prepare: prepareHeader,
 			help: "Say what was run, and how it was recorded"},
 		{name: "status", kind: output, reach: wholeRun, compare: keptApart, needs: needing(status.Ends), prepare: always(printStatus),
@@ -34,7 +35,7 @@ func reportCommands() []command {
 
 func printFunctions(ctx context.Context, s *session) error { return s.list(ctx, report.ByFunction) }
 
-// defaultReport is what settings alone, and the summary, lead to.
+// defaultReport is what settings alone lead to.
 func defaultReport() step {
 	return step{command: command{name: "functions", kind: output, needs: listed, compare: joinedList, diffs: true}, do: printFunctions}
 }

@@ -24,6 +24,13 @@ func BreakdownTimes(ctx context.Context, subject Subject) (sum breakdown.Times, 
 		if err := (Subject{r}).Check(needed); err != nil {
 			return sum, 0, err
 		}
+	}
+	return subject.threadTimes(ctx)
+}
+
+// threadTimes is BreakdownTimes, whatever the runs lack.
+func (s Subject) threadTimes(ctx context.Context) (sum breakdown.Times, threads int, _ error) {
+	for _, r := range s {
 		covered, err := breakdown.Selected.Of(ctx, r)
 		if err != nil {
 			return sum, 0, err

@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	gap = "  "
+	gap, dots = "  ", "..."
 	// minNameWidth is the room that the last column keeps before others move to a further panel.
 	minNameWidth = 24
 	// rowsHeld is how many rows of a stream are laid out together.
@@ -254,9 +254,8 @@ var scopedName = regexp.MustCompile(`^([ |+*-]*)(\w+::[^(]*)(\(.*\))?( const)?$`
 // clip fits a line to a width. A C++ name gives up its parameters and then its start, where its scopes
 // are. Anything else loses its middle, since long names tend to differ at their ends.
 func clip(line string, width int) string {
-	const dots, fewestKept = "...", 8
-	full := runewidth.StringWidth(line)
-	if full <= width {
+	const fewestKept = 8
+	if runewidth.StringWidth(line) <= width {
 		return line
 	}
 	if match := scopedName.FindStringSubmatch(line); match != nil && len(match[1])+len(dots)+fewestKept <= width {
@@ -266,7 +265,14 @@ func clip(line string, width int) string {
 		}
 		return marks + name
 	}
-	tail := width / 3
+	return clipMiddle(line, width)
+}
+
+func clipMiddle(line string, width int) string {
+	full, tail := runewidth.StringWidth(line), width/3
+	if full <= width {
+		return line
+	}
 	return runewidth.Truncate(line, width-tail, dots) + runewidth.TruncateLeft(line, full-tail, "")
 }
 
@@ -288,6 +294,19 @@ func wrap(text string, width int) []string {
 		} else {
 			lines[last] += " " + word
 		}
+	}
+	return lines
+}
+
+// Fit wraps a text after a prefix, into at most so many lines of a width. The last loses its middle if need be.
+func Fit(text, prefix string, width, most int) []string {
+	width -= len(prefix)
+	lines := wrap(Printable(text), width)
+	if len(lines) > most {
+		lines = append(lines[:most-1], strings.Join(lines[most-1:], " "))
+	}
+	for i, line := range lines {
+		lines[i], prefix = prefix+clipMiddle(line, width), strings.Repeat(" ", len(prefix))
 	}
 	return lines
 }

@@ -18,7 +18,7 @@ import (
 )
 
 // conclude records how the run ended, seals the logs that are final, and tells the user of the experiment.
-func conclude(path string, p plan, end ending, log *zap.SugaredLogger) {
+func conclude(path string, p plan, end ending, summary bool, log *zap.SugaredLogger) {
 	var warnings []string
 	err := experiment.Finish(path, experiment.End{Time: time.Now(), ExitStatus: end.status, Signal: unix.SignalName(end.signal)})
 	if err == nil {
@@ -40,6 +40,9 @@ func conclude(path string, p plan, end ending, log *zap.SugaredLogger) {
 	}
 	if strings.HasPrefix(path, "-") {
 		path = "./" + path
+	}
+	if summary && !end.open { // A latecomer would print a second.
+		printSummary(path, log)
 	}
 	log.Infof("recorded %s; read it with: erprint %s", path, words.Shell(path))
 }

@@ -23,6 +23,7 @@ type Options struct {
 	PvarDefault      bool     // whether PvarInterval is ours to choose
 	Group            string   // the group to add the experiment to, if any
 	Notes            []string // the user's comments
+	Summary          bool     // whether to print erprint's summary after the run
 	DryRun           bool     // whether only to say what would be done
 }
 
@@ -93,9 +94,9 @@ func Run(options Options, log *zap.SugaredLogger) (int, error) {
 	case !found:
 		log.Warnf("this run's experiment is gone: %s was removed or replaced during the run, and nothing of that name was touched", path)
 	case p.rank != nil:
-		p.rank.leave(path, end, func(end ending) { conclude(path, p, end, log) }, log)
+		p.rank.leave(path, end, func(end ending) { conclude(path, p, end, options.Summary, log) }, log)
 	default:
-		conclude(path, p, end, log)
+		conclude(path, p, end, options.Summary, log)
 	}
 	return end.status, err
 }
