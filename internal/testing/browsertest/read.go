@@ -125,3 +125,17 @@ func (p *Page) Screenshot(path string) {
 		p.t.Fatal(err)
 	}
 }
+
+// Address returns the page's address, from its #, once it holds the view's latest state.
+func (p *Page) Address() string {
+	p.t.Helper()
+	p.Wait(`!location.hash || location.hash === document.querySelector("nav [aria-current]").hash`)
+	return Eval[string](p, "location.hash")
+}
+
+// Back presses the browser's Back button, and waits for the view.
+func (p *Page) Back() {
+	p.t.Helper()
+	Eval[chromedp.Void](p, `delete document.body.dataset.view; history.back()`)
+	p.WaitForView("")
+}

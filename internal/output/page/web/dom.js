@@ -1,4 +1,5 @@
 // Builds elements. Strings become text nodes, so names from an experiment are never markup.
+import { addressOf } from "waitall/address.js";
 
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
@@ -17,9 +18,9 @@ export function element(tag, attributes = {}, ...children) {
 /**
  * Returns a link to a view.
  * @param {string} view
- * @param {Record<string, string>} parameters
+ * @param {import("waitall/address.js").State} state
  * @param {string} text
  */
-export function link(view, parameters, text) {
-  return element("a", { href: `#${view}?${new URLSearchParams(parameters)}` }, text);
+export function link(view, state, text) {
+  return element("a", { href: addressOf(view, state) }, text);
 }

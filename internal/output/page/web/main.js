@@ -1,9 +1,10 @@
 // Shows the view that the address names, as in #timeline or #flame?function=solve.
+import { follow } from "waitall/address.js";
 import { element } from "waitall/dom.js";
 
 /**
  * A view's module. `mount` fills the root once, when it is first shown, and may return
- * a function that is given the address's parameters each time the view is shown.
+ * a function that is given the address's parameters each time the view is shown: see address.js.
  * @typedef {(parameters: URLSearchParams) => void} Show
  * @typedef {{mount: (root: HTMLElement) => Show | void | Promise<Show | void>}} View
  */
@@ -16,30 +17,21 @@ const views = [
   { name: "communication", title: "Communication", load: () => import("waitall/communication/view.js") },
 ];
 
-const tabs = views.map((view) => ({
-  ...view,
-  link: element("a", { href: `#${view.name}` }, view.title),
-  root: element("div", { id: `view-${view.name}`, class: "view", hidden: "" }),
+const tabs = views.map(({ name, title, load }) => {
+  const link = element("a", { href: `#${name}` }, title);
+  const root = element("div", { id: `view-${name}`, class: "view", hidden: "" });
   /** @type {Promise<Show | void> | undefined} */
-  mounted: undefined,
-}));
-
-async function route() {
-  const address = location.hash;
-  const [name, query] = address.slice(1).split("?");
-  const current = tabs.find((tab) => tab.name === name) ?? tabs[0];
-  for (const tab of tabs) {
-    tab.root.hidden = tab !== current;
-    tab.link.ariaCurrent = tab === current ? "page" : null;
+  let mounted;
+  function open() {
+    for (const tab of tabs) {
+      tab.root.hidden = tab.name !== name;
+      tab.link.ariaCurrent = tab.name === name ? "page" : null;
+    }
+    return (mounted ??= load().then((view) => view.mount(root)));
   }
-  current.mounted ??= current.load().then((view) => view.mount(current.root));
-  const show = await current.mounted;
-  if (location.hash !== address) return;
-  if (show) show(new URLSearchParams(query));
-  document.body.dataset.view = current.name;
-}
+  return { name, link, root, open };
+});
 
 document.querySelector("nav")?.append(...tabs.map((tab) => tab.link));
 document.querySelector("main")?.replaceChildren(...tabs.map((tab) => tab.root));
-addEventListener("hashchange", route);
-await route();
+await follow(tabs);

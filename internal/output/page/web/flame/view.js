@@ -1,4 +1,5 @@
 // The flame graph, above the callers, callees and source of the chosen function.
+import { keep } from "waitall/address.js";
 import { element } from "waitall/dom.js";
 import { callersCard } from "waitall/flame/callers.js";
 import { Graph } from "waitall/flame/graph.js";
@@ -117,7 +118,7 @@ export function mount(view) {
     if (func) details.replaceChildren(callersCard(func, measures, metric), ...profiles.map((_, side) => sourceCard(chosen, side, metric)));
     else details.replaceChildren(note("The page has no values for this function."));
     revealHotLines(details);
-    history.replaceState(null, "", `#flame?${new URLSearchParams({ function: chosen, metric: metric.keyword })}`);
+    keep("flame", { function: chosen, metric: metric.keyword });
   }
 
   for (const menu of [metricMenu, widthMenu]) {
