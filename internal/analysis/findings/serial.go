@@ -19,7 +19,8 @@ func (x *examination) serialSections() {
 			continue
 		}
 		f := x.accuse([]*suspect{s})
-		f.Kind, f.Text, found = "serial", "A serial section: "+f.Text, found+1
+		// Serial code is seldom divided without a remainder.
+		f.Kind, f.Text, f.AtMost, found = "serial", "A serial section: "+f.Text, true, found+1
 		f.Evidence = append(f.Evidence, fmt.Sprintf("Only rank %d runs it, for %s.", rank, words.Duration(s.times[rank])))
 		f.Advice = fmt.Sprintf("Divide the work of %s among the ranks, so that each does its own part.", x.nameOf(s.subject))
 		x.report(f, s.delay)

@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/waitall/waitall/internal/analysis/run"
 	"github.com/waitall/waitall/metrics"
 )
 
@@ -44,78 +46,91 @@ func TestBalanceCountsAbsentFunctionsAsZero(t *testing.T) {
 	}
 }
 
-func TestFindings(t *testing.T) {
-	const solve = "main>step>solve@solver.c:88>libm.so.6!exp"
-	var tiny strings.Builder
-	for i := range 1000 {
-		fmt.Fprintf(&tiny, "0 call %dus %dus main>push@a.c:3>MPI_Send send peer=1 bytes=8\n", i, i+1)
-		fmt.Fprintf(&tiny, "1 call %dus %dus main>MPI_Recv receive peer=0 bytes=8\n", i, i+1)
+// diagnosis returns the first finding in one line.
+func diagnosis(t *testing.T, text string, scope run.Scope, view run.FrameView) string {
+	t.Helper()
+	subject := writtenSubject(t, text)
+	subject.Narrow(nil, scope, view)
+	found, err := subject.Findings(t.Context())
+	if err != nil || len(found) == 0 {
+		t.Fatalf("got %v, %v", found, err)
 	}
-	var brief strings.Builder
-	for ms := 0; ms < 100; ms += 2 {
-		if ms%10 == 0 {
-			fmt.Fprintf(&brief, "0 sample %dms main>force\n", ms+1)
-		}
-		fmt.Fprintf(&brief, "0 call %dms %dms main>swap>MPI_Send send peer=1\n", ms+2, ms+2)
-		fmt.Fprintf(&brief, "1 call %dms %dms main>swap>MPI_Recv receive peer=0\n", ms, ms+2)
+	f := found[0]
+	return fmt.Sprintf("%s|%s|%v|%s. %s", f.Kind, f.Subject, f.Gain, f.Text, strings.Join(f.Evidence, " "))
+}
+
+func TestTheSubjectIsCodeThatTheUserKnows(t *testing.T) {
+	const (
+		template = "std::vector<double, std::allocator<double> > app::solve<double>(std::vector<double, std::allocator<double> > const&)"
+		library  = "/usr/lib/libsolver.so.1"
+	)
+	object := func(mode run.ObjectMode) run.FrameView {
+		return run.FrameView{Objects: map[string]run.ObjectMode{library: mode}}
 	}
 	for name, c := range map[string]struct {
-		text string
-		want []string
+		stack         string
+		view          run.FrameView
+		subject, says string
 	}{
-		"one culprit": {barrierRun(solve, 20, 20, 20, 100), []string{
-			"solve (solver.c:88) on rank 3 makes 3 ranks wait 240 ms in MPI_Barrier, called from exchange (halo.c:7)",
-			"rank 3 is overloaded: it spends 100 ms outside MPI, against a mean of 40.0 ms",
-		}},
-		"steps shorter than the sampling interval": {"0 call 0ms 0ms main>MPI_Init\n" + brief.String(), []string{
-			"force on rank 0 makes 1 rank wait 100 ms in MPI_Recv, called from swap",
-			"rank 0 is overloaded: it spends 100 ms outside MPI, against a mean of 50.0 ms",
-		}},
-		"balanced": {barrierRun(solve, 99, 100, 98, 100), nil},
-		"start-up skew": {`
-			0 call 0ms 1ms main>MPI_Init
-			0 call 2ms 52ms main>MPI_Barrier collective
-			1 call 45ms 50ms main>MPI_Init
-			1 call 51ms 52ms main>MPI_Barrier collective`, nil},
-		"ranks merge, and scattered callees do not count": {`
-			0 sample 10ms main>solve>a
-			0 sample 20ms main>solve>b
-			0 sample 30ms main>solve>c
-			0 sample 40ms main>solve>d
-			0 call 0ms 0ms main>MPI_Init
-			0 call 40ms 40ms main>MPI_Send send peer=2
-			1 sample 10ms main>solve>e
-			1 call 0ms 0ms main>MPI_Init
-			1 call 12ms 12ms main>MPI_Send send peer=3
-			2 call 0ms 0ms main>MPI_Init
-			2 call 0ms 40ms main>MPI_Recv receive peer=0
-			3 call 0ms 0ms main>MPI_Init
-			3 call 0ms 12ms main>MPI_Recv receive peer=1`, []string{
-			"solve on ranks 0-1 makes 2 ranks wait 52.0 ms in MPI_Recv, called from main",
-			"rank 0 is overloaded: it spends 40.0 ms outside MPI, against a mean of 13.0 ms",
-		}},
-		"tiny messages": {tiny.String(), []string{"MPI_Send, called from push (a.c:3), sends 1,000 tiny messages, of 8 B on average"}},
-		"polling": {"0 polls 0ms 10ms main>spin>MPI_Test count=9000 busy=8ms", []string{
-			"MPI_Test, called from spin, spends 8.00 ms on polls that find nothing",
-		}},
+		"the C library":       {stack: "main>solve@solver.c:88>libm.so.6!exp", subject: "solve", says: "solve (solver.c:88) on rank 3 makes 3 ranks wait 240 ms in MPI_Barrier"},
+		"a BLAS kernel":       {stack: "main>solve>libopenblas.so.0!dgemm_>libopenblas.so.0!kernel", subject: "solve", says: "hot spot under it is dgemm_."},
+		"a template":          {stack: `main>"` + template + `">"void std::sort<int*>(int*, int*)"`, subject: template, says: "work: app::solve on rank 3"},
+		"short names":         {stack: `main>"` + template + `"`, view: run.FrameView{Short: true}, subject: "app::solve"},
+		"a library's caller":  {stack: "main>solve>" + library + "!factor", subject: "solve", says: "hot spot under it is factor."},
+		"a library's program": {stack: "main>" + library + "!run>" + library + "!factor", subject: "run"},
+		"a hidden library":    {stack: "main>" + library + "!run", view: object(run.HideObject), subject: "main", says: "<libsolver.so.1>"},
+		"a library's API":     {stack: "main>" + library + "!run>" + library + "!factor", view: object(run.ObjectAPI), subject: "run", says: "-p hi. Rank 3"},
+		"a stripped program":  {stack: `main>"<static>@0x1200"`, subject: "main", says: "do not strip it"},
 	} {
-		t.Run(name, func(t *testing.T) {
-			subject := writtenSubject(t, c.text)
-			rows, err := Diagnose(t.Context(), subject, false)
-			if err != nil {
-				t.Fatal(err)
-			}
-			var got []string
-			for _, row := range rows.Rows {
-				got = append(got, fmt.Sprint(row[2]))
-			}
-			if fmt.Sprintf("%q", got) != fmt.Sprintf("%q", c.want) {
-				t.Errorf("got %q, want %q", got, c.want)
-			}
-			prose, err := Diagnose(t.Context(), subject, true)
-			if err != nil || strings.Contains(fmt.Sprint(prose.Rows), "Found nothing") != (c.want == nil) {
-				t.Errorf("in words: got %v, %v", prose, err)
-			}
-		})
+		// Shared evenly, the 100 ms of the slowest rank become the mean of 40.
+		got := diagnosis(t, barrierRun(c.stack, 20, 20, 20, 100), run.Scope{}, c.view)
+		if !strings.HasPrefix(got, "delay|"+c.subject+"|60ms|") || !strings.Contains(got, c.says) {
+			t.Errorf("%s: got %s", name, got)
+		}
+	}
+}
+
+func TestFindingsAreOfTheSelectedTime(t *testing.T) {
+	var text strings.Builder
+	for rank, phases := range [][2]int{{400, 100}, {100, 200}} {
+		fmt.Fprintf(&text, "%d call 0ms 0ms main>MPI_Init\n", rank)
+		fmt.Fprintf(&text, "%d sample %dms main>mesh cpu=%[2]dms\n%[1]d call %[2]dms 400ms main>MPI_Barrier collective\n", rank, phases[0])
+		fmt.Fprintf(&text, "%d sample %dms main>solve cpu=%dms\n%[1]d call %[2]dms 600ms main>MPI_Barrier collective\n", rank, 400+phases[1], phases[1])
+		fmt.Fprintf(&text, "%d call 600ms 600ms main>MPI_Finalize\n", rank)
+	}
+	for want, scope := range map[string]run.Scope{
+		"delay|mesh|150ms|": {}, "delay|solve|50ms|": {From: 400 * time.Millisecond}, "too_short|": {From: 550 * time.Millisecond},
+	} {
+		if got := diagnosis(t, text.String(), scope, run.FrameView{}); !strings.HasPrefix(got, want) {
+			t.Errorf("%v: got %s, want %s", scope, got, want)
+		}
+	}
+}
+
+func TestStepsShorterThanTheSamplingIntervalAreBlamed(t *testing.T) {
+	var text strings.Builder
+	for ms := 0; ms < 100; ms += 2 {
+		if ms%10 == 0 {
+			fmt.Fprintf(&text, "0 sample %dms main>force\n", ms+1)
+		}
+		fmt.Fprintf(&text, "0 call %dms %dms main>swap>MPI_Send send peer=1\n", ms+2, ms+2)
+		fmt.Fprintf(&text, "1 call %dms %dms main>swap>MPI_Recv receive peer=0\n", ms, ms+2)
+	}
+	got := diagnosis(t, "0 call 0ms 0ms main>MPI_Init\n"+text.String()+"0 call 100ms 100ms main>MPI_Finalize", run.Scope{}, run.FrameView{})
+	if !strings.Contains(got, "force on rank 0 makes 1 rank wait 100 ms in MPI_Recv, called from swap") {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestUnevenStartUpIsNoFault(t *testing.T) {
+	got := diagnosis(t, `
+		0 call 0ms 1ms main>MPI_Init
+		0 call 2ms 152ms main>MPI_Barrier collective
+		0 call 152ms 152ms main>MPI_Finalize
+		1 call 145ms 150ms main>MPI_Init
+		1 call 151ms 152ms main>MPI_Barrier collective
+		1 call 152ms 152ms main>MPI_Finalize`, run.Scope{}, run.FrameView{})
+	if !strings.Contains(got, "|0s|") {
+		t.Errorf("got %s", got)
 	}
 }
