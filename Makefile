@@ -29,7 +29,6 @@ ROOT         := $(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX))
 COMMANDS     := collect erprint
 DEMO         := $(BIN)/demo
 PICTURE      := $(BIN)/picture
-DEMO_METRICS := i.mpisend:i.mpireceive:i.mpibytessent:i.mpitime
 
 # The end-to-end tests that work the collector hardest.
 SANITIZED_TESTS := Sanitizers SendsAndProbes CompletionCalls PersistentRequests WhatIsNoMessage ElusiveRequests \
@@ -89,13 +88,14 @@ dist: share
 
 demo: build
 	@rm -rf $(DEMO) && mkdir -p $(DEMO)
-	@printf '\n== Record a halo exchange, and a variant that packs its messages\n'
-	$(BIN)/collect -o $(DEMO)/halo.er -- $(BIN)/examples/halo
-	$(BIN)/collect -o $(DEMO)/packed.er -- $(BIN)/examples/halo -packed
-	@printf '\n== Which functions send and receive?\n'
-	$(BIN)/erprint -metrics $(DEMO_METRICS) $(DEMO)/halo.er
-	@printf '\n== What did packing change?\n'
-	$(BIN)/erprint diff -metrics i.mpisend:i.mpitime $(DEMO)/halo.er $(DEMO)/packed.er
+	$(call show,Record a simulation on 8 ranks,collect -np 8 -o before.er -- stencil)
+	$(call show,Who sent what? MPI_Waitall has the receives that it completed,erprint -metrics i.mpisend:i.mpireceive before.er)
+	$(call show,What should change?,erprint -diagnose before.er)
+	$(call show,What would that gain?,erprint -assume balance:relax -predict before.er)
+	$(call show,Make the change,collect -np 8 -o after.er -- stencil -balanced)
+	$(call show,What did it gain? The critical path is the length of the run,erprint diff -metrics i.critpath:i.mpiwait -limit 2 before.er after.er)
+
+show = @printf '\n== %s\n$$ %s\n' '$1' '$2' && cd $(DEMO) && PATH='$(abspath $(BIN)):$(abspath $(BIN))/examples':"$$PATH" $2 2>&1
 
 # The README's picture. Chromium refuses to run as root in its sandbox.
 picture: build

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -61,12 +62,13 @@ func TestDemoRepeatsWithoutACompiler(t *testing.T) {
 		args: []string{testenv.Program(t, "make"), "--silent", "demo", "BIN=" + t.TempDir()},
 		dir:  root, env: []string{"CC=false"},
 	}
-	for range 2 {
-		output := demo.run(t).stdout
-		for _, want := range []string{"checksum", total, "MPI_Waitall", "main.exchangeEach", "main.exchangePacked"} {
-			if !strings.Contains(output, want) {
-				t.Fatalf("the demo does not show %s:\n%s", want, output)
-			}
-		}
+	first := demo.run(t).stdout
+	if second := demo.run(t).stdout; second != first {
+		t.Errorf("the demo printed\n%s\nand then\n%s", first, second)
+	}
+	expectMention(t, first, `(?s) 0 +4,000  MPI_Waitall.*Uneven work: main.relax.*Advice: `)
+	// The gain of the finding, and that of the second run.
+	if gains := regexp.MustCompile(`(?s)saves about (\d+ ms).* -(\d+ ms) .*<Total>`).FindStringSubmatch(first); gains == nil || gains[1] != gains[2] {
+		t.Errorf("the predicted gain is not the measured one:\n%s", first)
 	}
 }
