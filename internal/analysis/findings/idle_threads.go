@@ -29,13 +29,18 @@ func (x *examination) idleThreads() {
 
 func (x *examination) accuseIdling(s subject, own losses, inRegion bool) {
 	stacks := x.stacksWhere(func(stack experiment.StackID) bool { return s.stacks[stack] && x.inRegion[stack] == inRegion })
-	_, worked := x.sampled(stacks)
+	var worked time.Duration
+	for place, sampled := range x.samples {
+		if stacks[place.Stack] {
+			worked += x.ofRank(place, sampled.cpu+sampled.sleep+sampled.waitCPU)
+		}
+	}
 	f := Finding{
 		Kind: "idle_threads", Subject: s.Name(), Commands: "-metrics ompdelay:ompwork -functions",
-		Text:   fmt.Sprintf("OpenMP threads are idle for %s each while one runs %s, outside any parallel region", words.Duration(x.perRank(own.sum())), x.placeOf(s)),
+		Text:   fmt.Sprintf("OpenMP threads are idle for %s on average while one runs %s, outside any parallel region", words.Duration(x.perRank(own.sum())), x.placeOf(s)),
 		Advice: fmt.Sprintf("Run %s in parallel, or use more ranks with fewer threads each.", x.nameOf(s)),
 		// Shared evenly, the team's work fills the time for which it waited too.
-		trials: []whatif.Trial{{Stacks: stacks, Factor: 1 + float64(own.sum())/float64(max(worked.sum(), 1))}},
+		trials: []whatif.Trial{{Stacks: stacks, Factor: 1 + float64(own.sum())/float64(max(worked, 1))}},
 		price: func(f *Finding, saved []time.Duration) {
 			if f.Gain = saved[0]; f.Gain == 0 {
 				f.Gain, f.AtMost = x.perRank(own.sum()), true
@@ -43,7 +48,7 @@ func (x *examination) accuseIdling(s subject, own losses, inRegion bool) {
 		},
 	}
 	if inRegion {
-		f.Kind, f.Text = "uneven_region", fmt.Sprintf("OpenMP threads wait %s each in a parallel region while others still run %s", words.Duration(x.perRank(own.sum())), x.placeOf(s))
+		f.Kind, f.Text = "uneven_region", fmt.Sprintf("OpenMP threads wait %s on average in a parallel region while others still run %s", words.Duration(x.perRank(own.sum())), x.placeOf(s))
 		f.Advice = "Share the region's work evenly among its threads, as with schedule(dynamic) or smaller chunks."
 	}
 	f.Evidence = []string{x.stakeText(own.sum(), stacks), x.hotSpot(s)}

@@ -24,7 +24,7 @@ func (x *examination) lateReceivers() {
 	late, useful := x.subjectOf(explained.stacks(), victims, nearlyAsPure), x.useful()
 	f := Finding{
 		Kind: "late_receiver", Subject: x.callerOf(held), AtMost: true, Gain: min(ranks[ranks.heaviest()], x.length-useful[useful.heaviest()]),
-		Text: fmt.Sprintf("%s, is held for %s because the receiver is late", site, words.Duration(explained.sum())),
+		Text: fmt.Sprintf("%s, is held for a total of %s because the receiver is late", site, words.Duration(explained.sum())),
 		Evidence: []string{
 			fmt.Sprintf("That is %s. The receivers are still in %s.", x.shareText(explained.sum()), x.placeOf(late)),
 		},

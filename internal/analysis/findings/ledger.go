@@ -56,8 +56,8 @@ type crew struct {
 	// running counts those that often want a core. helpers is set if one of them is no OpenMP thread, nor the main one.
 	running int
 	helpers bool
-	// useful is their CPU time outside MPI and the OpenMP runtime, and waitCPU all their waiting for a core.
-	useful, waitCPU time.Duration
+	// useful is their CPU time outside MPI and the OpenMP runtime, busiest the most that one has, and waitCPU all their waiting for a core.
+	useful, busiest, waitCPU time.Duration
 }
 
 func (x *examination) openLedger(blames map[waits.Blame]time.Duration) {
@@ -114,6 +114,7 @@ func (x *examination) findCrews() {
 		}
 		if running || x.leads(thread.Index) {
 			own.size, own.useful, own.waitCPU = own.size+1, own.useful+t.useful, own.waitCPU+t.waitCPU
+			own.busiest = max(own.busiest, t.useful)
 		}
 	}
 }

@@ -35,9 +35,16 @@ func (x *examination) locks() {
 			}
 			return s.fault[l.Stack] > 0
 		})
+		// An unfair lock makes one thread do all the waiting, and the run waits for that one.
+		waited := tally[int32]{}
+		for place, own := range x.samples {
+			if s.fault[place.Stack] > 0 {
+				waited[place.Thread] += own.locked + own.sleep
+			}
+		}
 		x.report(Finding{
-			Kind: "locks", Subject: s.Name(), Gain: x.perRank(max(explained.sum(), s.fault.sum())), AtMost: true,
-			Text:     fmt.Sprintf("Threads wait for a lock or a critical section in %s, %s each", x.placeOf(s), words.Duration(x.perRank(s.fault.sum()))),
+			Kind: "locks", Subject: s.Name(), Gain: max(x.perRank(explained.sum()), waited[waited.heaviest()]), AtMost: true,
+			Text:     fmt.Sprintf("Threads wait for a lock or a critical section in %s, for %s on average", x.placeOf(s), words.Duration(x.perRank(s.fault.sum()))),
 			Evidence: []string{x.stakeText(s.fault.sum(), s.stacks), x.hotSpot(s)},
 			Advice:   "Move work out of the locked section, or give each thread data of its own and combine it afterwards (a reduction).",
 			Commands: "-metrics i.total:i.totalcpu -lines",

@@ -75,7 +75,7 @@ func (x *examination) accuseOutput(s subject) {
 		}
 	}
 	f.Evidence = []string{
-		x.holdsUp(explained), x.stakeText(cpu+explained.sum(), s.stacks),
+		x.stakeWithWaiting(explained, cpu+explained.sum(), s.stacks),
 		"Its time in libraries is " + strings.Join(shares, ", ") + ".", x.hotSpot(s),
 	}
 	x.report(f, explained)

@@ -22,7 +22,7 @@ func (x *examination) polling() {
 	site, _ := x.mainSite(fault)
 	x.report(Finding{
 		Kind: "polling", Subject: x.callerOf(fault), Gain: ranks[ranks.heaviest()], AtMost: true,
-		Text:     fmt.Sprintf("%s, spends %s on polls that find nothing", site, words.Duration(fault.sum())),
+		Text:     fmt.Sprintf("%s, spends a total of %s on polls that find nothing", site, words.Duration(fault.sum())),
 		Evidence: []string{fmt.Sprintf("That is %s, in %s.", x.shareText(fault.sum()), counted(count, "call"))},
 		Advice:   "Do more work between polls, or block in a wait once there is nothing else to do.",
 		Commands: "-metrics i.mpitime:i.mpicalls -lines",

@@ -29,7 +29,7 @@ func (x *examination) sleeps() {
 		x.report(Finding{
 			Kind: "sleep", Subject: s.Name(), AtMost: true, Advice: advice, Commands: "-metrics sleep -lines",
 			Text:     fmt.Sprintf("%s %s %s on %s", x.placeOf(s), verb, words.Duration(own.sum()), words.Ranks(own.ranks().leaders(1.0/4))),
-			Evidence: []string{x.holdsUp(explained), x.stakeText(explained.sum(), blocked), x.hotSpot(s)},
+			Evidence: []string{x.stakeWithWaiting(explained, explained.sum(), blocked), x.hotSpot(s)},
 			trials:   []whatif.Trial{{Stacks: blocked, Factor: math.Inf(1)}}, price: firstSaving,
 		}, explained)
 	}

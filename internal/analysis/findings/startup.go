@@ -33,6 +33,10 @@ func (x *examination) startUp() {
 	if before > inInit {
 		f.Subject, f.Advice = "", "Shorten what the program does before MPI_Init, such as loading modules and reading files, or do more work in each job."
 		f.Commands = fmt.Sprintf("-time_select 0-%.3f -metrics i.total -functions", longest.Seconds())
+		if s := x.subjectOf(x.early, x.spent, nearlyAsPure); s.function != nil && atLeast(s.fault.sum(), 0.5, x.early.sum()) && x.isMeasurable(s.fault.sum()) {
+			f.Subject, f.Advice = s.Name(), fmt.Sprintf("Shorten %s, or do more work in each job.", x.nameOf(s))
+			f.Evidence = append(f.Evidence, fmt.Sprintf("%s has %.0f%% of the time before MPI_Init.", x.placeOf(s), percent(s.fault.sum(), x.early.sum())))
+		}
 	}
 	x.found = append(x.found, f)
 }

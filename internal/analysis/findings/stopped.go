@@ -19,9 +19,11 @@ const stoppedKind = "stopped"
 
 // A stand is the ranks that were last seen doing the same.
 type stand struct {
-	text          string
-	caller        string
-	ranks, awaits map[experiment.Rank]bool
+	text   string
+	caller string
+	ranks  map[experiment.Rank]bool
+	// awaits has, for each rank that waits for certain others, those.
+	awaits map[experiment.Rank]map[experiment.Rank]bool
 	// inMPI is set if they wait in a call or a loop of polls, for at least length.
 	inMPI  bool
 	length time.Duration
@@ -73,13 +75,19 @@ func findStands(e *experiment.Experiment, c *code, threads []status.Thread) (sta
 		}
 		s := byText[next.text]
 		s.ranks[t.Rank], s.length = true, min(s.length, t.Length)
-		if t.HasPeer && t.Call.Peer != experiment.NoRank {
-			s.awaits[t.Call.Peer], awaited[t.Call.Peer] = true, true
+		peers := map[experiment.Rank]bool{}
+		if t.HasPeer {
+			peers[t.Call.Peer] = true
 		}
 		for _, op := range t.Open {
-			if op.Kind != experiment.OpCollective && op.Peer != experiment.NoRank {
-				s.awaits[op.Peer], awaited[op.Peer] = true, true
+			if op.Kind != experiment.OpCollective {
+				peers[op.Peer] = true
 			}
+		}
+		if delete(peers, experiment.NoRank); len(peers) > 0 && s.inMPI {
+			maps.Copy(peers, s.awaits[t.Rank])
+			maps.Copy(awaited, peers)
+			s.awaits[t.Rank] = peers
 		}
 	}
 	order := func(s *stand) int {
@@ -96,7 +104,7 @@ func findStands(e *experiment.Experiment, c *code, threads []status.Thread) (sta
 }
 
 func describe(e *experiment.Experiment, c *code, t status.Thread) *stand {
-	s := &stand{ranks: map[experiment.Rank]bool{}, awaits: map[experiment.Rank]bool{}, length: t.Length}
+	s := &stand{ranks: map[experiment.Rank]bool{}, awaits: map[experiment.Rank]map[experiment.Rank]bool{}, length: t.Length}
 	at := func(stack experiment.StackID, preposition string) string {
 		if l := c.paths[stack]; l != nil {
 			s.caller = l.name
@@ -132,10 +140,29 @@ func (s *stand) String() string {
 	if s.inMPI && s.length > 0 {
 		text += ", for " + words.Duration(s.length)
 	}
-	if len(s.awaits) > 0 {
-		text += ", waiting for " + words.Ranks(sorted(s.awaits))
+	return text + s.whom() + "."
+}
+
+// whom says who waits for whom, rank by rank unless all wait for the same.
+func (s *stand) whom() string {
+	const mostListed = 4
+	var pairs []string
+	peers := map[string]bool{}
+	for _, rank := range slices.Sorted(maps.Keys(s.awaits)) {
+		own := words.Ranks(sorted(s.awaits[rank]))
+		if peers[own] = true; len(pairs) < mostListed {
+			pairs = append(pairs, fmt.Sprintf("rank %d waits for %s", rank, own))
+		}
 	}
-	return text + "."
+	switch {
+	case len(pairs) == 0:
+		return ""
+	case len(peers) == 1 && len(s.awaits) == len(s.ranks):
+		return ", waiting for " + slices.Collect(maps.Keys(peers))[0]
+	case len(s.awaits) > mostListed:
+		pairs = append(pairs, "and so on")
+	}
+	return "; " + strings.Join(pairs, ", ")
 }
 
 // judgeStands names the ranks to look at. A job that is killed at work may also be caught with all its ranks in MPI.
@@ -148,7 +175,7 @@ func judgeStands(f *Finding, stands []*stand, failed bool) {
 		f.Text += ": every rank waits in MPI for another, which is probably a deadlock"
 		f.Advice = "Make these calls match: check their order, peers, tags and communicators, or post the receives before the sends."
 	case !first.inMPI && slices.ContainsFunc(stands, func(s *stand) bool { return s.inMPI }):
-		f.Text += fmt.Sprintf(": the others wait in MPI, probably for %s", who)
+		f.Text += fmt.Sprintf(": other ranks wait in MPI, probably for %s", who)
 		f.Advice = fmt.Sprintf("Find out why %s went no further, from the job's error output or a debugger there.", who)
 	default:
 		f.Advice = "See the job's error output, and its limits of time and memory, for what ended it."

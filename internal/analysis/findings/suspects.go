@@ -65,7 +65,7 @@ func (x *examination) accuse(suspects []*suspect) Finding {
 	ranks, victims := delay.ranks().leaders(1.0/4), delay.victims()
 	f := Finding{
 		Subject: s.Name(), Commands: fmt.Sprintf("-rank_select %d -metrics mpidelay -lines", delay.ranks().heaviest()),
-		Text: fmt.Sprintf("%s on %s makes %s wait %s%s", x.placeOf(s.subject), words.Ranks(ranks),
+		Text: fmt.Sprintf("%s on %s makes %s wait a total of %s%s", x.placeOf(s.subject), words.Ranks(ranks),
 			counted(x.countVictims(ranks, victims), "rank"), words.Duration(delay.sum()), x.where(victims)),
 		Evidence: []string{x.stakeText(delay.sum(), stacks), x.hotSpot(s.subject), x.mannerOfWaiting(victims)},
 		trials:   []whatif.Trial{{Stacks: stacks}}, price: firstSaving,

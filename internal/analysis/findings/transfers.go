@@ -77,7 +77,7 @@ func (x *examination) accuseTraffic(p purpose, t traffic, own losses, work time.
 	bound := x.pathTime(func(stack experiment.StackID) bool { _, chosen := t.work[stack]; return chosen })
 	f := Finding{
 		Subject: x.callerOf(places), AtMost: true, Gain: bound, Commands: "-callsites",
-		Evidence: []string{fmt.Sprintf("They take %s besides waiting. With the waiting that they cause, that is %s.", words.Duration(work), x.shareText(own.sum()))},
+		Evidence: []string{fmt.Sprintf("These calls take a total of %s besides waiting. With the waiting that they cause, that is %s.", words.Duration(work), x.shareText(own.sum()))},
 		trials:   []whatif.Trial{{}}, price: func(f *Finding, ideal []time.Duration) { f.Gain = min(bound, ideal[0]) },
 	}
 	where, size := "in "+site, words.Bytes(t.bytes/max(count, 1))

@@ -15,6 +15,8 @@ type uses struct {
 	calls   map[waits.Place]*calls
 	samples map[waits.Place]*samples
 	threads []threadUse
+	// early is the main threads' time before they start MPI.
+	early byStack
 }
 
 // A purpose is what a call spends its time on, besides waiting.
@@ -68,7 +70,7 @@ func (t *typical) hear(sum, start, end time.Duration) {
 }
 
 var used = &run.Analysis[*uses]{Scoped: true, Listen: func(r *run.Run) (replay.Listener, run.Finish[*uses]) {
-	u, span := &uses{map[waits.Place]*calls{}, map[waits.Place]*samples{}, make([]threadUse, len(r.Threads))}, r.Scope().Span()
+	u, span := &uses{map[waits.Place]*calls{}, map[waits.Place]*samples{}, make([]threadUse, len(r.Threads)), byStack{}}, r.Scope().Span()
 	// working is, by rank, the wanted time since its first call and before its last. Its children have none.
 	working := make([]*experiment.Span, len(r.Ranks))
 	return replay.Listener{Samples: true, Paired: func(e *replay.Event) {
@@ -76,8 +78,12 @@ var used = &run.Analysis[*uses]{Scoped: true, Listen: func(r *run.Run) (replay.L
 		switch {
 		case e.Kind == experiment.Unrecorded:
 		case e.Kind == experiment.Sample:
-			if *own != nil && !r.StartsMPI(e.Stack) && !r.EndsMPI(e.Stack) {
+			switch thread := r.Threads[e.Thread]; {
+			case r.StartsMPI(e.Stack) || r.EndsMPI(e.Stack):
+			case *own != nil:
 				u.hearSample(e, **own, replay.Function(r.Experiment, e.Stack) != "")
+			case thread == thread.Rank.Main() && !thread.Rank.Beside:
+				u.early[e.Stack] += e.Sample().Elapsed()
 			}
 		case e.Outside && r.StartsMPI(e.Stack):
 			*own = &experiment.Span{Start: max(span.Start, e.End), End: span.End}

@@ -20,7 +20,7 @@ func (x *examination) tooShort() bool {
 	if !x.has(stoppedKind) {
 		x.found = append(x.found, Finding{
 			Kind: "too_short", Text: fmt.Sprintf("The run is too short to judge: %s between MPI_Init and MPI_Finalize", words.Duration(x.length)),
-			Evidence: []string{fmt.Sprintf("In less than %v there are few samples, and first calls and chance decide who waits.", least)},
+			Evidence: []string{fmt.Sprintf("In less than %s there are few samples, and first calls and chance decide who waits.", words.Duration(least))},
 			Advice:   "Record a run of a second or more.", Commands: "-breakdown",
 		})
 		if x.Scope().From != 0 || x.Scope().Until != 0 {
@@ -69,7 +69,7 @@ func (x *examination) sound(lost time.Duration) {
 	const mostTried, mostNamed = 5, 3
 	f := Finding{
 		Kind: "sound", Commands: "-gains", Advice: "Only faster or less computing will shorten it.",
-		Text:     fmt.Sprintf("The run is sound and compute-bound: it loses only %s to MPI, sleep and idle threads", x.shareText(lost)),
+		Text:     fmt.Sprintf("The run is sound and compute-bound: it loses %s to MPI and other waiting", x.shareText(lost)),
 		Evidence: []string{},
 	}
 	own := tally[string]{}

@@ -24,7 +24,9 @@ func (c *code) short(function string) string {
 	return words.Shorten(function, longest)
 }
 
-func (c *code) place(f *experiment.Frame) string { return words.Place(c.short(f.Function), f.File, f.Line) }
+func (c *code) place(f *experiment.Frame) string {
+	return words.Place(c.short(f.Function), f.File, f.Line)
+}
 
 func (x *examination) nameOf(s subject) string { return cmp.Or(x.short(s.Name()), "unidentified code") }
 
@@ -131,7 +133,10 @@ func (x *examination) where(victims byStack) string {
 }
 
 func (x *examination) shareText(d time.Duration) string {
-	return fmt.Sprintf("%.0f%% of all ranks' time", percent(d, x.rankTime))
+	if share := percent(d, x.rankTime); share >= 1 {
+		return fmt.Sprintf("%.0f%% of all ranks' time", share)
+	}
+	return "less than 1% of all ranks' time"
 }
 
 // stakeText gives the share of some losses, and the samples behind their subject.
@@ -148,13 +153,22 @@ func (x *examination) stakeText(stake time.Duration, stacks []bool) string {
 	}
 }
 
+// stakeWithWaiting is stakeText, after the waiting that the subject causes, if that matters.
+func (x *examination) stakeWithWaiting(all losses, stake time.Duration, stacks []bool) string {
+	text := x.stakeText(stake, stacks)
+	if waiting := x.holdsUp(all); waiting != "" {
+		return waiting + " Together that" + strings.TrimPrefix(text, "That")
+	}
+	return text
+}
+
 // holdsUp words the waiting among some losses, if that matters.
 func (x *examination) holdsUp(all losses) string {
 	delay := all.ofKind(delayed)
 	if !x.reaches(delay.sum(), notable/2) {
 		return ""
 	}
-	return fmt.Sprintf("Meanwhile other ranks wait %s%s.", words.Duration(delay.sum()), x.where(delay.victims()))
+	return fmt.Sprintf("Meanwhile other ranks wait a total of %s%s.", words.Duration(delay.sum()), x.where(delay.victims()))
 }
 
 func counted[N int | int64](n N, noun string) string {

@@ -72,7 +72,7 @@ func TestTheSubjectIsCodeThatTheUserKnows(t *testing.T) {
 		view          run.FrameView
 		subject, says string
 	}{
-		"the C library":       {stack: "main>solve@solver.c:88>libm.so.6!exp", subject: "solve", says: "solve (solver.c:88) on rank 3 makes 3 ranks wait 240 ms in MPI_Barrier"},
+		"the C library":       {stack: "main>solve@solver.c:88>libm.so.6!exp", subject: "solve", says: "solve (solver.c:88) on rank 3 makes 3 ranks wait a total of 240 ms in MPI_Barrier"},
 		"a BLAS kernel":       {stack: "main>solve>libopenblas.so.0!dgemm_>libopenblas.so.0!kernel", subject: "solve", says: "hot spot under it is dgemm_."},
 		"a template":          {stack: `main>"` + template + `">"void std::sort<int*>(int*, int*)"`, subject: template, says: "work: app::solve on rank 3"},
 		"short names":         {stack: `main>"` + template + `"`, view: run.FrameView{Short: true}, subject: "app::solve"},
@@ -117,7 +117,7 @@ func TestStepsShorterThanTheSamplingIntervalAreBlamed(t *testing.T) {
 		fmt.Fprintf(&text, "1 call %dms %dms main>swap>MPI_Recv receive peer=0\n", ms, ms+2)
 	}
 	got := diagnosis(t, "0 call 0ms 0ms main>MPI_Init\n"+text.String()+"0 call 100ms 100ms main>MPI_Finalize", run.Scope{}, run.FrameView{})
-	if !strings.Contains(got, "force on rank 0 makes 1 rank wait 100 ms in MPI_Recv, called from swap") {
+	if !strings.Contains(got, "force on rank 0 makes 1 rank wait a total of 100 ms in MPI_Recv, called from swap") {
 		t.Errorf("got %s", got)
 	}
 }
