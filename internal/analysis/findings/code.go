@@ -18,6 +18,8 @@ type owner uint8
 const (
 	// system code is what a user can neither read nor change.
 	system owner = iota
+	// unnamed code is that of a stripped file. It counts only where no named function calls it.
+	unnamed
 	// installed code is that of a package. It may be the application itself, under a small main program.
 	installed
 	user
@@ -25,7 +27,7 @@ const (
 
 var (
 	systemObject = regexp.MustCompile(`^(lib(c|m|mvec|dl|rt|pthread|stdc\+\+|c\+\+(abi)?|gcc_s|gfortran|quadmath|g?omp|iomp5|tbb|mpi(ch)?|open-pal|` +
-		`z|bz2|lzma|zstd|lz4|(tc|je)malloc|(hdf5|p?netcdf|mkl|fftw3|(open|c|flexi)?blas|blis|(sca)?lapack|scipy_openblas|xsmm)\w*)[.-]|ld-|linux-vdso|\[)`)
+		`z|bz2|lzma|zstd|lz4|(tc|je)malloc|(hdf5|p?netcdf|mkl|fftw3|(open|c|flexi)?blas|blis|(sca)?lapack|scipy_openblas|xsmm|python)\w*)[.-]|python[\d.]*$|ld-|linux-vdso|\[)`)
 	systemFunction = regexp.MustCompile(`^(<|_start$|(std|__gnu_cxx|__cxxabiv1|boost|Eigen|Kokkos|tbb)::|[sdcz](gem[mv]|axpy|dot|trs[mv])_?$|` +
 		`(runtime|syscall|time|math|os|sync|fmt|strconv|sort|bufio|compress)[./]|internal/|github\.com/waitall/waitall/(mpi\.|internal/))`)
 	systemSource    = regexp.MustCompile(`^/usr/(include|lib/gcc)/`)
@@ -120,7 +122,7 @@ func newCode(r *run.Run) *code {
 			doing = cmp.Or(know(&recorded[i]).activity, doing)
 		}
 		for i := range slices.Backward(shown) {
-			if f := know(&shown[i]).function; f.owner != system {
+			if f := know(&shown[i]).function; f.owner > unnamed || f.owner == unnamed && (last == nil || last.owner == unnamed) {
 				last, entry = last.extend(f, &shown[i]), nil
 			} else if entry == nil && last != nil || shown[i].MPI {
 				entry = &shown[i]
@@ -151,6 +153,8 @@ func recognise(f *experiment.Frame) knownFrame {
 	k := knownFrame{function: &function{name: f.Function, owner: user}}
 	switch {
 	case f.Python && !experiment.IsPythonLibrary(f.Object):
+	case strings.HasPrefix(f.Function, unnamedPrefix) && !f.MPI && !systemObject.MatchString(object) && !experiment.IsPythonLibrary(f.Object):
+		k.owner = unnamed
 	case f.MPI, experiment.IsPythonLibrary(f.Object), systemObject.MatchString(object), systemFunction.MatchString(name), systemSource.MatchString(f.File):
 		k.owner = system
 	case installedObject.MatchString(f.Object) && strings.Contains(object, ".so"):

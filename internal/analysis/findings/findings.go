@@ -10,6 +10,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/waitall/waitall/experiment"
@@ -153,6 +154,9 @@ func (x *examination) priceAll(ctx context.Context) error {
 			f.price(f, saved[:len(f.trials)])
 		}
 		saved, f.trials, f.price = saved[len(f.trials):], nil, nil
+		if strings.HasPrefix(f.Subject, unnamedPrefix) {
+			f.Evidence = append(f.Evidence, "The function has only an address, since its file has no names: "+howToGetNames)
+		}
 		if f.Gain = min(f.Gain, x.length); f.Gain > 0 {
 			f.Evidence = append(f.Evidence, fmt.Sprintf("Fixing it saves %s, %.0f%% of the run.", f.GainText(), percent(f.Gain, x.length)))
 		}

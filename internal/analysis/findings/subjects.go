@@ -65,12 +65,18 @@ func (x *examination) choose(weights map[*function]float64, least, purity float6
 			candidates = append(candidates, f)
 		}
 	}
-	if slices.ContainsFunc(candidates, func(f *function) bool { return f.owner == user }) {
-		candidates = slices.DeleteFunc(candidates, func(f *function) bool { return f.owner != user })
-	}
 	if len(candidates) == 0 {
 		return nil
 	}
+	// The user's own code comes first, unless it has only a part: a library's templates are compiled into the program too.
+	const mostOfIt = 0.75
+	most, nearest := slices.Max(slices.Collect(maps.Values(weights))), system
+	for _, f := range candidates {
+		if weights[f] >= mostOfIt*most {
+			nearest = max(nearest, f.owner)
+		}
+	}
+	candidates = slices.DeleteFunc(candidates, func(f *function) bool { return f.owner < nearest })
 	spent := x.inclusive(x.spent)
 	pure := func(f *function) float64 { return weights[f] / max(spent[f], 1) }
 	best := pure(slices.MaxFunc(candidates, func(a, b *function) int { return cmp.Compare(pure(a), pure(b)) }))

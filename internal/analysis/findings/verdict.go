@@ -41,13 +41,15 @@ func (x *examination) verdict() {
 	left := sumBy(x.losses.open(func(*loss) bool { return true }), func(l *loss) lossKind { return l.kind })
 	lost, faults := left.sum(), 0
 	for _, f := range x.found {
-		if f.Kind != "startup" {
+		if f.Kind != "startup" && f.Kind != stoppedKind {
 			lost, faults = lost+f.Stake, faults+1
 		}
 	}
 	switch {
 	case faults == 0 && !x.reaches(lost, mostLost):
-		x.sound(lost)
+		if !x.has(stoppedKind) {
+			x.sound(lost)
+		}
 	case !atLeast(lost-left.sum(), enough, lost) && x.reaches(left.sum(), notable/5):
 		var parts []string
 		for _, kind := range left.ranked() {

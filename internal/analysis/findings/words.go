@@ -15,6 +15,8 @@ import (
 	"github.com/waitall/waitall/internal/binary/symbolize"
 )
 
+const howToGetNames = "build that with -g and do not strip it, or install its debug symbols."
+
 // short spells a function so that a sentence can hold it.
 func (c *code) short(function string) string {
 	const long, longest = 48, 100
@@ -54,7 +56,7 @@ func (x *examination) hotSpot(s subject) string {
 		for l := range x.walk(stack) {
 			if l.function == s.function {
 				break
-			} else if 2*held[l.function] > float64(whole) {
+			} else if 2*held[l.function] > float64(whole) && l.owner != unnamed {
 				own = append(own, l)
 			}
 		}
@@ -65,7 +67,7 @@ func (x *examination) hotSpot(s subject) string {
 	for _, l := range slices.Backward(chain) {
 		path, last = append(path, x.short(l.name)), l.function
 	}
-	entries, unnamed := tally[string]{}, tally[string]{}
+	entries, stripped := tally[string]{}, tally[string]{}
 	for stack, length := range s.fault {
 		entry, l := x.entries[stack], x.paths[stack]
 		if stack == 0 {
@@ -77,7 +79,7 @@ func (x *examination) hotSpot(s subject) string {
 		if strings.HasPrefix(name, unnamedPrefix) {
 			// A library's insides need no names if the subject is its caller.
 			if name = object; !systemObject.MatchString(object) && (s.general || !strings.Contains(object, ".so")) {
-				unnamed[object] += length
+				stripped[object] += length
 				continue
 			}
 		}
@@ -95,8 +97,8 @@ func (x *examination) hotSpot(s subject) string {
 	if path != nil {
 		sentences = append(sentences, "The hot spot under it is "+strings.Join(path, " > ")+".")
 	}
-	if object := unnamed.heaviest(); 2*unnamed[object] > whole {
-		sentences = append(sentences, "Most of it is in code of "+object+" that has no names: build that with -g and do not strip it, or install its debug symbols.")
+	if object := stripped.heaviest(); 2*stripped[object] > whole && !strings.HasPrefix(s.Name(), unnamedPrefix) {
+		sentences = append(sentences, "Most of it is in code of "+object+" that has no names: "+howToGetNames)
 	}
 	return strings.Join(sentences, " ")
 }

@@ -81,12 +81,27 @@ func TestTheSubjectIsCodeThatTheUserKnows(t *testing.T) {
 		"a hidden library":    {stack: "main>" + library + "!run", view: object(run.HideObject), subject: "main", says: "<libsolver.so.1>"},
 		"a library's API":     {stack: "main>" + library + "!run>" + library + "!factor", view: object(run.ObjectAPI), subject: "run", says: "-p hi. Rank 3"},
 		"a stripped program":  {stack: `main>"<static>@0x1200"`, subject: "main", says: "do not strip it"},
+		"no name at all":      {stack: `"<static>@0x1200">libm.so.6!exp`, subject: "<static>@0x1200", says: "do not strip it"},
 	} {
 		// Shared evenly, the 100 ms of the slowest rank become the mean of 40.
 		got := diagnosis(t, barrierRun(c.stack, 20, 20, 20, 100), run.Scope{}, c.view)
 		if !strings.HasPrefix(got, "delay|"+c.subject+"|60ms|") || !strings.Contains(got, c.says) {
 			t.Errorf("%s: got %s", name, got)
 		}
+	}
+}
+
+// A library's templates are compiled into the program, so a part of its output seems to be the user's own code.
+func TestOutputThroughTemplatesIsOneFinding(t *testing.T) {
+	const save = "main>/usr/lib/libsolver.so.1!save"
+	got := diagnosis(t, `
+		0 call 0ms 0ms main>MPI_Init
+		0 sample 100ms main>solve cpu=100ms
+		0 sample 400ms `+save+`>"put<int>">libc.so.6!fwrite cpu=300ms
+		0 sample 600ms `+save+`>"put<float>">libc.so.6!fwrite cpu=200ms
+		0 call 600ms 600ms main>MPI_Finalize`, run.Scope{}, run.FrameView{})
+	if !strings.HasPrefix(got, "output|save|500ms|") {
+		t.Errorf("got %s", got)
 	}
 }
 
