@@ -5,10 +5,12 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/waitall/waitall/internal/testing/otf2test"
 	"github.com/waitall/waitall/internal/testing/testenv"
 )
 
@@ -48,6 +50,19 @@ func TestLAMMPSEqualsOpenMPIsOwnCount(t *testing.T) {
 	}
 	if diff := cmp.Diff(want, got); diff != "" || len(want) == 0 {
 		t.Errorf("the matrix of %d pairs (-Open MPI +ours):\n%s", len(want), diff)
+	}
+	folder := filepath.Join(t.TempDir(), "trace")
+	run.report(t, "-otf2", folder)
+	trace := otf2test.Read(t, folder)[0]
+	for _, flows := range []map[string]otf2test.Flow{trace.Sent, trace.Received} {
+		clear(got)
+		for pair, flow := range flows {
+			from, to, _ := strings.Cut(strings.ReplaceAll(pair, "rank ", ""), ">")
+			got[route{from, to}] = load{fmt.Sprint(flow.Bytes), fmt.Sprint(flow.Messages)}
+		}
+		if diff := cmp.Diff(want, got); diff != "" {
+			t.Errorf("the messages in OTF2 (-Open MPI +ours):\n%s", diff)
+		}
 	}
 	run.expect(t, table{total: exchanges(messages, bytes)})
 	expectWaitingLaws(t, run)

@@ -33,7 +33,7 @@ func TestLargestClaimOfRanksIsReported(t *testing.T) {
 		calls.Call(barrier, 3+i, 4+i)
 	}
 	noError(t, log.Close())
-	for report := range strings.SplitSeq("-ranks,-matrix,-messages,-diagnose,-verify,-status,-balance,-collectives,-html "+out+",-perfetto "+out+"2", ",") {
+	for report := range strings.SplitSeq("-ranks,-matrix,-messages,-diagnose,-verify,-status,-balance,-collectives,-html "+out+",-perfetto "+out+"2,-otf2 "+out+"3", ",") {
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
 		_, said, _ := erprint(t, append(strings.SplitN(report, " ", 2), path)...)

@@ -14,6 +14,7 @@ import (
 	"github.com/google/pprof/profile"
 
 	"github.com/waitall/waitall/internal/output/export"
+	"github.com/waitall/waitall/internal/output/export/otf2"
 	"github.com/waitall/waitall/internal/output/export/perfetto"
 	"github.com/waitall/waitall/internal/output/export/pprofweb"
 	"github.com/waitall/waitall/metrics"
@@ -32,6 +33,8 @@ func exportCommands() []command {
 			help: "Serve pprof's web interface on this machine, at port N or a free one"},
 		{name: "perfetto", arguments: file, kind: output, needs: needing(), help: "Write a trace of calls and messages for Perfetto",
 			prepare: exporter{name: "perfetto", binary: true, write: writeTrace}.prepare},
+		{name: "otf2", release: 1, arguments: []string{"DIR"}, kind: output, needs: needing(), prepare: prepareOTF2,
+			help: "Write a trace for Vampir and ViTE, which open DIR/traces.otf2"},
 		{name: "folded", arguments: file, kind: output, needs: chosen, help: "Write folded stacks of the first metric, for flame-graph tools",
 			prepare: exporter{name: "folded", write: writeFolded}.prepare},
 	}
@@ -78,11 +81,8 @@ func (s *session) exportTo(ctx context.Context, path string, write func(context.
 	if isStandardOutput(path) {
 		s.sink.stopProgress()
 	}
-	// Under nohup, a hangup must stay ignored.
-	signals := append(slices.DeleteFunc([]os.Signal{os.Interrupt, syscall.SIGHUP}, signal.Ignored), syscall.SIGTERM)
-	ctx, stop := signal.NotifyContext(ctx, signals...)
+	ctx, stop := interruptible(ctx)
 	defer stop()
-	context.AfterFunc(ctx, stop) // so that a second signal ends a write that is stuck
 	return export.WriteFile(path, func(w io.Writer) error {
 		err := write(ctx, w)
 		if ctx.Err() != nil {
@@ -90,6 +90,31 @@ func (s *session) exportTo(ctx context.Context, path string, write func(context.
 		}
 		return err
 	})
+}
+
+// interruptible returns a context that the signals to end the program cancel instead.
+func interruptible(ctx context.Context) (context.Context, context.CancelFunc) {
+	// Under nohup, a hangup must stay ignored.
+	signals := append(slices.DeleteFunc([]os.Signal{os.Interrupt, syscall.SIGHUP}, signal.Ignored), syscall.SIGTERM)
+	ctx, stop := signal.NotifyContext(ctx, signals...)
+	context.AfterFunc(ctx, stop) // so that a second signal ends a write that is stuck
+	return ctx, stop
+}
+
+func prepareOTF2(args []string) (action, error) {
+	folder := args[0]
+	if isStandardOutput(folder) {
+		return nil, errors.New("otf2 writes several files, and so needs a folder")
+	}
+	return func(ctx context.Context, s *session) error {
+		ctx, stop := interruptible(ctx)
+		defer stop()
+		err := otf2.Write(ctx, folder, s.subject)
+		if err != nil && ctx.Err() != nil {
+			return errInterrupted
+		}
+		return err
+	}, otf2.Check(folder)
 }
 
 // firstMetric returns the metric of the first column that is shown.

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/google/renameio/v2"
 )
@@ -67,15 +68,27 @@ func cannotWrite(path string, err error) error {
 
 // CheckPath refuses a path that an export must not take: a folder, an experiment, a group, or a
 // file inside an experiment.
-func CheckPath(path string) error {
+func CheckPath(path string) error { return checkPath(path, "file") }
+
+// CheckFolder is CheckPath for an export of several files. It refuses a file in place of a folder.
+func CheckFolder(path string) error {
+	if trimmed := strings.TrimRight(path, "/"); trimmed != "" {
+		path = trimmed
+	}
+	return checkPath(path, "folder")
+}
+
+func checkPath(path, kind string) error {
 	if path == "" {
-		return errors.New("the name of the file to write is empty")
+		return fmt.Errorf("the name of the %s to write is empty", kind)
 	}
 	if suffix := filepath.Ext(filepath.Clean(path)); suffix == ".er" || suffix == ".erg" || isExperiment(path) {
-		return fmt.Errorf("cannot write %s: that names an experiment or a group; give the file to write first, then the experiment", path)
+		return fmt.Errorf("cannot write %s: that names an experiment or a group; give the %s to write first, then the experiment", path, kind)
 	}
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
+	if info, err := os.Stat(path); err == nil && info.IsDir() && kind == "file" {
 		return fmt.Errorf("cannot write %s: it is a folder", path)
+	} else if err == nil && !info.IsDir() && kind == "folder" {
+		return fmt.Errorf("cannot write %s: it is not a folder", path)
 	}
 	target, err := resolve(path)
 	if err != nil {
