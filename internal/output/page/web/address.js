@@ -17,6 +17,8 @@ const tabLinks = new Map();
 let changes = [];
 /** The view that may change the address: none while one is being shown. */
 let owner = "";
+/** The address that the owner was shown at, or last wrote. Any other is the reader's, and its event is on the way. */
+let known = "";
 let timer = 0;
 
 /**
@@ -34,9 +36,11 @@ function write(how = "replaceState") {
   clearTimeout(timer);
   timer = 0;
   const address = tabLinks.get(owner)?.hash;
-  if (!address || address === location.hash) return;
+  if (!address || location.hash !== known) return;
+  if (address === known && (how === "pushState" || history.state?.scrollY === scrollY)) return;
   changes.push(performance.now());
-  history[how](null, "", address);
+  history[how]({ scrollY }, "", address);
+  known = location.hash;
 }
 
 /**
@@ -50,8 +54,7 @@ export function keep(view, state, { step = false } = {}) {
   if (step && timer) write();
   tabLinks.get(view)?.setAttribute("href", addressOf(view, state));
   changes = changes.filter((time) => time > performance.now() - PERIOD_MS);
-  if (changes.length < BURST) write(step ? "pushState" : "replaceState");
-  else if (step) write("pushState");
+  if (step || changes.length < BURST) write(step ? "pushState" : "replaceState");
   else timer ||= setTimeout(write, SPACING_MS);
 }
 
@@ -61,20 +64,25 @@ export function keep(view, state, { step = false } = {}) {
  */
 export async function follow(tabs) {
   async function route() {
+    const [before, address, scrolled] = [owner, location.hash, history.state?.scrollY];
     owner = "";
-    const address = location.hash;
     const [, name, query] = /^#?([^?]*)\??(.*)/.exec(address) ?? [];
     const tab = tabs.find((other) => other.name === name) ?? tabs[0];
     const show = await tab.open();
     if (location.hash !== address) return;
     tab.link.href = `#${tab.name}${query && `?${query}`}`;
-    owner = tab.name;
+    [owner, known] = [tab.name, address];
+    if (owner !== before) scrollTo(0, 0);
     show?.(new URLSearchParams(query));
+    if (scrolled !== undefined) scrollTo(0, scrolled);
     document.body.dataset.view = tab.name;
   }
   for (const { name, link } of tabs) tabLinks.set(name, link);
   // A click may follow a link, and Back must then find the latest state.
-  addEventListener("click", () => timer && write(), { capture: true });
+  addEventListener("click", () => write(), { capture: true });
+  addEventListener("scrollend", () => (timer ||= setTimeout(write, SPACING_MS)));
+  // The browser would scroll before the view is shown.
+  history.scrollRestoration = "manual";
   addEventListener("hashchange", route);
   await route();
 }

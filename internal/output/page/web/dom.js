@@ -24,3 +24,14 @@ export function element(tag, attributes = {}, ...children) {
 export function link(view, state, text) {
   return element("a", { href: addressOf(view, state) }, text);
 }
+
+/**
+ * Frames a table. One that is too wide scrolls within the frame, so that its headings and first column stay in sight.
+ * @param {HTMLTableElement} table
+ */
+export function framed(table) {
+  const frame = element("div", { class: "frame" }, table);
+  const watcher = new ResizeObserver(() => requestAnimationFrame(() => frame.classList.toggle("wide", table.offsetWidth > frame.offsetWidth)));
+  for (const part of [frame, table]) watcher.observe(part);
+  return frame;
+}
