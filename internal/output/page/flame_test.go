@@ -40,6 +40,8 @@ func TestFlameGraphZoomsAndSearches(t *testing.T) {
 	expectFlameZoom(t, p, "solve")
 	p.Hover(flameBox(p, 3, 0.95))
 	expectSaid(t, p, "#flame-tip", "refine", "300 ms, 30.0% of the total; 30.0 ms in itself")
+	p.Hover(flameBox(p, 3, 0.2))
+	expectSaid(t, p, "#flame-tip", "kernel", "This box: 400 ms", "The function's total, over 2 boxes: 600 ms")
 
 	p.Press(kb.ArrowDown + kb.ArrowRight + kb.Enter)
 	expectFlameZoom(t, p, "refine")
@@ -98,7 +100,9 @@ func TestSourceIsAnnotated(t *testing.T) {
 	}
 	s := recorded(t, `
 		0 sample 1ms main@/old/lost.c:3>solve@/old/solve.c:10 cpu=90ms
-		0 sample 2ms main@/old/lost.c:3>solve@/old/solve.c:30>exp cpu=20ms`)
+		0 sample 2ms main@/old/lost.c:3>solve@/old/solve.c:30>exp cpu=20ms
+		0 sample 3ms main@/old/lost.c:3>other@/old/solve.c:12 cpu=900ms
+		0 sample 4ms main@/old/lost.c:3>lambda@/old/solve.c:30 cpu=900ms`)
 	p := s.open("flame?function=solve", "-pathmap", "/old", folder)
 	expectSaid(t, p, "#flame-details", filepath.Join(folder, "solve.c"))
 	rows := p.Rows(".flame-source tbody tr")
@@ -109,6 +113,7 @@ func TestSourceIsAnnotated(t *testing.T) {
 	if got := [][]string{rows[4], rows[13]}; !slices.EqualFunc(got, want, slices.Equal) {
 		t.Errorf("got %q, want %q", got, want)
 	}
+	expectEqual(t, "the number of hot lines, beside those of other functions", len(p.Texts(".flame-source .hot")), 1)
 	p.Click(`[data-role="callers"] a`)
 	p.Wait(`document.querySelector("#flame-chosen").textContent === "main"`)
 	expectSaid(t, p, "#flame-details", "The text is missing", "pathmap")
@@ -122,8 +127,8 @@ func TestDifferentialFlameGraphShowsWhatIsGone(t *testing.T) {
 		said   string
 		orange bool
 	}{
-		{2700, "packbase 0, new 300 ms, change +300 ms", true},
-		{2900, "</script><b>base 200 ms, new 0, change -200 ms", false},
+		{2700, "packThis box: base 0, new 300 ms, change +300 ms", true},
+		{2900, "</script><b>This box: base 200 ms, new 0, change -200 ms", false},
 	} {
 		p.Hover(flameBox(p, 2, box.at/3110))
 		expectSaid(t, p, "#flame-tip", box.said)
@@ -144,11 +149,11 @@ func TestFoldedFlameGraphSaysSo(t *testing.T) {
 	for i := range 3000 {
 		fmt.Fprintf(&text, "0 sample %dms main>step%d_%s>leaf cpu=%dms\n", i, i, strings.Repeat("x", 1900), i+1)
 	}
-	p := recorded(t, text.String()).open("flame?function=leaf")
+	p := recorded(t, text.String()).open("flame?function=leaf&zoom=0")
 	expectSaid(t, p, "#view-flame .profile-warning", "<Small stacks>", "-filters")
 	expectSaid(t, p, "#flame-details .profile-warning", "Of this function's 4502 s", "missing below")
 	p.Hover(flameBox(p, 1, 0.5))
-	expectSaid(t, p, "#flame-tip", "main4502 s, 100.0% of the total; 0 in itself")
+	expectSaid(t, p, "#flame-tip", "mainThis box: 4502 s, 100.0% of the total; 0 in itself")
 	p.Hover(flameBox(p, 2, 0.9))
 	expectSaid(t, p, "#flame-tip", "narrow callees")
 	p.Go("overview")
@@ -174,5 +179,22 @@ func TestLongNamesArePartedAtTheirOwnName(t *testing.T) {
 		if !slices.Equal(got, want) {
 			t.Errorf("%s is parted as %q", name, got)
 		}
+	}
+}
+
+func TestNamesAreCutToTheFunctionsOwn(t *testing.T) {
+	p := recorded(t, profiledRun).open("flame")
+	p.Run(`import("waitall/profile/names.js").then((names) => { window.splitName = names.splitName })`)
+	p.Wait(`window.splitName !== undefined`)
+	for name, want := range map[string]string{
+		longName: "relax",
+		"Foam::Ostream& Foam::operator<< <double, Foam::volMesh>(Foam::Ostream&)": "operator<<",
+		"bool std::operator< <a::B>(a::B, a::B)":                                  "operator<",
+		"bool std::operator==<a::B>(a::B, a::B)":                                  "operator==",
+		"a::B<int>::operator->() const":                                           "operator->",
+		"a::B<int>::operator()(a::C)":                                             "operator()",
+		"a::B<int>::operator[](a::C)":                                             "operator[]",
+	} {
+		expectEqual(t, name, browsertest.Eval[string](p, "splitName("+browsertest.Quote(name)+")[1].trim()"), want)
 	}
 }

@@ -2,6 +2,7 @@ package page_test
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -76,6 +77,13 @@ func expectSaid(t *testing.T, p *browsertest.Page, selector string, phrases ...s
 	}
 }
 
+func expectEqual[T comparable](t *testing.T, what string, got, want T) {
+	t.Helper()
+	if got != want {
+		t.Errorf("%s is %v, want %v", what, got, want)
+	}
+}
+
 func TestFunctionListEqualsTheTextReport(t *testing.T) {
 	s := recorded(t, profiledRun)
 	p := s.open("overview", "-metrics", "e.totalcpu:i.mpitime", "-sort", "i.mpitime")
@@ -105,12 +113,15 @@ func TestOverviewGivesFindingsAndEfficiency(t *testing.T) {
 	s := recorded(t, profiledRun)
 	p := s.open("overview", "-rank_select", "1")
 	findings := s.csv("-diagnose")
-	if got := p.Rows(".overview-findings li"); len(got) != len(findings) || len(got) == 0 {
+	if got := p.Rows(".overview-findings > li"); len(got) != len(findings) || len(got) == 0 {
 		t.Fatalf("the findings are %q, want %q", got, findings)
 	}
 	for i, f := range findings {
-		expectSaid(t, p, fmt.Sprintf(".overview-findings li:nth-child(%d)", i+1), f["finding"], f["evidence"], f["command"])
+		item := fmt.Sprintf(".overview-findings > li:nth-child(%d)", i+1)
+		expectSaid(t, p, item, f["finding"], f["advice"], f["command"])
+		expectEqual(t, "the evidence", strings.Join(p.Texts(item+" li"), " "), f["evidence"])
 	}
+	expectEqual(t, "the first gain", p.Rows(".overview-findings > li")[0][0], nanoseconds(t, findings[0]["gain"]))
 	for _, figure := range s.csv("-efficiency") {
 		value, _ := strconv.ParseFloat(figure["value"], 64)
 		expectSaid(t, p, `[data-key="`+figure["name"]+`"]`, fmt.Sprintf("%.3f", value))
@@ -127,9 +138,6 @@ func TestOverviewSaysWhatIsMissing(t *testing.T) {
 	if offered := p.Texts("#overview-menu span"); !slices.Equal(offered, []string{"CPU Time"}) {
 		t.Errorf("the metrics offered are %q", offered)
 	}
-
-	p.Load(recorded(t, "0 call 0 1ms main>MPI_Init\n0 unfinished 2ms main>MPI_Recv").html(), "overview")
-	expectSaid(t, p, "#overview-warnings", "the run is incomplete")
 
 	p.Load(recorded(t, "settings mpi=false interval=0\njob ranks=1").html(), "overview")
 	expectSaid(t, p, "#view-overview", "clock profiling was off")
@@ -152,6 +160,115 @@ func TestLongFunctionListIsSearchedInFull(t *testing.T) {
 	if got := p.Texts(functionRows + " a"); !slices.Equal(got, []string{"<Total>", "step699"}) {
 		t.Errorf("the search found %q", got)
 	}
+
+	// The smallest of 700 has a quarter of a pixel.
+	p.Click(functionRows + ":last-child a")
+	p.WaitForView("flame")
+	expectFlameZoom(t, p, "step699")
+	p.Press(toSearch + "step699")
+	p.Click("#flame-reset")
+	p.Hover(flameBox(p, 2, 0.998))
+	expectSaid(t, p, "#flame-tip", "step699", "301 ms", "drawn wider")
+	p.Click("#flame-found a")
+	p.Wait(`document.querySelector("#flame-canvas").dataset.zoomed === "step699"`)
+}
+
+func TestSearchFindsWhatTheMetricsHide(t *testing.T) {
+	p := recorded(t, profiledRun).open("overview?search=absent", "-metrics", "e.totalcpu")
+	expectShown(t, p, "#overview-list", "0 found", "-object_hide")
+	p.Go("overview?search=gather")
+	expectSaid(t, p, functionRows+":last-child", "gather", "has MPI Time")
+	p.Go("flame?metric=totalcpu&search=gather")
+	expectSaid(t, p, "#flame-found", "gather", "has MPI Time")
+	p.Click("#flame-found a")
+	p.Wait(`document.querySelector("#flame-metric").value === "mpitime"`)
+	expectSaid(t, p, "#flame-totals", "801 ms")
+}
+
+// expectShown is expectSaid for what can be seen.
+func expectShown(t *testing.T, p *browsertest.Page, selector string, phrases ...string) (shown string) {
+	t.Helper()
+	shown = browsertest.Eval[string](p, "document.querySelector("+browsertest.Quote(selector)+").innerText")
+	for _, phrase := range phrases {
+		if !strings.Contains(shown, phrase) {
+			t.Errorf("%s does not show %q:\n%s", selector, phrase, shown)
+		}
+	}
+	return shown
+}
+
+func expectOnEveryTab(t *testing.T, p *browsertest.Page, phrase string) {
+	t.Helper()
+	for _, view := range allViews {
+		p.Go(view)
+		expectShown(t, p, "main", phrase)
+	}
+}
+
+const hungRun = `
+0 call 0 1ms main>MPI_Init
+1 call 0 1ms main>MPI_Init
+0 call 100ms 101ms main>MPI_Barrier collective
+1 call 100ms 101ms main>MPI_Barrier collective
+0 unfinished 200ms main>gather@halo.c:12>MPI_Recv peer=1
+1 unfinished 200ms main>scatter@halo.c:30>MPI_Ssend peer=0 tag=3
+`
+
+func TestADeadJobIsSaidFirstAndOnEveryTab(t *testing.T) {
+	p := recorded(t, hungRun).open("overview")
+	expectSaid(t, p, "#view-overview > :first-child", "The job did not finish",
+		"Rank 0: in MPI_Recv, called from gather (halo.c:12)", "Rank 1: in MPI_Ssend, called from scatter (halo.c:30)")
+	if shown := expectShown(t, p, "main"); strings.Contains(shown, "MPI_Finalize") {
+		t.Errorf("the page speaks of a call that was never made:\n%s", shown)
+	}
+	expectShown(t, p, "#overview-length", "as far as it got", "without any call that never returned")
+	expectOnEveryTab(t, p, "the run is incomplete")
+
+	p.Load(compared(t, profiledRun, hungRun).html(), "overview")
+	expectSaid(t, p, "#view-overview > :first-child", "New: The job did not finish")
+	expectSaid(t, p, "#overview-length", "cannot be compared")
+}
+
+// longName is a C++ function as the compiler spells it.
+var longName = "Foam::Solver<" + strings.Repeat("Foam::Field<double>, ", 20) + "int>::relax(Foam::Field<double> const&) const"
+
+// unevenRun has rank 1 wait for rank 0's work, in each of four steps.
+func unevenRun(source string, step int) string {
+	text := "0 call 0 1ms main>MPI_Init\n1 call 0 1ms main>MPI_Init\n"
+	for now := 1; now < 4*step; now += step {
+		for done := 10; done < step; done += 10 {
+			text += fmt.Sprintf("0 sample %dms main>\"%s\"@%s:7\n", now+done, longName, source)
+		}
+		text += fmt.Sprintf("0 call %dms %dms main>MPI_Barrier collective\n", now+step-1, now+step)
+		text += fmt.Sprintf("1 call %dms %dms main>MPI_Barrier collective\n", now, now+step)
+	}
+	return text + fmt.Sprintf("0 call %[1]dms %[1]dms main>MPI_Finalize\n1 call %[1]dms %[1]dms main>MPI_Finalize\n", 4*step+1)
+}
+
+func TestTwoRunsLeadWithTheirLengthAndFindingsLeadOn(t *testing.T) {
+	source := filepath.Join(t.TempDir(), "relax.C")
+	if err := os.WriteFile(source, []byte(strings.Repeat("\n", 6)+"x += y;\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	p := compared(t, unevenRun(source, 250), unevenRun(source, 100)).open("overview")
+	expectSaid(t, p, "#view-overview > :first-child", "Run length fell from 1.00 s to 400 ms: -60.0%, a speed-up of 2.50")
+	const ofNew = "#view-overview .columns > :last-child "
+	if shown := expectShown(t, p, ofNew, "Foam::Solver::relax", "Saves about", "Advice: "); strings.Contains(shown, "Field") {
+		t.Errorf("the findings spell a long name out:\n%s", shown)
+	}
+
+	p.Click(ofNew + `a[href^="#flame"]`)
+	p.WaitForView("flame")
+	expectEqual(t, "the chosen function", p.Text("#flame-chosen"), longName)
+	expectSaid(t, p, ".flame-source .hot", "x += y;")
+	p.Back()
+	p.Click(ofNew + `a[href^="#timeline"]`)
+	p.WaitForView("timeline")
+	// Only on the new side does rank 1 wait for 99 ms.
+	expectSaid(t, p, ".timeline-details", "MPI_Barrier", "99.0 ms")
+
+	p.Load(compared(t, profiledRun, reprofiledRun).html(), "overview")
+	expectOnEveryTab(t, p, "The runs differ in rank count: 2 in")
 }
 
 func TestChangesEqualTheTextDiff(t *testing.T) {
@@ -159,7 +276,6 @@ func TestChangesEqualTheTextDiff(t *testing.T) {
 	want := listedAs(t, s.csv("-metrics", "e.totalcpu", "-functions"), "e.totalcpu.base", "e.totalcpu.new", "e.totalcpu.delta")
 	p := s.open("overview", "-metrics", "e.totalcpu")
 	expectListed(t, p, want)
-	expectSaid(t, p, "#overview-warnings", "The runs differ in rank count: 2 in")
 	if got := p.Texts(functionRows + " div:has(small)"); !slices.Equal(got, []string{"packnew", "</script><b>gone"}) {
 		t.Errorf("the marked functions are %q", got)
 	}

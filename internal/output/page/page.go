@@ -12,6 +12,7 @@ import (
 	"github.com/waitall/waitall/internal/analysis/breakdown"
 	"github.com/waitall/waitall/internal/analysis/findings"
 	"github.com/waitall/waitall/internal/analysis/run"
+	"github.com/waitall/waitall/internal/analysis/status"
 	"github.com/waitall/waitall/internal/analysis/totals"
 	"github.com/waitall/waitall/internal/binary/listing"
 	"github.com/waitall/waitall/internal/output/page/profile"
@@ -32,7 +33,7 @@ type Request struct {
 	Layout report.Layout
 	// Search finds source files.
 	Search listing.Search
-	// HotPercent is the share of a source file's largest value from which a line is hot.
+	// HotPercent is the share of a function's largest value from which a line is hot.
 	HotPercent int
 }
 
@@ -62,13 +63,13 @@ func Needs(subject report.Subject, chosen metrics.Set) []run.Need {
 	if len(subject) > 0 && subject[0].Scope() != (run.Scope{}) {
 		needs = append(needs, run.AnyKept)
 	}
-	if subject.Available().Has(metrics.Sleep) {
+	if subject.Available().Has(metrics.Sleep) || subject.Available().Has(metrics.MPICalls) {
 		needs = append(needs, breakdown.Selected)
 	}
 	if !subject.Available().Has(metrics.MPICalls) {
 		return needs
 	}
-	return slices.Concat(needs, traffic.Needs(subject), timeline.Needs, report.EfficiencyNeeds(subject[0].Scope()), findings.Needs)
+	return slices.Concat(needs, traffic.Needs(subject), timeline.Needs, report.EfficiencyNeeds(subject[0].Scope()), findings.Needs, []run.Need{status.Ends})
 }
 
 // Write writes the page, from one replay of each run.

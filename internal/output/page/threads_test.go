@@ -49,13 +49,15 @@ func TestOverviewHasTheBreakdownAndTheHybridEfficiencies(t *testing.T) {
 	}
 	expectOnTimeline(t, "the parts", browsertest.Eval[map[string]string](p,
 		`Object.fromEntries([...document.querySelectorAll(".overview-legend li")].map(({dataset}) => [dataset.key, dataset.value]))`), want)
-	expectOnTimeline(t, "the efficiencies", len(p.Texts(".overview-efficiency")), 5)
+	expectOnTimeline(t, "the efficiencies", len(p.Texts(".overview-efficiency")), 7)
 	p.Click(`[data-key="sleep"] a`)
 	p.Wait(`document.querySelector("#flame-metric")?.value === "sleep"`)
 
 	p.Load(recorded(t, timelineRun).html(), "overview")
-	expectOnTimeline(t, "the parts of a run that was not watched", len(p.Texts(".overview-legend")), 0)
-	expectOnTimeline(t, "its efficiencies", len(p.Texts(".overview-efficiency")), 3)
+	if shown := expectShown(t, p, ".overview-legend", "Outside MPI", "MPI wait"); strings.Contains(shown, "Computing") {
+		t.Errorf("a run that was not watched has the parts %q", shown)
+	}
+	expectOnTimeline(t, "its efficiencies", len(p.Texts(".overview-efficiency")), 5)
 }
 
 func TestTimelineTellsWaitsOutsideMPIFromComputing(t *testing.T) {

@@ -17,7 +17,7 @@ type Options struct {
 	Base   report.Side
 	Layout report.Layout
 	Search listing.Search
-	// HotPercent is the share of a file's largest value from which a line is hot.
+	// HotPercent is the share of a function's largest value from which a line is hot.
 	HotPercent int
 }
 
@@ -69,7 +69,10 @@ func Build(ctx context.Context, side report.Side, options Options, budget int) (
 			return nil, err
 		}
 	}
-	p.summary = summarize(ctx, side, options.Base)
+	var err error
+	if p.summary, err = summarize(ctx, side, options.Base); err != nil {
+		return nil, err
+	}
 	byFunction, err := calls.Of(ctx, side.Subject, wanted, calls.FunctionName)
 	if err != nil {
 		return nil, err

@@ -122,7 +122,7 @@ func TestOnlySourceFilesAreQuoted(t *testing.T) {
 		if got := p.Sources[0].Problem; !strings.Contains(got, problem) || problem == "" && got != "" {
 			t.Errorf("%s: the problem is %q, want %q", name, got, problem)
 		}
-		lines, _ := json.Marshal(p.Sources[0].Lines)
+		lines, _ := json.Marshal(p.Sources[0].Text)
 		if shown := name == "old.c" || name == "new.F90"; strings.Contains(string(lines), "shown") != shown || strings.Contains(string(lines), "private") {
 			t.Errorf("%s is quoted as %s", name, lines)
 		}

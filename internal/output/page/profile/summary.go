@@ -3,11 +3,10 @@ package profile
 import (
 	"context"
 	"fmt"
-	"strings"
+	"slices"
 
-	"github.com/waitall/waitall/internal/analysis/breakdown"
+	"github.com/waitall/waitall/internal/analysis/run"
 	"github.com/waitall/waitall/internal/output/report"
-	"github.com/waitall/waitall/metrics"
 )
 
 const (
@@ -18,8 +17,11 @@ const (
 // summary is what is said of the runs as a whole.
 type summary struct {
 	// Facts are the names and values of -header.
-	Facts    [][2]string `json:"facts"`
-	Warnings []string    `json:"warnings"`
+	Facts [][2]string `json:"facts"`
+	// Losses say what the recording lacks, which bears on every view. Warnings are the rest.
+	Losses   []string `json:"losses"`
+	Warnings []string `json:"warnings"`
+	Length   length   `json:"length"`
 	// Narrowing words the selections and filters in force.
 	Narrowing string `json:"narrowing"`
 	// Unlike says how this side was not run like the base.
@@ -30,19 +32,22 @@ type summary struct {
 	Efficiency map[string]float64 `json:"efficiency"`
 	// EfficiencyNote explains the figures, or their absence.
 	EfficiencyNote string `json:"efficiencyNote"`
-	// Breakdown has the parts of -breakdown, for so many Threads. It is empty unless they were watched off their cores.
+	// Breakdown has the parts of -breakdown, for so many Threads. Unless they were watched, it has their time outside MPI as one.
 	Breakdown map[string]int64 `json:"breakdown"`
 	Threads   int              `json:"threads"`
 }
 
-type finding struct {
-	Stake    int64  `json:"stake"`
-	Text     string `json:"text"`
-	Evidence string `json:"evidence"`
-	Command  string `json:"command"`
+// length is a report.Length, of so many Runs.
+type length struct {
+	Nanoseconds int64  `json:"nanoseconds"`
+	Lifetime    bool   `json:"lifetime"`
+	Caveat      string `json:"caveat"`
+	Runs        int    `json:"runs"`
+	// Cut is set if some run did not end, or its end was not recorded.
+	Cut bool `json:"cut"`
 }
 
-func summarize(ctx context.Context, side, base report.Side) summary {
+func summarize(ctx context.Context, side, base report.Side) (summary, error) {
 	s := summary{
 		Narrowing: clip(side.Narrowing(), longestText), Unlike: clipAll(report.Unlike(base, side)),
 		Findings: []finding{}, Efficiency: map[string]float64{},
@@ -59,56 +64,58 @@ func summarize(ctx context.Context, side, base report.Side) summary {
 		s.NoFindings = text(err)
 	}
 	for _, f := range found {
-		s.Findings = append(s.Findings, finding{int64(f.Stake), text(f.Text), text(strings.Join(f.Evidence, " ") + " " + f.Advice), text(f.Commands)})
+		s.Findings = append(s.Findings, findingOf(f, side.Subject))
 	}
+	l, err := report.LengthOf(ctx, side.Subject)
+	if err != nil {
+		return s, err
+	}
+	cut := slices.ContainsFunc(side.Subject, func(r *run.Run) bool { return r.Incomplete() != nil && !r.PartialByChoice() })
+	s.Length = length{int64(l.Duration), l.Lifetime, text(l.Caveat), len(side.Subject), cut}
+	s.addEfficiency(ctx, side)
+	if s.Breakdown, s.Threads, err = report.TimeParts(ctx, side.Subject); err != nil {
+		return s, err
+	}
+	ofScope, err := side.ScopeWarnings(ctx)
+	losses, rest := warnings(side)
+	s.Losses, s.Warnings = clipAll(losses), clipAll(append(rest, ofScope...))
+	return s, err
+}
+
+func (s *summary) addEfficiency(ctx context.Context, side report.Side) {
 	ratios, note, err := report.EfficiencyFigures(ctx, side.Subject)
-	if s.EfficiencyNote = note; err != nil {
-		s.EfficiencyNote = text(err)
-	}
 	for _, ratio := range ratios {
 		s.Efficiency[ratio.Name] = ratio.Value
 	}
-	s.Breakdown, s.Threads = breakdownOf(ctx, side)
-	ofScope, _ := side.ScopeWarnings(ctx) // The totals have been read, so only an interruption can fail, and Build tells of that.
-	s.Warnings = clipAll(append(warnings(side), ofScope...))
-	return s
-}
-
-func breakdownOf(ctx context.Context, side report.Side) (parts map[string]int64, threads int) {
-	parts = map[string]int64{}
-	if !side.Available().Has(metrics.Sleep) {
-		return parts, 0
+	switch cut := s.Length.Cut && !s.Length.Lifetime; {
+	case cut && err != nil:
+		s.EfficiencyNote = "the recording has no time of the program's own"
+	case cut:
+		s.EfficiencyNote = "The run is incomplete, so these are of the part that was recorded. A call that never returned does not count."
+	case err != nil:
+		s.EfficiencyNote = text(err)
+	default:
+		s.EfficiencyNote = note
 	}
-	times, threads, err := report.BreakdownTimes(ctx, side.Subject)
-	if err != nil {
-		return parts, 0
-	}
-	for part, length := range times {
-		parts[breakdown.Part(part).String()] = int64(length)
-	}
-	return parts, threads
 }
 
 func text(value any) string { return clip(fmt.Sprint(value), longestText) }
 
 // warnings must follow the reading of the logs, which is what finds damage and gaps.
-func warnings(side report.Side) (all []string) {
-	for _, run := range side.Subject {
-		add := func(warnings ...string) {
-			for _, warning := range warnings {
-				all = append(all, run.Path+": "+warning)
+func warnings(side report.Side) (losses, rest []string) {
+	for _, r := range side.Subject {
+		lost := append([]string{r.IncompleteWarning("erprint -status")}, r.DamageWarnings()...)
+		for _, warning := range slices.Concat(lost[:1], []string{r.WaitWarning}, r.Gaps, r.AllWarnings()) {
+			switch {
+			case warning == "":
+			case slices.Contains(lost, warning):
+				losses = append(losses, r.Path+": "+warning)
+			default:
+				rest = append(rest, r.Path+": "+warning)
 			}
 		}
-		if warning := run.IncompleteWarning("erprint -status"); warning != "" {
-			add(warning)
-		}
-		if run.WaitWarning != "" {
-			add(run.WaitWarning)
-		}
-		add(run.Gaps...)
-		add(run.AllWarnings()...)
 	}
-	return all
+	return losses, rest
 }
 
 func clipAll(sentences []string) []string {

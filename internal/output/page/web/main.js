@@ -1,6 +1,7 @@
 // Shows the view that the address names, as in #timeline or #flame?function=solve.
 import { follow } from "waitall/address.js";
 import { element } from "waitall/dom.js";
+import { alerts } from "waitall/profile/alerts.js";
 
 /**
  * A view's module. `mount` fills the root once, when it is first shown, and may return
@@ -33,5 +34,5 @@ const tabs = views.map(({ name, title, load }) => {
 });
 
 document.querySelector("nav")?.append(...tabs.map((tab) => tab.link));
-document.querySelector("main")?.replaceChildren(...tabs.map((tab) => tab.root));
+document.querySelector("main")?.replaceChildren(alerts(), ...tabs.map((tab) => tab.root));
 await follow(tabs);

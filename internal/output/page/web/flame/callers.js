@@ -1,5 +1,5 @@
 // The callers and callees of the chosen function.
-import { element } from "waitall/dom.js";
+import { element, framed } from "waitall/dom.js";
 import { FOLDED, neighbours } from "waitall/flame/tree.js";
 import { count, readable } from "waitall/format.js";
 import { card, note, sideCells, warning } from "waitall/profile/cells.js";
@@ -38,7 +38,7 @@ export function callersCard(func, measures, metric) {
       element("tr", {}, element("td", { class: "profile-names" }, label), ...sideCells(values, whole, metric));
     const headings = (comparing ? [...sideTitles, "Change"] : [metric.title]).map((text) => element("th", { class: "number" }, text));
     const body = element("tbody", { "data-role": role }, element("tr", {}, element("th", {}, title), ...headings));
-    for (const { other, values } of rows.slice(0, MOST_ROWS)) body.append(row(other === FOLDED ? other : functionLink(other, metric.keyword), values));
+    for (const { other, values } of rows.slice(0, MOST_ROWS)) body.append(row(other === FOLDED ? other : functionLink(other, { metric: metric.keyword }), values));
     const rest = rows.slice(MOST_ROWS);
     if (rest.length > 0) body.append(row(`${count(rest.length)} others`, sides.map((_, side) => sum(rest.map(({ values }) => values[side])))));
     return body;
@@ -47,7 +47,7 @@ export function callersCard(func, measures, metric) {
   return card(
     "Callers and callees",
     ...shortfalls,
-    element("table", { id: "flame-callers" }, group("callers", "Called from"), group("self", "In itself"), group("callees", "Calls")),
+    framed(element("table", { id: "flame-callers" }, group("callers", "Called from"), group("self", "In itself"), group("callees", "Calls"))),
     profiles.some((p) => p.tree.folded > 0) ? note("These leave out calls within small stacks; erprint -callers-callees has them all.") : "",
   );
 }

@@ -10,8 +10,9 @@ import { onThemeChange } from "waitall/theme.js";
  * @typedef {import("waitall/flame/layout.js").Box} Box
  * @typedef {object} Host
  * @property {(box: Box) => import("waitall/flame/paint.js").Look} lookOf
- * @property {(call: Call) => string} describe
+ * @property {(call: Call) => string[]} describe In lines.
  * @property {(call: Call) => void} choose
+ * @property {() => void} moved
  */
 
 export class Graph {
@@ -25,6 +26,8 @@ export class Graph {
   sizes = new Float64Array();
   /** @type {Box[]} */
   boxes = [];
+  /** @type {Set<Call>} The calls that a search found, and their callers. */
+  wanted = new Set();
   zoomed = root;
   cursor = root;
 
@@ -48,7 +51,7 @@ export class Graph {
     if (!this.canvas.clientWidth || !this.sizes[root.id]) return;
     while (!this.sizes[this.zoomed.id] && this.zoomed.parent) this.zoomed = this.zoomed.parent;
     if (!this.sizes[this.cursor.id]) this.cursor = this.zoomed;
-    this.boxes = layOut(this.zoomed, this.sizes, this.canvas.clientWidth);
+    this.boxes = layOut(this.zoomed, this.sizes, this.canvas.clientWidth, this.wanted);
     paint(this.canvas, this.boxes, this.host.lookOf);
     this.canvas.dataset.zoomed = this.zoomed.name;
     this.markCursor();
@@ -58,7 +61,7 @@ export class Graph {
     const box = this.boxes.find(({ call }) => call === this.cursor);
     this.marker.hidden = !box;
     if (box) this.marker.style.cssText = `left: ${box.x}px; top: ${box.row * ROW_HEIGHT}px; width: ${box.width}px; height: ${ROW_HEIGHT - 1}px`;
-    this.status.replaceChildren(element("strong", {}, this.cursor.name), element("span", {}, `: ${this.host.describe(this.cursor)}`));
+    this.status.replaceChildren(element("strong", {}, this.cursor.name), element("span", {}, this.host.describe(this.cursor)[0]));
   }
 
   /** @param {Call} call */
@@ -71,7 +74,7 @@ export class Graph {
   /** @param {MouseEvent} event */
   boxAt({ offsetX, offsetY }) {
     const row = Math.floor(offsetY / ROW_HEIGHT);
-    return this.boxes.find((box) => box.row === row && box.x <= offsetX && offsetX < box.x + box.width);
+    return this.boxes.findLast((box) => box.row === row && box.x <= offsetX && offsetX < box.x + box.width);
   }
 
   /** @param {MouseEvent} event */
@@ -81,7 +84,9 @@ export class Graph {
     tip.hidden = !box;
     this.canvas.style.cursor = box ? "pointer" : "";
     if (!box) return;
-    tip.replaceChildren(element("strong", {}, nameOf(box)), box.crowd ? "Zoom in, or reach them with the arrow keys." : this.host.describe(box.call));
+    const lines = box.crowd ? ["Zoom in, or reach them with the arrow keys."] : this.host.describe(box.call);
+    if (box.widened) lines.push("It is drawn wider than its value.");
+    tip.replaceChildren(element("strong", {}, nameOf(box)), ...lines.map((line) => element("div", {}, line)));
     const below = event.clientY + 18 + tip.offsetHeight < innerHeight;
     tip.style.left = `${Math.max(0, Math.min(event.clientX + 12, innerWidth - tip.offsetWidth - 24))}px`;
     tip.style.top = `${below ? event.clientY + 18 : event.clientY - 8 - tip.offsetHeight}px`;
@@ -116,6 +121,7 @@ export class Graph {
     this.cursor = call;
     if (this.boxes.some((box) => box.call === call)) this.markCursor();
     else this.zoom(call);
+    this.host.moved();
     this.marker.scrollIntoView({ block: "nearest" });
   }
 }

@@ -1,9 +1,9 @@
 // What the colours of the flame graph mean, and the words for a box.
 import { element } from "waitall/dom.js";
-import { FOLDED, mayBeFolded, root } from "waitall/flame/tree.js";
-import { percent, readable } from "waitall/format.js";
+import { FOLDED, callsOf, mayBeFolded, root } from "waitall/flame/tree.js";
+import { count, percent, readable } from "waitall/format.js";
 import { changeText } from "waitall/profile/cells.js";
-import { comparing, withinNoise } from "waitall/profile/model.js";
+import { comparing, functions, profiles, valueOf, withinNoise } from "waitall/profile/model.js";
 
 /**
  * @typedef {import("waitall/flame/tree.js").Call} Call
@@ -29,7 +29,7 @@ export function tint(call, measures, metric) {
   if (from === to || mayBeFolded(call)) return neutral;
   const suffix = !from ? " (new)" : !to ? " (gone)" : "";
   if (withinNoise(metric, from, to)) return { ...neutral, suffix };
-  return { hue: to > from ? "--orange" : "--blue", strength: 0.14 + (0.44 * Math.abs(to - from)) / Math.max(from, to), suffix };
+  return { hue: to > from ? "--orange" : "--blue", strength: 0.14 + (0.36 * Math.abs(to - from)) / Math.max(from, to), suffix };
 }
 
 /**
@@ -37,7 +37,7 @@ export function tint(call, measures, metric) {
  * @param {Measure[]} measures
  * @param {Metric} metric
  */
-export function describe(call, measures, metric) {
+function describeBox(call, measures, metric) {
   const [from, to] = measures.map(({ inclusive }) => inclusive[call.id]);
   const say = (/** @type {number} */ value) => readable(value, metric.unit);
   if (!comparing) {
@@ -47,6 +47,30 @@ export function describe(call, measures, metric) {
   const change = mayBeFolded(call) ? "not known, since small stacks were folded" : changeText(from, to, metric);
   return `base ${say(from)}, new ${say(to)}, change ${change}`;
 }
+
+/**
+ * Words a function's values over all its boxes.
+ * @param {string} name
+ * @param {Measure[]} measures
+ * @param {Metric} metric
+ */
+export function describeFunction(name, measures, metric) {
+  const func = functions.get(name);
+  if (!func || name === root.name) return "";
+  const boxes = callsOf(name).filter(({ id }) => measures.some(({ inclusive }) => inclusive[id])).length;
+  const [inclusive, exclusive] = /** @type {const} */ (["i", "e"]).map((flavour) =>
+    profiles.map((_, side) => valueOf(func, side, metric, flavour)).map((value) => (Number.isNaN(value) ? "?" : readable(value, metric.unit))));
+  const values = comparing ? `base ${inclusive[0]}, new ${inclusive[1]}` : `${inclusive[0]}; ${exclusive[0]} in itself`;
+  return `The function's total, over ${boxes === 1 ? "its one box" : `${count(boxes)} boxes`}: ${values}`;
+}
+
+/**
+ * @param {Call} call
+ * @param {Measure[]} measures
+ * @param {Metric} metric
+ */
+export const describe = (call, measures, metric) =>
+  [`This box: ${describeBox(call, measures, metric)}`, describeFunction(call.name, measures, metric)].filter(Boolean);
 
 export function legend() {
   const entries = comparing

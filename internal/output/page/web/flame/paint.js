@@ -50,6 +50,7 @@ export function paint(canvas, boxes, lookOf) {
   for (const box of boxes) {
     const { hue, strength, outlined, suffix } = box.crowd ? crowdLook : lookOf(box);
     const [y, width] = [box.row * ROW_HEIGHT, box.width > 2 ? box.width - 1 : box.width];
+    if (box.widened) context.clearRect(box.x - 1, y, width + 2, ROW_HEIGHT);
     context.beginPath();
     context.roundRect(box.x, y, width, ROW_HEIGHT - 1, 2);
     context.globalAlpha = box.above ? strength / 2 : strength;

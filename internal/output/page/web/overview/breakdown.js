@@ -2,7 +2,7 @@
 import { element, link } from "waitall/dom.js";
 import { count, duration, percent } from "waitall/format.js";
 import { card, note } from "waitall/profile/cells.js";
-import { comparing, profiles, sideTitles } from "waitall/profile/model.js";
+import { comparing, metrics, profiles, sideTitles } from "waitall/profile/model.js";
 import { blocked, collective, computing, descheduled, kindLook, kinds, otherMPI, waiting, waitingInOpenMP } from "waitall/timeline/kinds.js";
 
 /** @import {Profile} from "waitall/types/profile.js" */
@@ -11,6 +11,7 @@ import { blocked, collective, computing, descheduled, kindLook, kinds, otherMPI,
 const parts = [
   { key: "startup", title: "Start-up", kind: otherMPI },
   { key: "compute", title: kinds[computing], kind: computing, metric: "totalcpu" },
+  { key: "outside", title: "Outside MPI", kind: computing, metric: "totalcpu" },
   { key: "sleep", title: kinds[blocked], kind: blocked, metric: "sleep" },
   { key: "waitcpu", title: kinds[descheduled], kind: descheduled, metric: "waitcpu" },
   { key: "ompwait", title: kinds[waitingInOpenMP], kind: waitingInOpenMP, metric: "ompwait" },
@@ -39,14 +40,15 @@ function sideParts(profile, side) {
   bar.style.width = `${(100 * total) / Math.max(...profiles.map(totalOf))}%`;
   const items = present.map(({ key, title, kind, metric }) =>
     element("li", { "data-key": key, "data-value": `${breakdown[key]}` },
-      element("i", kindLook(kind, "timeline-key")), metric ? link("flame", { metric }, title) : title,
+      element("i", kindLook(kind, "timeline-key")), metrics.some((m) => m.keyword === metric) ? link("flame", { metric }, title) : title,
       element("strong", {}, duration(breakdown[key])), element("small", {}, percent(breakdown[key] / total))));
   return [note(`${name}${duration(total)} in ${count(threads)} thread${threads === 1 ? "" : "s"}`), bar, element("ul", { class: "overview-legend" }, ...items)];
 }
 
-/** Returns the card, or none if no run was watched. */
+/** Returns the card, or none if no run has a breakdown. */
 export function breakdownCards() {
   if (!profiles.some(totalOf)) return [];
+  const cut = profiles.some((p) => p.length.cut) ? note("A call that never returned does not count.") : "";
   const caveat = profiles[0].narrowing ? note("This follows the selections of ranks, threads and time, and no filter.") : "";
-  return [card("Where the time went", ...profiles.flatMap(sideParts), caveat)];
+  return [card("Where the time went", ...profiles.flatMap(sideParts), cut, caveat)];
 }

@@ -16,14 +16,17 @@ const all = metrics.flatMap((metric) => [
   { key: `i.${metric.keyword}`, metric, flavour: "i", title: "Incl." },
 ]);
 
-/** Returns the columns that were chosen with -metrics. */
-export function openingColumns() {
-  const chosen = profiles[0].opening.columns.flatMap((key) => all.filter((column) => column.key === key));
-  return chosen.length > 0 ? chosen : all.slice(0, 2);
+/**
+ * Returns the columns of some keys, or by default those that were chosen with -metrics.
+ * @param {string[]} [keys]
+ */
+export function columnsOf(keys) {
+  const chosen = [...new Set(keys ?? profiles[0].opening.columns)].flatMap((key) => all.filter((column) => column.key === key));
+  return chosen.length > 0 || keys ? chosen : all.slice(0, 2);
 }
 
 /**
- * Returns a menu that changes `shown` in place.
+ * Returns a menu that changes `shown` in place, and `tick`, which makes it follow other changes.
  * @param {Column[]} shown
  * @param {() => void} changed
  */
@@ -31,7 +34,6 @@ export function columnMenu(shown, changed) {
   /** @param {Column} column */
   function checkbox(column) {
     const box = element("input", { type: "checkbox", value: column.key, "aria-label": `${column.title} ${column.metric.title}` });
-    box.checked = shown.includes(column);
     box.addEventListener("change", () => {
       const sibling = shown.findIndex((other) => other.metric === column.metric);
       if (!box.checked) shown.splice(shown.indexOf(column), 1);
@@ -49,5 +51,8 @@ export function columnMenu(shown, changed) {
     menu.hidden = !menu.hidden;
     button.ariaExpanded = `${!menu.hidden}`;
   });
-  return { button, menu };
+  function tick() {
+    for (const box of menu.querySelectorAll("input")) box.checked = shown.some(({ key }) => key === box.value);
+  }
+  return { button, menu, tick };
 }

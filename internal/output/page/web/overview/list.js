@@ -1,10 +1,11 @@
 // The function list. It draws only its first rows, so that any number of functions is quick.
-import { element } from "waitall/dom.js";
+import { keep } from "waitall/address.js";
+import { element, framed } from "waitall/dom.js";
 import { count } from "waitall/format.js";
-import { columnMenu, openingColumns } from "waitall/overview/columns.js";
-import { CHANGE, arrange, presence, valuesOf } from "waitall/overview/rows.js";
-import { card, note, searchBox, sideCells } from "waitall/profile/cells.js";
-import { comparing, metrics, noiseNote, profiles, sideTitles, total, whyNoMetrics } from "waitall/profile/model.js";
+import { columnMenu, columnsOf } from "waitall/overview/columns.js";
+import { arrange, orderKey, orderOf, presence, valuesOf } from "waitall/overview/rows.js";
+import { note, searchBox, sideCells } from "waitall/profile/cells.js";
+import { comparing, metrics, metricsOf, noiseNote, profiles, sideTitles, total, whyNotFound } from "waitall/profile/model.js";
 import { functionLink } from "waitall/profile/names.js";
 
 /**
@@ -62,10 +63,12 @@ function bodyRows(shown, columns, order) {
   const wholes = columns.map((column) => Math.max(...valuesOf(total, column)));
   const preferred = order.column ? [order.column, ...columns] : columns;
   return shown.map((func) => {
-    const metric = preferred.find((column) => valuesOf(func, { ...column, flavour: "i" }).some(Boolean))?.metric;
-    const name = element("div", {}, functionLink(func.name, metric?.keyword ?? ""));
+    const shownIn = preferred.find((column) => valuesOf(func, { ...column, flavour: "i" }).some(Boolean))?.metric;
+    const metric = shownIn ?? metricsOf(func)[0];
+    const name = element("div", {}, functionLink(func.name, { metric: metric?.keyword }));
     const [was, is] = present(func);
-    if (comparing && was !== is && func !== total) name.append(element("small", {}, is ? "new" : "gone"));
+    if (!was && !is && metric && func !== total) name.append(element("small", { title: "It is zero in these columns" }, `has ${metric.title}`));
+    else if (comparing && was !== is && func !== total) name.append(element("small", {}, is ? "new" : "gone"));
     const cells = columns.flatMap((column, i) => sideCells(valuesOf(func, column), func === total ? 0 : wholes[i], column.metric));
     return element("tr", { class: func === total ? "total" : "" }, element("td", { class: "profile-names" }, name), ...cells);
   });
@@ -81,13 +84,13 @@ function footnotes() {
   return notes;
 }
 
+/** @param {Column[]} columns */
+const keysOf = (columns) => columns.map(({ key }) => key).join(":") || "name";
+
+/** Returns the list's card, and the function that sets it from an address. */
 export function functionList() {
-  if (metrics.length === 0) return card("Functions", note(whyNoMetrics));
-  const { opening } = profiles[0];
-  const columns = openingColumns();
-  const part = comparing ? CHANGE : 0;
-  /** @type {Order} */
-  let order = { column: opening.sort === "name" ? undefined : (columns.find((c) => c.key === opening.sort) ?? columns[0]), part, reverse: opening.reverse };
+  const columns = columnsOf();
+  let order = orderOf(null, columns);
   /** @type {import("waitall/profile/model.js").Func[]} */
   let sorted = [];
   let limit = FIRST_ROWS;
@@ -96,14 +99,23 @@ export function functionList() {
   const status = element("span", { class: "note", role: "status" });
   const [head, body] = [element("thead"), element("tbody")];
   const more = element("button", { id: "overview-more" }, "Show more");
-  const { button, menu } = columnMenu(columns, () => sort(order.column && !columns.includes(order.column) ? { column: columns[0], part, reverse: false } : order));
+  const nothing = note(whyNotFound);
+  const { button, menu, tick } = columnMenu(columns, () => sort(orderOf(orderKey(order), columns)));
 
   function fill() {
     const sought = search.value.trim().toLowerCase();
-    const found = sought ? sorted.filter((func) => func.name.toLowerCase().includes(sought)) : sorted;
+    const present = presence(columns);
+    const found = sorted.filter((func) => (sought ? func.name.toLowerCase().includes(sought) : present(func).includes(true)));
     body.replaceChildren(...bodyRows([total, ...found.slice(0, limit)], columns, order));
     more.hidden = found.length <= limit;
+    nothing.hidden = !sought || found.length > 0;
     status.textContent = `${more.hidden ? "" : `The first ${count(limit)} of `}${count(found.length)} ${sought ? "found" : "in all"}`;
+    keep("overview", {
+      metrics: keysOf(columns) !== keysOf(columnsOf()) && keysOf(columns),
+      sort: orderKey(order) !== orderKey(orderOf(null, columns)) && orderKey(order),
+      search: search.value,
+      rows: limit !== FIRST_ROWS && limit,
+    });
   }
 
   /** @param {Order} next */
@@ -115,6 +127,16 @@ export function functionList() {
     fill();
   }
 
+  /** @param {URLSearchParams} parameters */
+  function show(parameters) {
+    columns.splice(0, columns.length, ...columnsOf(parameters.get("metrics")?.split(":")));
+    tick();
+    search.value = parameters.get("search") ?? "";
+    limit = Math.max(parseInt(parameters.get("rows") ?? "") || 0, FIRST_ROWS);
+    sort(orderOf(parameters.get("sort"), columns));
+    if (parameters.size > 0) root.scrollIntoView();
+  }
+
   search.addEventListener("input", () => {
     limit = FIRST_ROWS;
     fill();
@@ -123,14 +145,15 @@ export function functionList() {
     limit += MORE_ROWS;
     fill();
   });
-  sort(order);
-  return element(
+  const root = element(
     "section",
     { id: "overview-list", class: "card" },
     element("div", { class: "toolbar" }, element("h2", {}, comparing ? "Changes by function" : "Functions"), status, search, button),
     menu,
-    element("div", { class: "profile-scroll" }, element("table", { id: "overview-functions", class: comparing ? "compared" : "" }, head, body)),
+    framed(element("table", { id: "overview-functions", class: comparing ? "compared" : "" }, head, body)),
+    nothing,
     more,
     ...footnotes(),
   );
+  return { root, show };
 }

@@ -1,5 +1,5 @@
 // Chooses and orders the rows of the function list, by the rules of the text reports.
-import { comparing, functions, metrics, profiles, total, valueOf } from "waitall/profile/model.js";
+import { comparing, functions, metrics, profiles, sideTitles, total, valueOf } from "waitall/profile/model.js";
 
 /**
  * @typedef {import("waitall/overview/columns.js").Column} Column
@@ -28,15 +28,14 @@ export function presence(columns) {
 }
 
 /**
- * Returns the functions, without the total. Ties go by the other columns, and then by name.
+ * Returns the functions, without the total, even those that the columns hide. Ties go by the other columns, and then by name.
  * @param {Column[]} columns
  * @param {Order} order
  */
 export function arrange(columns, order) {
-  const present = presence(columns);
   const deciding = order.column ? [order.column, ...columns] : [];
   const rows = [...functions.values()]
-    .filter((func) => func !== total && present(func).includes(true))
+    .filter((func) => func !== total)
     .map((func) => ({
       func,
       weights: deciding.map((column) => {
@@ -50,4 +49,25 @@ export function arrange(columns, order) {
   });
   if (order.reverse) rows.reverse();
   return rows.map((row) => row.func);
+}
+
+/**
+ * Spells an order as -sort does, with the side of a comparison: "name", "-e.totalcpu" or "i.mpitime.base".
+ * @param {Order} order
+ */
+export const orderKey = ({ column, part, reverse }) =>
+  `${reverse ? "-" : ""}${column?.key ?? "name"}${column && comparing && part !== CHANGE ? `.${sideTitles[part].toLowerCase()}` : ""}`;
+
+/**
+ * Undoes orderKey. By default it gives the order that was chosen with -sort, or else that of the first column.
+ * @param {string | null} key
+ * @param {Column[]} columns
+ * @returns {Order}
+ */
+export function orderOf(key, columns) {
+  const { sort, reverse } = profiles[0].opening;
+  const parts = comparing ? [CHANGE, 0, 1] : [0];
+  const orders = [...columns, undefined].flatMap((column) => parts.flatMap((part) => [false, true].map((reverse) => ({ column, part, reverse }))));
+  const named = [key, `${reverse ? "-" : ""}${sort}`].flatMap((wanted) => orders.filter((order) => orderKey(order) === wanted));
+  return named[0] ?? orders[0];
 }

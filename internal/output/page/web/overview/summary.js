@@ -1,12 +1,11 @@
 // The cards that speak of a run as a whole.
 import { element } from "waitall/dom.js";
-import { duration } from "waitall/format.js";
 import { card, note } from "waitall/profile/cells.js";
-import { comparing, profiles, sideTitles } from "waitall/profile/model.js";
+import { comparing, isSimulated, profiles, sideTitles } from "waitall/profile/model.js";
 
 /** @import {Profile} from "waitall/types/profile.js" */
 
-const lesserFacts = ["Directory", "Hosts", "Started", "Collector", "Broadcast", "Allreduce"];
+const lesserFacts = ["Directory", "Hosts", "CPU quota", "Peak memory", "Started", "Collector", "Broadcast", "Allreduce"];
 
 /** @param {[string, string][]} facts */
 const factList = (facts) =>
@@ -16,9 +15,11 @@ const factList = (facts) =>
  * @param {Profile} profile
  * @param {string} title
  */
-export function runCard({ facts, sources }, title) {
-  const lesser = facts.filter(([name]) => lesserFacts.includes(name));
-  const quoted = sources.filter((source) => source.lines.some((line) => line.t)).map((source) => source.path);
+export function runCard(profile, title) {
+  const { facts, sources } = profile;
+  // A simulation ends by the host's clock, which says nothing of the program.
+  const lesser = facts.filter(([name]) => lesserFacts.includes(name) || (name === "Ended" && isSimulated(profile)));
+  const quoted = sources.filter((source) => Object.keys(source.text).length > 0).map((source) => source.path);
   if (quoted.length > 0) lesser.push(["Source quoted", quoted.join("\n")]);
   return card(
     title,
@@ -27,30 +28,12 @@ export function runCard({ facts, sources }, title) {
   );
 }
 
-/**
- * @param {Profile} profile
- * @param {string} title
- */
-export function findingsCard({ findings, noFindings }, title) {
-  if (noFindings) return card(title, note(`None were sought, since ${noFindings}.`));
-  if (findings.length === 0) {
-    return card(title, note("Found nothing: no delay, overload, polling or stream of tiny messages takes a notable share of the run."));
-  }
-  const items = findings.map(({ stake, text, evidence, command }) =>
-    element(
-      "li",
-      {},
-      element("strong", { "data-value": `${stake}`, title: "Time at stake, summed over ranks" }, duration(stake)),
-      element("div", {}, `${text}.`, note(evidence), element("code", {}, command)),
-    ),
-  );
-  return card(title, element("ol", { class: "overview-findings" }, ...items));
-}
-
 const efficiencies = [
   ["parallel_efficiency", "Parallel efficiency", "The share of all ranks' time that is spent outside MPI: the product of the next two"],
   ["load_balance", "Load balance", "The mean rank's time outside MPI, over the busiest rank's"],
   ["communication_efficiency", "Communication efficiency", "The share of the run that the busiest rank spends outside MPI"],
+  ["serialisation_efficiency", "Serialisation efficiency", "What communication efficiency would be on an ideal network"],
+  ["transfer_efficiency", "Transfer efficiency", "The run's length on an ideal network, over its real length"],
   ["openmp_efficiency", "OpenMP efficiency", "The share of OpenMP threads' time that is work, while their ranks are outside MPI"],
   ["hybrid_efficiency", "Hybrid efficiency", "The product of the parallel and the OpenMP efficiency"],
 ];

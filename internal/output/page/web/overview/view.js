@@ -1,32 +1,34 @@
-// The view that the page opens on: what was run, what to fix, and the function list.
+// The view that the page opens on: how the run ended, how long it took, what to fix, and the function list.
 import { element } from "waitall/dom.js";
 import { breakdownCards } from "waitall/overview/breakdown.js";
+import { findingsCard, stopCards } from "waitall/overview/findings.js";
+import { lengthCard } from "waitall/overview/length.js";
 import { functionList } from "waitall/overview/list.js";
-import { efficiencyCard, findingsCard, runCard } from "waitall/overview/summary.js";
-import { comparing, profiles, sideTitles } from "waitall/profile/model.js";
+import { efficiencyCard, runCard } from "waitall/overview/summary.js";
+import { card, note, warningList } from "waitall/profile/cells.js";
+import { comparing, metrics, profiles, sideTitles, whyNoMetrics } from "waitall/profile/model.js";
+
+function warnings() {
+  const texts = [...new Set(profiles.flatMap((p) => p.warnings))];
+  const { narrowing } = profiles[0];
+  if (narrowing) texts.unshift(`This page shows part of the run ${narrowing}. Findings, run length and efficiency follow only the span of time.`);
+  return texts.length > 0 ? element("div", { id: "overview-warnings" }, warningList(texts)) : "";
+}
 
 /** @param {HTMLElement} root */
 export function mount(root) {
-  const unlike = profiles.flatMap((p) => p.unlike).map((text) => text[0].toUpperCase() + text.slice(1));
-  const remarks = [...unlike, ...new Set(profiles.flatMap((p) => p.warnings))];
-  const { narrowing } = profiles[0];
-  if (narrowing) remarks.unshift(`This page shows part of the run ${narrowing}. Findings cover all of it, and efficiency follows only the span of time.`);
-  const items = remarks.map((text) => element("li", {}, text));
-  if (items.length > 0) root.append(element("ul", { id: "overview-warnings", class: "profile-warning", "aria-label": "Warnings" }, ...items));
-
-  if (!comparing) {
-    const [profile] = profiles;
+  root.append(...stopCards(), lengthCard(), warnings(), ...breakdownCards());
+  if (comparing) {
     root.append(
-      element("div", { class: "overview-top" }, findingsCard(profile, "Findings"), efficiencyCard(), runCard(profile, "Run")),
-      ...breakdownCards(),
-      functionList(),
+      element("div", { class: "columns" }, ...sideTitles.map((title, side) => findingsCard(side, `Findings of the ${title.toLowerCase()} run`))),
+      element("div", { class: "overview-top compared" }, ...profiles.map((p, side) => runCard(p, sideTitles[side])), efficiencyCard()),
     );
-    return;
+  } else {
+    const beside = element("div", { class: "overview-beside" }, efficiencyCard(), runCard(profiles[0], "Run"));
+    root.append(element("div", { class: "overview-top" }, findingsCard(0, "Findings"), beside));
   }
-  root.append(
-    element("div", { class: "overview-top compared" }, ...profiles.map((p, side) => runCard(p, sideTitles[side])), efficiencyCard()),
-    ...breakdownCards(),
-    element("div", { class: "columns" }, ...profiles.map((p, side) => findingsCard(p, `Findings of the ${sideTitles[side].toLowerCase()} run`))),
-    functionList(),
-  );
+  if (metrics.length === 0) return root.append(card("Functions", note(whyNoMetrics)));
+  const list = functionList();
+  root.append(list.root);
+  return list.show;
 }

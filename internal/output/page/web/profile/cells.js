@@ -55,6 +55,9 @@ export const note = (...children) => element("p", { class: "note" }, ...children
 /** @param {string} text */
 export const warning = (text) => element("p", { class: "profile-warning", role: "note" }, text);
 
+/** @param {string[]} texts */
+export const warningList = (texts) => element("ul", { class: "profile-warning", "aria-label": "Warnings" }, ...texts.map((text) => element("li", {}, text)));
+
 /**
  * @param {string} title
  * @param {(Node | string)[]} children

@@ -11,6 +11,9 @@ export const profiles = section("profile");
 export const comparing = profiles.length > 1;
 export const sideTitles = ["Base", "New"];
 
+/** @param {import("waitall/types/profile.js").Profile} profile */
+export const isSimulated = ({ facts }) => facts.some(([name, value]) => name === "Runtime" && value.startsWith("simulated"));
+
 /** The metrics that every side has. */
 export const metrics = profiles[0].metrics.filter(({ id }) => profiles.every((p) => p.metrics.some((m) => m.id === id)));
 
@@ -52,6 +55,17 @@ export function valueOf(func, side, metric, flavour) {
   if (place === undefined) return list.omitted > 0 ? NaN : 0;
   return pick((flavour === "i" && list.inclusive[place]) || list.exclusive[place], metric);
 }
+
+/**
+ * Returns the metrics in which a function has a value on some side.
+ * @param {Func} func
+ */
+export const metricsOf = (func) => metrics.filter((metric) => profiles.some((_, side) => valueOf(func, side, metric, "i")));
+
+/** Says why a search may find no function. */
+export const whyNotFound = profiles.some((p) => p.functions.omitted > 0)
+  ? "The page had no room for the smallest functions; erprint -functions lists all."
+  : "The page has the functions that a sample or an MPI call was recorded in, less any that a selection, a filter or -object_hide left out.";
 
 export const noiseNote = "~ marks a change in sampled time that is within sampling noise (two standard errors).";
 

@@ -10,7 +10,7 @@ export function splitName(name) {
   let depth = 0;
   let start = 0;
   let end = -1;
-  for (const { 0: token, index } of name.matchAll(/\(anonymous namespace\)|\boperator(?:\(\)|[^\w(]+)|::|\.\(\*\w+\)\.|[<>(){}]/g)) {
+  for (const { 0: token, index } of name.matchAll(/\(anonymous namespace\)|\boperator(?:\(\)|<=>|<<?=?|[-+*/%^&|~!=>,[\]]+)|::|\.\(\*\w+\)\.|[<>(){}]/g)) {
     if (token === "::" || token.startsWith(".")) {
       if (depth === 0) [start, end] = [index + token.length, -1];
     } else if (token.length === 1 && "<({".includes(token)) {
@@ -26,11 +26,11 @@ export function splitName(name) {
 /**
  * Returns a link to a function in the flame view. Where room is short, its own name is cut last.
  * @param {string} name
- * @param {string} keyword The metric to show there.
+ * @param {import("waitall/address.js").State} state The rest of that view.
  */
-export function functionLink(name, keyword) {
+export function functionLink(name, state) {
   const [scope, own, rest] = splitName(name);
-  const made = link("flame", { function: name, metric: keyword }, "");
+  const made = link("flame", { function: name, ...state }, "");
   made.className = "profile-name";
   made.title = name;
   made.append(element("span", { class: "scope" }, scope), element("span", { class: "own" }, own), element("span", { class: "rest" }, rest));
