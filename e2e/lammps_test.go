@@ -64,6 +64,16 @@ func TestLAMMPSEqualsOpenMPIsOwnCount(t *testing.T) {
 			t.Errorf("the messages in OTF2 (-Open MPI +ours):\n%s", diff)
 		}
 	}
+	functions := map[string]map[string]string{}
+	for _, row := range run.rows(t, "-metrics", "e.mpicalls:e.totalcpu", "-functions") {
+		functions[row["name"]] = row
+	}
+	if got, want := float64(trace.Calls["MPI_Send"]), number(t, functions["MPI_Send"]["e.mpicalls"]); got != want {
+		t.Errorf("OTF2 has %v calls of MPI_Send, want %v", got, want)
+	}
+	if got, want := float64(trace.Sampled["totalcpu"])/1e9, number(t, functions[total]["e.totalcpu"]); got != want {
+		t.Errorf("OTF2's samples add up to %v s, want %v", got, want)
+	}
 	run.expect(t, table{total: exchanges(messages, bytes)})
 	expectWaitingLaws(t, run)
 }

@@ -81,9 +81,10 @@ func TestRandomRunsReadBackAsTheirMessages(t *testing.T) {
 	for seed := range 12 {
 		text, exchanges := experimenttest.Random{Seed: uint64(seed), Ranks: 2 + seed%5, Steps: 60, Polls: true}.Text()
 		subject, ranks, scope := open(t, text), run.Selection(nil), run.Scope{}
-		if seed%3 == 1 {
+		switch seed % 3 {
+		case 1:
 			ranks = run.Selection{{1, 1}}
-		} else if seed%3 == 2 {
+		case 2:
 			scope = run.Scope{From: from, Until: until}
 		}
 		subject.Narrow(ranks, scope, run.FrameView{})
