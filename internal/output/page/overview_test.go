@@ -250,7 +250,9 @@ func TestTwoRunsLeadWithTheirLengthAndFindingsLeadOn(t *testing.T) {
 	if err := os.WriteFile(source, []byte(strings.Repeat("\n", 6)+"x += y;\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	p := compared(t, unevenRun(source, 250), unevenRun(source, 100)).open("overview")
+	s := compared(t, unevenRun(source, 250), unevenRun(source, 100))
+	p := s.open("overview")
+	expectSaid(t, p, "h1", "Base: "+s.paths[0], "New: "+s.paths[1])
 	expectSaid(t, p, "#view-overview > :first-child", "Run length fell from 1.00 s to 400 ms: -60.0%, a speed-up of 2.50")
 	const ofNew = "#view-overview .columns > :last-child "
 	if shown := expectShown(t, p, ofNew, "Foam::Solver::relax", "Saves about", "Advice: "); strings.Contains(shown, "Field") {
@@ -260,7 +262,8 @@ func TestTwoRunsLeadWithTheirLengthAndFindingsLeadOn(t *testing.T) {
 	p.Click(ofNew + `a[href^="#flame"]`)
 	p.WaitForView("flame")
 	expectEqual(t, "the chosen function", p.Text("#flame-chosen"), longName)
-	expectSaid(t, p, ".flame-source .hot", "x += y;")
+	expectSaid(t, p, "#flame-totals", "CPU Time")
+	expectSaid(t, p, "#flame-details > :first-child .hot", "x += y;")
 	p.Back()
 	p.Click(ofNew + `a[href^="#timeline"]`)
 	p.WaitForView("timeline")

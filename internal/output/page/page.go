@@ -104,5 +104,9 @@ func Write(ctx context.Context, w io.Writer, request Request) error {
 	if err != nil {
 		return err
 	}
-	return page.Execute(w, map[string]any{"Title": strings.Join(names, " and "), "Assets": assets, "Data": data})
+	title := strings.Join(names, " and ")
+	if len(names) == 2 {
+		title = "Base: " + names[0] + " · New: " + names[1]
+	}
+	return page.Execute(w, map[string]any{"Title": title, "Assets": assets, "Data": data})
 }

@@ -134,9 +134,9 @@ export function mount(view) {
     highlight();
     reset.disabled = graph.zoomed === root;
     heading.textContent = chosen;
-    totals.textContent = describeFunction(chosen, measures, metric);
+    totals.textContent = `${metric.title}. ${describeFunction(chosen, measures, metric)}`;
     const func = functions.get(chosen);
-    if (func) details.replaceChildren(callersCard(func, measures, metric), ...profiles.map((_, side) => sourceCard(chosen, side, metric)));
+    if (func) details.replaceChildren(...profiles.map((_, side) => sourceCard(chosen, side, metric)), callersCard(func, measures, metric));
     else details.replaceChildren(note(`The page has no such function. ${whyNotFound}`));
     revealHotLines(details);
   }
