@@ -23,7 +23,9 @@ type End struct {
 	// Call completed the collective, if the message was seen during that, and else started it. It does
 	// not exist if this end was not seen, or not in a recorded call.
 	Call replay.Ref
-	Time time.Duration
+	// Started started the collective. It is Call if that start was not recorded.
+	Started replay.Ref
+	Time    time.Duration
 	// Kept is set if Call passes the filter.
 	Kept bool
 }
@@ -63,6 +65,9 @@ func (p *part) half(e *end) Message {
 	here := End{Rank: p.rank.Number, Time: e.time}
 	if call.Stack != 0 {
 		here.Call, here.Kept = call.Ref, call.kept
+	}
+	if here.Started = here.Call; p.start.Stack != 0 {
+		here.Started = p.start.Ref
 	}
 	if e.sent {
 		return Message{here, End{Rank: e.peer}, e.bytes}

@@ -81,10 +81,10 @@ func (s *source) hearCollective(c *replay.Collective) {
 
 func (s *source) hearInner(m *collectives.Message) {
 	from, to := &m.From.Call, &m.To.Call
-	if s.mayDraw(from) || s.mayDraw(to) {
+	if s.mayDraw(&m.From.Started) || s.mayDraw(&m.To.Started) {
 		s.noteMessage(&message{
-			form: innerMessage, sent: refOf(from), done: refOf(from), posted: refOf(to), received: refOf(to),
-			bytes: m.Bytes, left: int64(m.From.Time - from.Start), arrived: int64(m.To.Time - to.Start),
+			form: innerMessage, sent: refOf(&m.From.Started), done: refOf(from), posted: refOf(&m.To.Started), received: refOf(to),
+			bytes: m.Bytes, left: int64(m.From.Time - m.From.Started.Start), arrived: int64(m.To.Time - to.Start),
 		})
 	}
 }
