@@ -62,11 +62,11 @@ func TestOverviewHasTheBreakdownAndTheHybridEfficiencies(t *testing.T) {
 
 func TestTimelineTellsWaitsOutsideMPIFromComputing(t *testing.T) {
 	p := recorded(t, hybridRun).open("timeline")
-	expectOnTimeline(t, "a worker", pointAt(p, 1, 300), []string{"Computing", "rank 0, thread 2", "Sampled in sweep"})
+	expectOnTimeline(t, "a worker", pointAt(p, 1, 300), []string{"Computing", "rank 0, thread 2", "By 1 clock sample", "100.0% in sweep"})
 	expectOnTimeline(t, "an idle worker", pointAt(p, 1, 800), []string{"OpenMP wait 100.0%", "in <OMP-idle>", "rank 0, thread 2"})
 	expectOnTimeline(t, "sleep", pointAt(p, 2, 200), []string{"Blocked 100.0%", "in <b>save (io.py:7) ← main", "rank 1 · 700 ms between calls"})
 	expectOnTimeline(t, "a shared core", pointAt(p, 2, 600), []string{
-		"Computing 50.0%", "rank 1 · 700 ms between calls", "Sampled in solve", "Waiting for a core 50.0%", "in solve ← main",
+		"Computing 50.0%", "rank 1 · 700 ms between calls", "By 1 clock sample", "100.0% in solve", "Waiting for a core 50.0%", "in solve ← main",
 	})
 	shares := legendShares(p)
 	for kind, milliseconds := range map[string]float64{"Computing": 1000, "Blocked": 300, "Waiting for a core": 200, "OpenMP wait": 400} {

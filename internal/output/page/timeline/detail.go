@@ -19,8 +19,6 @@ type Detail struct {
 	Messages Table `json:"messages"`
 	// Recorded has the row, start and length of each stretch in which a thread was being recorded.
 	Recorded Table `json:"recorded"`
-	// Samples has the row, time, CPU time and function, which indexes Texts, of the clock samples of computing.
-	Samples Table `json:"samples"`
 	stacks
 }
 
@@ -64,10 +62,10 @@ type detailer struct {
 
 type detailedThread struct {
 	// row indexes the Timeline's rows and then the Others, or is -1.
-	row                   int
-	drawn, partners       callList
-	partnerCalls, samples rows
-	sends                 []send
+	row             int
+	drawn, partners callList
+	partnerCalls    rows
+	sends           []send
 }
 
 func (d *detailer) isDrawn(c ref) bool {
@@ -119,9 +117,8 @@ func (t *Timeline) addDetail(ctx context.Context, sources []*source, lanes []*la
 		}
 	}
 	t.Detail.Calls, t.Detail.Messages, t.Detail.Recorded = t.Detail.packCalls(all), packMessages(all), recorded.table()
-	const bytesPerSample = 50 // which leaves most of the budget to calls
-	if err := t.addSamples(ctx, all, budget/bytesPerSample); err != nil || jsonSize(t) > budget {
-		return false, err
+	if jsonSize(t) > budget {
+		return false, nil
 	}
 	for _, d := range all {
 		err = cmp.Or(err, d.eachLeg(ctx, func(l *lane, span Span) {
@@ -193,37 +190,4 @@ func (detail *Detail) packCalls(all []*detailer) Table {
 		}
 	}
 	return p.table()
-}
-
-// addSamples keeps times in microseconds, which is enough to place a sample among calls.
-func (t *Timeline) addSamples(ctx context.Context, all []*detailer, most int) error {
-	count, places := 0, make([][]int, len(all))
-	for i, d := range all {
-		for thread := range d.lanes {
-			places[i], count = append(places[i], count), count+d.lanes[thread].samples
-		}
-	}
-	stride := count/max(most, 1) + 1
-	if stride > 1 {
-		t.note("One clock sample in %d is kept to name the computing.", stride)
-	}
-	p := newPacker("+row", "+time", "cpu", "function")
-	for i, d := range all {
-		err := d.notes.samples.read(ctx, func(s []int64) {
-			if own := &d.threads[s[0]]; places[i][s[0]]%stride == 0 && own.row >= 0 && own.row < len(t.Rows) {
-				own.samples.add(s[1:]...)
-			}
-			places[i][s[0]]++
-		})
-		if err != nil {
-			return err
-		}
-		for thread := range d.threads {
-			for s := range d.threads[thread].samples.all() {
-				p.add(int64(d.threads[thread].row), s[0], s[1], int64(t.Detail.leaf(d.source, experiment.StackID(s[2]))))
-			}
-		}
-	}
-	t.Detail.Samples = p.table()
-	return nil
 }

@@ -3,6 +3,7 @@ package timeline
 import (
 	"context"
 	"math"
+	"math/bits"
 	"slices"
 	"strconv"
 	"time"
@@ -16,6 +17,10 @@ type Heat struct {
 	// Shares has a column for each kind, named by its number: row after row of bins, in thousandths.
 	// Its computing includes the Stretches.
 	Shares Table `json:"shares"`
+	// Load has one column, load, laid out likewise: the calls that begin in the bin and their operations, rounded up.
+	// A page is likely to have every call of a part whose load is within Room.
+	Load Table `json:"load"`
+	Room int   `json:"room"`
 	// Threads says how many each row sums.
 	Threads []int `json:"threads"`
 }
@@ -71,7 +76,10 @@ type bins struct {
 }
 
 // A band is the time of some neighbouring threads, by kind and bin. A kind that they never had is nil, as computing is.
-type band [kindCount][]float64
+// After the kinds comes their load.
+type band [kindCount + 1][]float64
+
+const load = kindCount
 
 // binned returns the source's bins, or makes them from the calls that it has kept.
 func (s *source) binned() *bins {
@@ -107,6 +115,9 @@ func (b *bins) add(c *call) {
 		b.spread(&own[stalled], waiting, waited)
 	}
 	b.spread(&own[k], span, c[callLength]-c[callIdle])
+	first := max(start, b.window[0])
+	b.cover(Span{first, first + 1})
+	b.spread(&own[load], Span{first, first + 1}, 1+c[callOps])
 }
 
 // spread adds an amount evenly over a span.
@@ -176,13 +187,15 @@ func (t *Timeline) addHeat(ctx context.Context, sources []*source, lanes []*lane
 	inOtherBands := func(a, b *lane) bool { return binned[a.source].bands[a.Index] != binned[b.source].bands[b.Index] }
 	for cells := budget / cellBytes; ; cells /= 2 {
 		groups := groupLanes(lanes, min(mostHeatRows, cells/mostHeatRows+1), inOtherBands)
-		g := gridOf(t.Whole, min(cells/len(groups), mostBins), shift)
-		t.Heat = &Heat{Start: g.span()[0], Bins: g.size(), Width: 1 << g.shift, Shares: packShares(groups, binned, g)}
+		// A call of no length may begin at the very end.
+		g := gridOf(Span{t.Whole[0], t.Whole[1] + 1}, min(cells/len(groups), mostBins), shift)
+		t.Heat = &Heat{Start: g.span()[0], Bins: g.size(), Width: 1 << g.shift, Room: Budget / ampleBytes}
+		t.Heat.pack(groups, binned, g)
 		t.Rows, t.Path = nil, nil
 		for _, group := range groups {
 			row := t.rowOf(group[0])
 			if len(group) > 1 {
-				row.Last, row.Thread = int32(group[len(group)-1].Rank.Number), 0
+				row.Last, row.Thread, row.Hung = int32(group[len(group)-1].Rank.Number), 0, 0
 			}
 			t.Rows, t.Heat.Threads = append(t.Rows, row), append(t.Heat.Threads, len(group))
 		}
@@ -195,13 +208,13 @@ func (t *Timeline) addHeat(ctx context.Context, sources []*source, lanes []*lane
 	}
 }
 
-// packShares takes the recorded time that no call has for computing.
-func packShares(groups [][]*lane, binned map[*source]*bins, g grid) Table {
+// pack takes the recorded time that no call has for computing.
+func (h *Heat) pack(groups [][]*lane, binned map[*source]*bins, g grid) {
 	var names []string
 	for k := range int(kindCount) {
 		names = append(names, strconv.Itoa(k))
 	}
-	shares, sums := newPacker(names...), make([][kindCount]float64, g.size())
+	shares, loads, sums := newPacker(names...), newPacker("load"), make([][len(band{})]float64, g.size())
 	for _, group := range groups {
 		clear(sums)
 		b := binned[group[0].source]
@@ -215,19 +228,28 @@ func packShares(groups [][]*lane, binned map[*source]*bins, g grid) Table {
 			for k, own := range b.bands[l.Index] {
 				for bin := b.first; own != nil && bin <= b.last; bin++ {
 					cell := &sums[bin>>(g.shift-b.shift)-g.first]
-					cell[k], cell[computing] = cell[k]+own[b.slot(bin)], cell[computing]-own[b.slot(bin)]
+					if cell[k] += own[b.slot(bin)]; kind(k) != load {
+						cell[computing] -= own[b.slot(bin)]
+					}
 				}
 			}
 		}
 		for _, cell := range sums {
 			var values [kindCount]int64
-			for k, sum := range cell {
+			for k, sum := range cell[:kindCount] {
 				values[k] = int64(math.Round(1000 * max(sum, 0) / float64(int64(len(group))<<g.shift)))
 			}
 			shares.add(values[:]...)
+			loads.add(roundedUp(int64(cell[load])))
 		}
 	}
-	return shares.table()
+	h.Shares, h.Load = shares.table(), loads.table()
+}
+
+// roundedUp keeps three bits of a count, so that it packs well.
+func roundedUp(count int64) int64 {
+	dropped := max(bits.Len64(uint64(count))-3, 0)
+	return (count + 1<<dropped - 1) >> dropped << dropped
 }
 
 // packBinnedPath gives each bin to the row that held most of the critical path in it, job by job.

@@ -175,7 +175,8 @@ func (d *detailer) pickMessages(ctx context.Context, t *Timeline) error {
 		d.messages.add(picked[:]...)
 	})
 	if oneEnded {
-		t.note("Some messages inside collectives were seen at one end only, and are not drawn; erprint -collectives counts them.")
+		t.NoInner = "no message in the selection was seen at both ends"
+		t.note("Messages inside collectives that were seen at one end only are not drawn; erprint -collectives counts them.")
 	}
 	if inner > mostDrawn {
 		t.note("The messages inside collectives are too many, and the later ones are missing. Select fewer ranks or a shorter time for all.")

@@ -32,14 +32,15 @@ type source struct {
 	// One of these is nil.
 	notes *notes
 	bins  *bins
-	// stretches is kept with either.
+	// These are kept with either.
 	stretches stretchSums
+	samples   sampleNotes
 }
 
 // notes is what a Detail is made from, besides the lanes' calls. Whether a call is the partner of a
 // selected one may turn out long after it has ended, so each is kept in case, on disk.
 type notes struct {
-	unselected, messages, completions, samples tape
+	unselected, messages, completions tape
 	// inner is nil without a view inside collectives.
 	inner *collectives.Messages
 }
@@ -55,9 +56,10 @@ type lane struct {
 	lastEnd time.Duration
 	// extent is the time in which the thread was seen.
 	extent Span
-	// calls has those that are drawn, and samples counts those in the notes.
-	calls   rows
-	samples int
+	// lastSample may be within a call. If that never returned, hung is how long its process is known to have lived on.
+	lastSample, hung time.Duration
+	// calls has those that are drawn.
+	calls rows
 	// inTeam is set for an OpenMP thread.
 	inTeam bool
 	// gaps is where its next sample falls, and open has the stretch of each sampled kind that may go on.
@@ -85,13 +87,15 @@ const (
 	// callFile is a CommID, and callTarget one more than the rank of a one-sided call's target. Zero is none.
 	callFile
 	callTarget
+	// callOps counts its operations, most of which are ends of messages.
+	callOps
 	callColumns
 )
 
 // heard is the timeline's listener.
 var heard = &run.Analysis[*source]{Selective: true, Listen: func(r *run.Run) (replay.Listener, run.Finish[*source]) {
 	s := &source{run: r, lanes: make([]lane, len(r.Threads)), window: Span{r.Scope().From, r.Scope().Until}, notes: new(notes)}
-	s.stretches.sums = map[stretchKey]stretch{}
+	s.stretches.sums, s.samples.cpu = map[stretchKey]stretch{}, map[experiment.StackID]time.Duration{}
 	if s.window[0] == 0 {
 		s.window[0] = math.MinInt64
 	}
@@ -120,9 +124,9 @@ var heard = &run.Analysis[*source]{Selective: true, Listen: func(r *run.Run) (re
 
 func (s *source) err() error {
 	if n := s.notes; n != nil {
-		return cmp.Or(n.unselected.Err(), n.messages.Err(), n.completions.Err(), n.samples.Err())
+		return cmp.Or(n.unselected.Err(), n.messages.Err(), n.completions.Err(), s.samples.Err())
 	}
-	return nil
+	return s.samples.Err()
 }
 
 func (s *source) foresee(e *replay.Event) {
@@ -151,10 +155,10 @@ func (s *source) hear(e *replay.Event) {
 }
 
 func (s *source) hearSample(e *replay.Event) {
-	if replay.Function(s.run.Experiment, e.Stack) != "" {
+	l, sample := &s.lanes[e.Thread], e.Sample()
+	if l.lastSample = e.Start; replay.Function(s.run.Experiment, e.Stack) != "" {
 		return
 	}
-	l, sample := &s.lanes[e.Thread], e.Sample()
 	l.see(e.Start, e.Start)
 	if l.inTeam = l.inTeam || sample.Leader != 0; l.hasStretches() {
 		s.hearStretches(l, e, sample)
@@ -163,9 +167,8 @@ func (s *source) hearSample(e *replay.Event) {
 		return
 	}
 	// A sample stands for the time before it.
-	if s.notes != nil && l.selected && e.Stack != 0 && e.Start >= s.window[0] && e.Start-e.Busy <= s.window[1] && s.passes(l.Samples, e) {
-		s.notes.samples.add(int64(e.Thread), e.Start.Microseconds(), e.Busy.Microseconds(), int64(e.Stack))
-		l.samples++
+	if l.selected && e.Stack != 0 && e.Start >= s.window[0] && e.Start-e.Busy <= s.window[1] && s.passes(l.Samples, e) {
+		s.samples.note(e)
 	}
 }
 
@@ -186,6 +189,7 @@ func (s *source) hearCall(e *replay.Event, form int64) {
 		return
 	}
 	c := call{int64(e.Thread), e.Number, int64(e.Start), int64(e.End - e.Start), int64(e.End - e.Start - e.Busy), int64(e.Stack), form}
+	c[callOps] = int64(len(e.Ops))
 	if w := e.Wait; w != nil {
 		c[lateSender], c[lateReceiver], c[collectiveWait] = int64(w.LateSender), int64(w.LateReceiver), int64(w.Collective)
 		c[waitLength], c[causeThread], c[causeNumber] = int64(w.Until-e.Start), int64(w.Cause.Thread), w.Cause.Number
@@ -227,7 +231,7 @@ func (s *source) passes(stream *experiment.Stream, e *replay.Event) bool {
 
 func (s *source) dropDetail() {
 	s.bins = s.binned()
-	for _, t := range []*tape{&s.notes.unselected, &s.notes.messages, &s.notes.completions, &s.notes.samples} {
+	for _, t := range []*tape{&s.notes.unselected, &s.notes.messages, &s.notes.completions} {
 		t.Close()
 	}
 	s.notes = nil
@@ -236,34 +240,16 @@ func (s *source) dropDetail() {
 	}
 }
 
-// finish adds the calls that never returned. Each lasts as long as its job.
 func (s *source) finish(context.Context) (*source, error) {
 	if s.notes != nil && s.notes.inner != nil {
 		s.notes.inner.End()
 	}
-	ends := map[int]time.Duration{}
 	for i := range s.lanes {
-		l := &s.lanes[i]
 		for k := blocked; k <= waitingInOpenMP; k++ {
-			s.extend(l, k, stretch{})
-		}
-		if l.Calls != nil && l.Calls.Unfinished != nil {
-			l.lastEnd = max(l.lastEnd, l.Calls.Unfinished.Start+l.Rank.Shift)
-		}
-		if l.Calls != nil || l.Rank.Threads[0].Calls != nil {
-			ends[l.Rank.Process.Job] = max(ends[l.Rank.Process.Job], l.extent[1], l.lastEnd)
+			s.extend(&s.lanes[i], k, stretch{})
 		}
 	}
-	for i := range s.lanes {
-		if l := &s.lanes[i]; l.Calls != nil && l.Calls.Unfinished != nil {
-			start, end := l.lastEnd, ends[l.Rank.Process.Job]
-			event := experiment.Event{Kind: experiment.Call, Stack: l.Calls.Unfinished.Stack, Start: start, End: end, Count: 1, Busy: end - start}
-			if s.filter != nil && !s.filter(l.Calls, &event) {
-				event.Stack = 0
-			}
-			s.hearCall(&replay.Event{Ref: replay.Ref{Thread: l.Index, Stack: event.Stack, Number: l.heard + 1, Start: start}, End: end, Busy: event.Busy}, neverReturned)
-		}
-	}
+	s.hearUnfinished()
 	return s, s.err()
 }
 
@@ -331,7 +317,7 @@ func (t *Timeline) rowOf(l *lane) Row {
 	if len(l.source.run.Jobs) > 1 {
 		group = append(group, fmt.Sprintf("job %d", l.Rank.Process.Job+1))
 	}
-	row := Row{Group: strings.Join(group, ", "), First: int32(l.Rank.Number), Last: int32(l.Rank.Number)}
+	row := Row{Group: strings.Join(group, ", "), First: int32(l.Rank.Number), Last: int32(l.Rank.Number), Hung: l.hung}
 	if slices.ContainsFunc(l.Rank.Threads, func(other *replay.Thread) bool { return other != l.Thread && l.source.lanes[other.Index].takesPart() }) {
 		row.Thread = l.Number
 	}

@@ -91,14 +91,6 @@ func (s *stacks) site(from *source, stack experiment.StackID) int32 {
 	})
 }
 
-// leaf returns the text of the innermost function of a stack that is not empty.
-func (s *stacks) leaf(from *source, stack experiment.StackID) int32 {
-	for len(s.leafOf(from, stack)) == 0 {
-		stack = from.run.Parent(stack)
-	}
-	return s.text(s.leafOf(from, stack)[0].Function)
-}
-
 const longestText = 300
 
 func shorten(text string) string { return words.Shorten(text, longestText) }

@@ -3,12 +3,14 @@
 package timeline
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"slices"
 	"time"
 
+	"github.com/waitall/waitall/internal/analysis/collectives"
 	"github.com/waitall/waitall/internal/analysis/run"
 	"github.com/waitall/waitall/internal/analysis/totals"
 	"github.com/waitall/waitall/internal/analysis/variables"
@@ -31,6 +33,9 @@ type Timeline struct {
 	Heat   *Heat   `json:"heat,omitempty"`
 	// Stretches is nil if all the time outside MPI counts as computing.
 	Stretches *Stretches `json:"stretches,omitempty"`
+	Samples   Samples    `json:"samples"`
+	// NoInner is the reason to give if no message inside a collective is drawn.
+	NoInner string `json:"noInner"`
 	// Path has the columns row, start and length of the critical path's legs, the latest of a job first.
 	Path      Table      `json:"path"`
 	Variables []Variable `json:"variables"`
@@ -64,6 +69,8 @@ type Row struct {
 	Last  int32  `json:"last"`
 	// Thread is zero if the row is all of its ranks.
 	Thread int `json:"thread,omitempty"`
+	// Hung is how long the thread's process is known to have lived after the start of a call that never returned.
+	Hung time.Duration `json:"hung,omitempty"`
 }
 
 const (
@@ -72,6 +79,8 @@ const (
 	// leastCallBytes is what a call takes at best. It spares packing a run that cannot fit.
 	leastCallBytes = 8
 	mostCalls      = Budget / leastCallBytes
+	// ampleBytes is what a call or an operation seldom exceeds, with its part of the samples and of the partners.
+	ampleBytes = 19
 )
 
 // Needs is what Build asks of a run that has calls.
@@ -79,7 +88,7 @@ var Needs = []run.Need{heard, waits.Recorded, variables.Histories}
 
 // Build returns the timeline of what is selected in the runs, in at most budget bytes of JSON.
 func Build(ctx context.Context, subject report.Subject, budget int) (*Timeline, error) {
-	t := &Timeline{Notes: []string{}, Rows: []Row{}, Variables: []Variable{}}
+	t := &Timeline{Notes: []string{}, Rows: []Row{}, Variables: []Variable{}, Samples: noSamples()}
 	var sources []*source
 	var lanes []*lane
 	for _, r := range subject {
@@ -109,6 +118,9 @@ func Build(ctx context.Context, subject report.Subject, budget int) (*Timeline, 
 		return nil, err
 	}
 	t.addStretches(sources, lanes, budget/4)
+	if err := t.addSamples(ctx, sources, lanes, budget/4); err != nil {
+		return nil, err
+	}
 	if t.Count <= min(budget, Budget)/leastCallBytes {
 		detailed := *t
 		if fits, err := detailed.addDetail(ctx, sources, lanes, budget); fits || err != nil {
@@ -120,6 +132,14 @@ func Build(ctx context.Context, subject report.Subject, budget int) (*Timeline, 
 
 func (t *Timeline) describe(s *source) {
 	t.Count += s.count
+	noInner := collectives.Obstacle(s.run.Experiment)
+	if noInner == "" {
+		noInner = collectives.Bypassed(s.run)
+	}
+	t.NoInner = cmp.Or(t.NoInner, noInner)
+	if noInner != "" && s.run.Manifest.Settings.Inside {
+		t.note("In %s, %s.", s.run.Path, noInner)
+	}
 	if s.filter != nil {
 		t.Filtered = true
 		t.note("Calls that the filter leaves out are not drawn, and look like computing.")

@@ -283,3 +283,36 @@ func TestTheRestOfASleepFollowsItsLastSighting(t *testing.T) {
 		0 sample 30ns main>nap cpu=0 sleep time=7ns`), ample)
 	expect(t, built.Stretches.Table, map[string][]int64{"+start": {10}, "length": {27}, "amount": {27}})
 }
+
+func TestMainFunctions(t *testing.T) {
+	for name, c := range map[string]struct{ stacks, want string }{
+		"the largest is divided":           {"_start>main>read _start>main>solve>a _start>main>solve>a _start>main>solve>a _start>main>solve>b _start>main>solve>b", "a b read"},
+		"one callee leaves its caller":     {"main>solve>kernel main>solve>kernel main>save", "solve save"},
+		"a single path is named at last":   {"_start>main>kernel", "kernel"},
+		"a caller's own time is a part":    {"main>solve main>solve main", "solve main"},
+		"a library is not divided":         {"main>solve@a.c:1>dgemm main>solve@a.c:1>dtrsm main>save", "solve save"},
+		"what has no colours is not split": {"main>s>a main>s>b main>s>c main>s>d main>s>e main>s>f main>t", "s t"},
+	} {
+		text := "0 call 0 0 main>MPI_Barrier\n"
+		for i, stack := range strings.Fields(c.stacks) {
+			text += fmt.Sprintf("0 sample %d %s\n", i+1, stack)
+		}
+		if got := strings.Join(build(t, open(t, text), ample).Samples.Main, " "); got != c.want {
+			t.Errorf("%s: the main functions are %q, want %q", name, got, c.want)
+		}
+	}
+}
+
+func TestThinnedSamplesDoNotBeatAgainstSteps(t *testing.T) {
+	text := []byte("0 call 0 0 main>MPI_Barrier\n")
+	for i := range 4000 {
+		text = fmt.Appendf(text, "0 sample %dms main>f%d\n", 10*i+10, i%2)
+	}
+	kept, first := column(t, build(t, open(t, string(text)), 50_000).Samples.Table, "main"), 0
+	for _, main := range kept {
+		first += 1 - int(main)
+	}
+	if share := float64(first) / float64(len(kept)); len(kept) > 2000 || math.Abs(share-0.5) > 0.05 {
+		t.Errorf("one of two equal functions has %v of %d samples", share, len(kept))
+	}
+}

@@ -1,28 +1,29 @@
 // Paints the rows' bars, pixel by pixel.
 import { gutter } from "waitall/timeline/frame.js";
-import { computing, kinds, patterns, sampledKinds, waiting } from "waitall/timeline/kinds.js";
-import { Shares } from "waitall/timeline/shares.js";
+import { callKinds, computing, functionKinds, patterns, sampledKinds, waiting } from "waitall/timeline/kinds.js";
+import { count, Shares, SmoothShares } from "waitall/timeline/shares.js";
 
 /** @import {Frame} from "waitall/timeline/frame.js" */
 /** @import {Palette} from "waitall/timeline/kinds.js" */
+/** @import {Apart} from "waitall/timeline/shares.js" */
 /** @import {Side} from "waitall/timeline/side.js" */
-
-const count = kinds.length;
-
-/** The order in which kinds are piled up, from the bottom. */
-const piled = [waiting, 1, 2, 3, 4, 5, 6, ...sampledKinds, computing];
 
 /** A picture of the area of the rows, in the screen's own pixels. */
 class Raster {
   /**
    * @param {Frame} frame
    * @param {Palette} palette
+   * @param {Apart} apart
    */
-  constructor(frame, palette) {
+  constructor(frame, palette, apart) {
+    /** The order in which kinds are piled up, from the bottom. */
+    this.piled = [waiting, ...callKinds, ...sampledKinds, ...(apart.functions ? functionKinds : []), computing];
     this.frame = frame;
     this.palette = palette;
     this.image = new ImageData(Math.ceil(frame.width * frame.ratio), Math.ceil((frame.bottom - frame.top) * frame.ratio));
     this.pixels = new Uint32Array(this.image.data.buffer);
+    /** When the last column ends. */
+    this.to = frame.timeAt(gutter + this.image.width / frame.ratio);
     this.period = Math.round(6 * frame.ratio);
     this.colours = palette.kinds.map(pixel);
     this.marks = palette.marks.map(pixel);
@@ -57,10 +58,10 @@ class Raster {
   blend(shares, top, bottom) {
     const { blank, marks, kinds: colours } = this.palette;
     const apart = bottom - top >= this.period ? sampledKinds : [];
-    const blended = piled.filter((kind) => !apart.includes(kind));
+    const blended = this.piled.filter((kind) => !apart.includes(kind));
     const mixed = [0, 0, 0];
     for (let x = 0; x < this.image.width; x++) {
-      const rest = 1 - this.pileColumn(x, shares, x, apart, top, bottom);
+      const rest = 1 - this.pileColumn(x, shares, apart, top, bottom);
       for (let c = 0; c < 3; c++) {
         mixed[c] = blank[c];
         for (const kind of blended) mixed[c] += (Math.max(shares[x * count + kind], 0) / rest) * (colours[kind][c] - blank[c]);
@@ -74,27 +75,25 @@ class Raster {
   /**
    * Divides each column's height among its kinds.
    * @param {Float64Array} shares
-   * @param {number} step the width of a column of shares
    * @param {number} top
    * @param {number} bottom
    */
-  pile(shares, step, top, bottom) {
-    for (let x = 0; x < this.image.width; x++) this.pileColumn(x, shares, Math.floor(x / step), piled, top, bottom);
+  pile(shares, top, bottom) {
+    for (let x = 0; x < this.image.width; x++) this.pileColumn(x, shares, this.piled, top, bottom);
   }
 
   /**
    * Piles up some kinds from the bottom, and returns the share that they fill.
    * @param {number} x
    * @param {Float64Array} shares
-   * @param {number} column of the shares
    * @param {number[]} order
    * @param {number} top
    * @param {number} bottom
    */
-  pileColumn(x, shares, column, order, top, bottom) {
+  pileColumn(x, shares, order, top, bottom) {
     let [sum, base] = [0, bottom];
     for (const kind of order) {
-      sum = Math.min(sum + Math.max(shares[column * count + kind], 0), 1);
+      sum = Math.min(sum + Math.max(shares[x * count + kind], 0), 1);
       const level = bottom - Math.round(sum * (bottom - top));
       if (level < base) this.fill(x, level, base, kind);
       base = level;
@@ -121,10 +120,10 @@ function pixel(channels) {
  * @param {Frame} frame
  * @param {Side} side
  * @param {Palette} palette
- * @param {boolean} waitingApart
+ * @param {Apart} apart
  */
-export function drawBars(frame, side, palette, waitingApart) {
-  const raster = new Raster(frame, palette);
+export function drawBars(frame, side, palette, apart) {
+  const raster = new Raster(frame, palette, apart);
   let pieces = 0;
   for (let row = frame.firstRow; side.calls && row < frame.endRow; row++) {
     const [low, high] = side.calls.within(row, frame.from, frame.to);
@@ -132,15 +131,14 @@ export function drawBars(frame, side, palette, waitingApart) {
   }
   const dense = !side.calls || pieces / (frame.endRow - frame.firstRow) > frame.width * 1.5;
   const piling = dense && frame.rowHeight >= 16;
-  const step = piling ? Math.round(3 * frame.ratio) : 1;
-  const columns = Math.ceil(raster.image.width / step);
-  const shares = new Shares(side, frame.from, frame.timeAt(gutter + (columns * step) / frame.ratio), columns, waitingApart);
+  const { to, image: { width } } = raster;
+  const shares = piling ? new SmoothShares(side, frame.from, to, width, apart, 2 * frame.ratio) : new Shares(side, frame.from, to, width, apart);
   const together = Math.ceil(1 / (frame.rowHeight * frame.ratio));
   for (let row = frame.firstRow - (frame.firstRow % together); row < frame.endRow; row += together) {
     const end = Math.min(row + together, side.rows.length);
     const top = raster.line(frame.y(row) + frame.margin);
     const bottom = raster.line(frame.y(end) - frame.margin);
-    if (piling) raster.pile(shares.measure(row, end), step, top, bottom);
+    if (piling) raster.pile(shares.measure(row, end), top, bottom);
     else raster.blend(shares.measure(row, end), top, bottom);
   }
   raster.show();
@@ -152,12 +150,14 @@ export function drawBars(frame, side, palette, waitingApart) {
  * @param {Frame} frame
  * @param {Side} side
  * @param {Palette} palette
+ * @param {boolean} functions
  */
-export function drawTotal(frame, side, palette) {
-  const raster = new Raster(frame, palette);
-  const step = Math.round(2 * frame.ratio);
-  const columns = Math.ceil(raster.image.width / step);
-  const shares = new Shares(side, frame.from, frame.timeAt(gutter + (columns * step) / frame.ratio), columns, true);
-  raster.pile(shares.measure(0, side.rows.length), step, 0, raster.image.height);
+export function drawTotal(frame, side, palette, functions) {
+  const apart = { waiting: true, functions };
+  const raster = new Raster(frame, palette, apart);
+  // Few calls make steps too wide to beat against pixels, so their edges can stay sharp.
+  const spread = side.count / side.rows.length > frame.width / 10 ? 4 : 0.5;
+  const shares = new SmoothShares(side, frame.from, raster.to, raster.image.width, apart, spread * frame.ratio);
+  raster.pile(shares.measure(0, side.rows.length), 0, raster.image.height);
   raster.show();
 }

@@ -18,18 +18,35 @@ export function stackOf({ texts, frames }, innermost) {
   return stack;
 }
 
+/**
+ * Visits the parts of a span that no call fills. A run of polls leaves room between them.
+ * @param {Calls | undefined} calls
+ * @param {number} row
+ * @param {number} from
+ * @param {number} to
+ * @param {(from: number, to: number) => void} visit
+ */
+export function eachGap(calls, row, from, to, visit) {
+  const [low, high] = calls?.within(row, from, to) ?? [0, 0];
+  for (let i = low; calls && i < high; i++) {
+    if (calls.table.idle[i]) continue;
+    if (calls.start[i] > from) visit(from, calls.start[i]);
+    from = Math.max(from, calls.end[i]);
+  }
+  if (from < to) visit(from, to);
+}
+
 export class Calls {
   /**
    * @param {Detail} detail
    * @param {number} drawn how many of the calls are selected; the rest are only their partners
    * @param {Table[]} tables
    */
-  constructor(detail, drawn, [calls, messages, recorded, samples]) {
+  constructor(detail, drawn, [calls, messages, recorded]) {
     this.drawn = drawn;
     this.table = calls;
     this.messages = messages;
     this.recorded = recorded;
-    this.samples = samples;
     this.texts = detail.texts ?? [];
     this.frames = detail.frames ?? [];
     this.sites = detail.sites ?? [];
@@ -55,7 +72,7 @@ export class Calls {
    * @param {number} drawn
    */
   static async load(detail, drawn) {
-    return new Calls(detail, drawn, await Promise.all([detail.calls, detail.messages, detail.recorded, detail.samples].map(unpack)));
+    return new Calls(detail, drawn, await Promise.all([detail.calls, detail.messages, detail.recorded].map(unpack)));
   }
 
   /**
@@ -75,10 +92,27 @@ export class Calls {
   nearest(row, time, reach = Infinity) {
     const [low, high] = this.within(row);
     const next = after(this.start, time, low, high);
+    if (next === high && next > low && this.neverReturned(next - 1)) return next - 1;
     const since = next > low ? time - this.end[next - 1] : Infinity;
     const until = next < high ? this.start[next] - time : Infinity;
     if (low === high || Math.min(since, until) > reach) return -1;
     return since <= until ? next - 1 : next;
+  }
+
+  /**
+   * Returns the start of a row's first call from a moment on.
+   * @param {number} row
+   * @param {number} time
+   */
+  nextStart(row, time) {
+    const [low, high] = this.within(row);
+    const next = after(this.start, time - 1, low, high);
+    return next < high ? this.start[next] : Infinity;
+  }
+
+  /** @param {number} call */
+  neverReturned(call) {
+    return this.table.form[call] === callForms.neverReturned;
   }
 
   /** @param {number} call */
@@ -146,19 +180,5 @@ export class Calls {
       Math.max(start[span], next > low ? this.reach[next - 1] : -Infinity),
       Math.min(start[span] + length[span], next < high ? this.start[next] : Infinity),
     ];
-  }
-
-  /**
-   * Returns the function that was sampled nearest to a moment within a gap, or "".
-   * @param {number} row
-   * @param {number} time
-   * @param {number[]} gap
-   */
-  sampled(row, time, [from, to]) {
-    const { row: rows, time: microseconds, function: texts } = this.samples;
-    const low = after(microseconds, Math.floor(from / 1000) - 1, after(rows, row - 1), after(rows, row));
-    const high = after(microseconds, to / 1000, low, after(rows, row));
-    // A sample stands for the time before it.
-    return low < high ? this.texts[texts[Math.min(after(microseconds, time / 1000, low, high), high - 1)]] : "";
   }
 }

@@ -1,20 +1,22 @@
 // Lets the keyboard zoom, pan and select.
+import { computingBehind } from "waitall/timeline/between.js";
 
-/** @import {Selection} from "waitall/timeline/marks.js" */
 /** @import {Panel} from "waitall/timeline/panel.js" */
+/** @import {Actions} from "waitall/timeline/view.js" */
 
 /** What the mouse and the keys do. */
 export const hints = [
   ["Drag, wheel", "Zoom"],
   ["Shift + drag", "Pan"],
-  ["Click", "Select a call or a message"],
+  ["Click", "Select a call, a message or computing"],
   ["+ −", "Zoom in time"],
   ["A D", "Pan in time"],
   ["] [", "Zoom in ranks"],
   ["W S", "Pan in ranks"],
   ["← → ↑ ↓", "Select a call"],
   ["Enter", "Go to the call waited for"],
-  ["Z", "Zoom to the selected call"],
+  ["C", "Go to the computing behind a wait"],
+  ["Z", "Zoom to what is selected"],
   ["0", "Back to the first view"],
 ];
 
@@ -39,10 +41,9 @@ function neighbour({ side: { calls, rows }, time, frame }, from, along, across) 
 
 /**
  * @param {Panel} panel
- * @param {(selection?: Selection) => void} select
- * @param {() => void} reset
+ * @param {Actions} actions
  */
-export function listenToKeys(panel, select, reset) {
+export function listenToKeys(panel, { select, go, reset }) {
   const { time, rows, side: { calls } } = panel;
   const current = () => (panel.selection && "call" in panel.selection ? panel.selection.call : -1);
   /** @type {(along: number, across: number) => void} */
@@ -59,7 +60,7 @@ export function listenToKeys(panel, select, reset) {
     time.zoom(factor, start >= time.from && start <= time.to ? start : undefined);
   };
   /** @type {Record<string, () => void>} */
-  const actions = {
+  const keys = {
     "+": () => zoom(0.5),
     "=": () => zoom(0.5),
     "-": () => zoom(2),
@@ -69,7 +70,7 @@ export function listenToKeys(panel, select, reset) {
     "[": () => rows.zoom(2),
     w: () => rows.pan(-Math.ceil(rows.length / 5)),
     s: () => rows.pan(Math.ceil(rows.length / 5)),
-    z: () => panel.zoomTo([current()]),
+    z: () => panel.selection && go(panel.selection, [panel.selection]),
     0: reset,
     arrowleft: () => step(-1, 0),
     arrowright: () => step(1, 0),
@@ -78,13 +79,15 @@ export function listenToKeys(panel, select, reset) {
     escape: () => select(),
     enter: () => {
       const cause = calls?.cause(current()) ?? -1;
-      if (cause < 0) return;
-      panel.zoomTo([current(), cause]);
-      select({ call: cause });
+      if (cause >= 0) go({ call: cause }, [{ call: current() }, { call: cause }]);
+    },
+    c: () => {
+      const behind = calls && computingBehind(calls, current());
+      if (behind) go(behind, [{ call: current() }, behind]);
     },
   };
   panel.canvas.addEventListener("keydown", (event) => {
-    const action = actions[event.key.toLowerCase()];
+    const action = keys[event.key.toLowerCase()];
     // AltGr, which types brackets on many keyboards, may come as Ctrl and Alt together.
     if (!action || event.metaKey || (event.ctrlKey && !event.altKey)) return;
     event.preventDefault();

@@ -6,7 +6,8 @@ import { computing, kinds, patterns, waiting } from "waitall/timeline/kinds.js";
 /** @import {Calls} from "waitall/timeline/calls.js" */
 /** @import {Frame} from "waitall/timeline/frame.js" */
 /** @import {Palette} from "waitall/timeline/kinds.js" */
-/** @import {Stretches} from "waitall/timeline/stretches.js" */
+/** @import {Apart} from "waitall/timeline/shares.js" */
+/** @import {Side} from "waitall/timeline/side.js" */
 /** @import {Row} from "waitall/types/timeline.js" */
 
 /**
@@ -24,7 +25,7 @@ function roundStep(size) {
  */
 export function drawTimeAxis(frame, palette) {
   const { context } = frame;
-  const step = roundStep(frame.pixel * 100);
+  const step = roundStep(frame.pixel * Math.min(100, frame.width / 3.5));
   const [unit, size] = Math.abs(frame.to) < 1e6 ? ["us", 1e3] : Math.abs(frame.to) < 1e9 ? ["ms", 1e6] : ["s", 1e9];
   const decimals = Math.max(Math.ceil(Math.log10(size / step) - 1e-9), 0);
   context.textAlign = "center";
@@ -85,24 +86,42 @@ function drawGroup({ context, right }, name, y, palette) {
   context.fillRect(0, Math.round(y), right, 1);
 }
 
+const [mostNames, padding] = [4, 6];
+
 /** @param {number[]} channels */
 const rgb = (channels) => `rgb(${channels.join(" ")})`;
 
 /**
+ * Names the functions of a span. Where there are several, it gives as many as fit whole with their shares.
+ * @param {Frame} frame
+ * @param {Side["samples"]} samples
+ * @param {number} row
+ * @param {number[]} span
+ */
+function functionsName(frame, samples, row, span) {
+  const { functions } = samples.within(row, span);
+  if (functions.length < 2) return functions[0]?.name ?? "";
+  const room = frame.nearX(span[1]) - Math.max(frame.x(span[0]), gutter) - 2 * padding;
+  for (let shown = mostNames; shown > 0; shown--) {
+    const text = functions.slice(0, shown).map(({ name, share }) => `${name} ${Math.round(100 * share)}%`).join(", ");
+    if (frame.context.measureText(text).width <= room) return text;
+  }
+  return `${functions.length} functions`;
+}
+
+/**
  * Divides a gap between calls into its computing and the stretches that fill most of their time, and names each.
  * @param {Frame} frame
- * @param {Calls} calls
- * @param {Stretches | undefined} stretches
+ * @param {Side} side
  * @param {number} row
  * @param {number[]} gap
  */
-function namesInGap(frame, calls, stretches, row, [from, to]) {
+function namesInGap(frame, { samples, stretches }, row, [from, to]) {
   /** @type {{name: () => string, from: number, to: number, kind: number}[]} */
   const names = [];
   /** @type {(span: number[]) => void} */
   const compute = (span) => {
-    const middle = (Math.max(span[0], frame.from) + Math.min(span[1], frame.to)) / 2;
-    names.push({ name: () => calls.sampled(row, middle, span), from: span[0], to: span[1], kind: computing });
+    names.push({ name: () => functionsName(frame, samples, row, span), from: span[0], to: span[1], kind: computing });
   };
   stretches?.eachPiece(row, from, to, (i, start, end) => {
     if (stretches.density[i] < 0.75) return;
@@ -118,12 +137,12 @@ function namesInGap(frame, calls, stretches, row, [from, to]) {
 /**
  * Marks calls too short to fill a pixel, and names the calls and what was sampled between them, where there is room.
  * @param {Frame} frame
+ * @param {Side} side
  * @param {Calls} calls
- * @param {Stretches | undefined} stretches
  * @param {Palette} palette
- * @param {boolean} waitingApart
+ * @param {Apart} apart
  */
-export function drawNames(frame, calls, stretches, palette, waitingApart) {
+export function drawNames(frame, side, calls, palette, apart) {
   const { context } = frame;
   const height = frame.rowHeight - 2 * frame.margin;
   context.textAlign = "left";
@@ -132,12 +151,11 @@ export function drawNames(frame, calls, stretches, palette, waitingApart) {
     const top = Math.round(frame.y(row) + frame.margin);
     /** @type {(text: string, from: number, to: number, kind: number) => void} */
     const write = (text, from, to, kind) => {
-      const x = Math.max(frame.x(from), gutter) + 6;
-      const shown = frame.fit(text, frame.nearX(to) - x - 6);
-      const [red, green, blue] = palette.kinds[kind];
+      const x = Math.max(frame.x(from), gutter) + padding;
+      const shown = frame.fit(text, frame.nearX(to) - x - padding);
       context.fillStyle = rgb(palette.kinds[kind]);
-      if (shown && (patterns[kind] || stretches)) context.fillRect(x - 3, top + height / 2 - 7, context.measureText(shown).width + 6, 14);
-      context.fillStyle = kind === computing ? palette.muted : 0.3 * red + 0.6 * green + 0.1 * blue > 125 ? "#10151c" : "#ffffff";
+      if (shown && (patterns[kind] || side.stretches || apart.functions)) context.fillRect(x - 3, top + height / 2 - 7, context.measureText(shown).width + 6, 14);
+      context.fillStyle = palette.texts[kind];
       context.fillText(shown, x, top + height / 2);
     };
     /** @type {(from: number, to: number) => boolean} */
@@ -146,13 +164,13 @@ export function drawNames(frame, calls, stretches, palette, waitingApart) {
       const [from, to] = [i > low ? calls.reach[i - 1] : frame.from, i < high ? calls.start[i] : frame.to];
       const middle = (Math.max(from, frame.from) + Math.min(to, frame.to)) / 2;
       const gap = roomy(from, to) && calls.gapAt(row, middle);
-      for (const part of gap ? namesInGap(frame, calls, stretches, row, gap) : []) {
+      for (const part of gap ? namesInGap(frame, side, row, gap) : []) {
         if (roomy(part.from, part.to)) write(part.name(), part.from, part.to, part.kind);
       }
       if (i === high) break;
       if (roomy(calls.start[i], calls.end[i])) {
         // The name goes in the wider of the call's waiting and its work.
-        const [start, working, end] = [calls.start[i], waitingApart ? calls.waitEnd(i) : calls.start[i], calls.end[i]];
+        const [start, working, end] = [calls.start[i], apart.waiting ? calls.waitEnd(i) : calls.start[i], calls.end[i]];
         const idle = calls.table.idle[i] > calls.table.length[i] / 2;
         const name = calls.name(i) + (calls.table.form[i] === callForms.polls ? " (polls)" : "");
         if (2 * frame.nearX(working) > frame.nearX(start) + frame.nearX(end)) write(name, start, working, idle ? computing : waiting);

@@ -1,11 +1,48 @@
 // Draws the critical path, and what is selected.
 import { arrowOf, drawArrows } from "waitall/timeline/arrows.js";
 
+/** @import {Calls} from "waitall/timeline/calls.js" */
 /** @import {Frame} from "waitall/timeline/frame.js" */
 /** @import {Palette} from "waitall/timeline/kinds.js" */
 /** @import {Side} from "waitall/timeline/side.js" */
 
-/** @typedef {{call: number} | {message: number}} Selection */
+/** @typedef {{row: number, span: number[]}} Between the time outside MPI in a span of a row */
+/** @typedef {{call: number} | {message: number} | Between} Selection */
+
+/**
+ * Returns the drawn parts of a selection. A message has its two ends.
+ * @param {Side} side
+ * @param {Selection} selection
+ * @returns {Between[]}
+ */
+export function placesOf({ calls, rows }, selection) {
+  if ("span" in selection) return [selection];
+  if (!calls) return [];
+  const all = "call" in selection ? [selection.call] : [calls.messages.sent[selection.message], calls.messages.received[selection.message]];
+  return all.filter((call) => calls.row[call] < rows.length).map((call) => ({ row: calls.row[call], span: [calls.start[call], calls.end[call]] }));
+}
+
+/**
+ * Goes on from each call that never returned with a dashed bar, so that it shows even if its job ended at once.
+ * @param {Frame} frame
+ * @param {Calls} calls
+ * @param {Palette} palette
+ */
+export function drawHangs(frame, calls, palette) {
+  const { context } = frame;
+  const height = frame.rowHeight - 2 * frame.margin;
+  context.strokeStyle = context.fillStyle = palette.ink;
+  context.textAlign = "left";
+  context.setLineDash([2, 3]);
+  for (let row = frame.firstRow; row < frame.endRow; row++) {
+    const [low, high] = calls.within(row);
+    if (low === high || !calls.neverReturned(high - 1)) continue;
+    const [x, y] = [frame.nearX(calls.end[high - 1]), frame.y(row) + frame.margin];
+    context.strokeRect(x, y + 0.5, frame.right + 8 - x, height - 1);
+    if (height >= 13) context.fillText(frame.fit("never returned", frame.right - x - 8), x + 6, y + height / 2);
+  }
+  context.setLineDash([]);
+}
 
 /**
  * Underlines the rows that the path runs along, and joins its legs unless they are too many.
@@ -35,33 +72,31 @@ export function drawPath(frame, side, palette) {
 }
 
 /**
- * Outlines the selected call and, dashed, the one that it waited for, and draws its messages boldly.
+ * Outlines what is selected and, dashed, the call that it waited for, and draws its messages boldly.
  * @param {Frame} frame
  * @param {Side} side
  * @param {Selection} selection
  * @param {Palette} palette
  */
-export function drawSelection(frame, { calls, rows }, selection, palette) {
+export function drawSelection(frame, side, selection, palette) {
+  const { calls, rows } = side;
   if (!calls) return [];
   const { context } = frame;
-  /** @type {(call: number, dashes: number[]) => void} */
-  const outline = (call, dashes) => {
-    if (call < 0 || calls.row[call] >= rows.length) return;
-    const x = frame.nearX(calls.start[call]);
+  /** @type {(outlined: Selection, dashes: number[]) => void} */
+  const outline = (outlined, dashes) => {
     context.setLineDash(dashes);
-    context.strokeRect(x - 1, frame.y(calls.row[call]) + frame.margin - 1, frame.nearX(calls.end[call]) - x + 2, frame.rowHeight - 2 * frame.margin + 2);
+    for (const { row, span } of placesOf(side, outlined)) {
+      const x = frame.nearX(span[0]);
+      context.strokeRect(x - 1, frame.y(row) + frame.margin - 1, frame.nearX(span[1]) - x + 2, frame.rowHeight - 2 * frame.margin + 2);
+    }
   };
   context.strokeStyle = palette.ink;
   context.lineWidth = 2;
-  let messages;
+  outline(selection, "message" in selection ? [3, 2] : []);
+  let messages = "message" in selection ? [selection.message] : [];
   if ("call" in selection) {
-    outline(selection.call, []);
-    outline(calls.cause(selection.call), [3, 2]);
+    outline({ call: calls.cause(selection.call) }, [3, 2]);
     messages = Object.values(calls.messagesOf(selection.call)).flat().slice(0, 500);
-  } else {
-    outline(calls.messages.sent[selection.message], [3, 2]);
-    outline(calls.messages.received[selection.message], [3, 2]);
-    messages = [selection.message];
   }
   const arrows = messages.flatMap((message) => arrowOf(frame, calls, rows.length, message) ?? []);
   drawArrows(frame, calls, arrows, palette, arrows.length > 30 ? 1 : 1.8);

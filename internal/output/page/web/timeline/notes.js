@@ -7,8 +7,6 @@ import { seconds } from "waitall/timeline/side.js";
 /** @import {Side} from "waitall/timeline/side.js" */
 /** @import {Row} from "waitall/types/timeline.js" */
 
-const callsInAPage = 500_000;
-
 /** @param {string} word */
 const quoted = (word) => (/^[\w./,:+=@-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`);
 
@@ -27,9 +25,9 @@ function rankList(rows) {
 /**
  * Returns a note that the side is summed, with the command for a page of what is in view.
  * @param {Side} side
- * @param {number} width of a bin
+ * @param {NonNullable<Side["heat"]>} heat
  */
-export function summedNote(side, width) {
+export function summedNote(side, { start, width, bins, load, room }) {
   const most = side.rows.reduce((ranks, row) => Math.max(ranks, row.last - row.first + 1), 1);
   const command = element("code", { class: "timeline-command" });
   const advice = element("span");
@@ -43,9 +41,12 @@ export function summedNote(side, width) {
     const ranks = rankList(side.rows.slice(frame.firstRow, frame.endRow));
     const paths = side.experiments.map((path) => (path.startsWith("-") ? `./${path}` : path));
     const words = ["erprint", ...side.arguments, "-rank_select", ranks, "-time_select", span, "-html", "detail.html", ...paths];
-    // Calls are taken to be spread evenly over the time of work.
-    const part = Math.min((frame.to - frame.from) / (side.focus[1] - side.focus[0]), 1) * ((frame.endRow - frame.firstRow) / side.rows.length);
-    advice.textContent = part * side.count > callsInAPage ? "Zoom in first, for it to have every call. " : "It is likely to have every call. ";
+    const [first, end] = [Math.max(Math.floor((frame.from - start) / width), 0), Math.min(Math.ceil((frame.to - start) / width), bins)];
+    let inView = 0;
+    for (let row = frame.firstRow; row < frame.endRow; row++) {
+      for (let bin = first; bin < end; bin++) inView += load[row * bins + bin];
+    }
+    advice.textContent = inView > room ? "It may be summed too, unless you zoom in first. " : "It is likely to have every call. ";
     command.textContent = words.map(quoted).join(" ");
   };
   return { root, update };
@@ -53,15 +54,16 @@ export function summedNote(side, width) {
 
 /**
  * Words what one drawing has averaged or left out.
- * @param {{dense: boolean, piling: boolean, together: number}} bars
+ * @param {{dense: boolean, piling: boolean, together: number, functions: boolean}} bars
  * @param {number} arrows
  * @param {number} messages
  * @param {number} [joined] the width of the bins in which stretches were joined
  */
-export function drawingNote({ dense, piling, together }, arrows, messages, joined) {
+export function drawingNote({ dense, piling, together, functions }, arrows, messages, joined) {
   return [
     dense && (piling ? "Heights show each kind's share of the time." : "Colours are blended by each kind's share of the time."),
     together > 1 && `Each line of pixels is the mean of ${count(together)} rows.`,
+    functions && "Functions are known from clock samples, each of which colours the computing since the one before.",
     joined && `Waits outside MPI are averaged over about ${duration(joined)}.`,
     arrows < messages && `Arrows are thinned to ${count(arrows)} of ${count(messages)} messages; zoom in for all.`,
   ].filter(Boolean).join(" ");

@@ -4,7 +4,7 @@ import { arrowAt, chooseArrows, drawArrows } from "waitall/timeline/arrows.js";
 import { drawBars, drawTotal } from "waitall/timeline/bars.js";
 import { Frame, gutter } from "waitall/timeline/frame.js";
 import { drawNames, drawRowAxis, drawTimeAxis } from "waitall/timeline/labels.js";
-import { drawPath, drawSelection } from "waitall/timeline/marks.js";
+import { drawHangs, drawPath, drawSelection, placesOf } from "waitall/timeline/marks.js";
 import { drawingNote, summedNote } from "waitall/timeline/notes.js";
 import { Range } from "waitall/timeline/range.js";
 import { Track } from "waitall/timeline/tracks.js";
@@ -37,11 +37,11 @@ export class Panel {
     this.band = element("div", { class: "timeline-band", hidden: "" });
     this.tracks = side.variables.map((variable) => new Track(variable));
     this.note = element("p", { class: "note timeline-drawing" });
-    this.summed = side.heat && summedNote(side, side.heat.width);
+    this.summed = side.heat && summedNote(side, side.heat);
     this.root = element("div", {},
       element("div", { class: "timeline-strip" }, this.strip, this.window),
       element("div", { class: "timeline-plot" }, this.canvas, this.band),
-      ...this.tracks.map((track) => track.canvas), this.note, this.summed?.root ?? "");
+      ...this.tracks.map((track) => track.root), this.note, this.summed?.root ?? "");
     this.frame = new Frame(this.canvas, time, this.rows, axisHeight);
     /** What the strip was last drawn for. */
     this.stripState = "";
@@ -61,34 +61,38 @@ export class Panel {
     const { side, time, selection } = this;
     const { calls } = side;
     const frame = (this.frame = new Frame(this.canvas, time, this.rows, axisHeight));
-    const bars = drawBars(frame, side, palette, layers.waiting);
+    const bars = drawBars(frame, side, palette, layers);
     drawTimeAxis(frame, palette);
     const { arrows, total } = calls ? chooseArrows(frame, calls, side.rows.length, [layers.messages, layers.inner]) : { arrows: [], total: 0 };
     this.arrows = arrows;
     frame.clipped(() => {
-      if (calls && !bars.dense) drawNames(frame, calls, side.stretches, palette, layers.waiting);
+      if (calls && !bars.dense) drawNames(frame, side, calls, palette, layers);
+      if (calls && side.hung) drawHangs(frame, calls, palette);
       if (layers.path) drawPath(frame, side, palette);
       if (calls) drawArrows(frame, calls, arrows, palette, arrows.length < total ? 0.3 : selection || total > 150 ? 0.45 : 0.7);
       if (selection) this.arrows = [...arrows, ...drawSelection(frame, side, selection, palette)];
     });
     drawRowAxis(frame, side.rows, this.addressedRow, palette);
-    this.drawStrip(palette);
+    this.drawStrip(palette, layers.functions);
     for (const track of this.tracks) {
-      track.canvas.hidden = !layers.variables.includes(track.variable.name);
-      if (!track.canvas.hidden) track.draw(time, palette);
+      track.root.hidden = !layers.variables.includes(track.variable.name);
+      if (!track.root.hidden) track.draw(time, palette);
     }
-    this.note.textContent = drawingNote(bars, arrows.length, total, side.stretches?.packed.width);
+    this.note.textContent = drawingNote({ ...bars, functions: layers.functions }, arrows.length, total, side.stretches?.packed.width);
     this.summed?.update(frame);
     Object.assign(this.canvas.dataset, { from: time.from, to: time.to, firstRow: frame.firstRow, endRow: frame.endRow, arrows: arrows.length });
   }
 
-  /** @param {Palette} palette */
-  drawStrip(palette) {
+  /**
+   * @param {Palette} palette
+   * @param {boolean} functions
+   */
+  drawStrip(palette, functions) {
     const { low, high, from, length } = this.time;
-    const state = `${this.strip.clientWidth} ${devicePixelRatio} ${palette.card}`;
+    const state = `${this.strip.clientWidth} ${devicePixelRatio} ${palette.card} ${functions}`;
     if (state !== this.stripState) {
       const frame = new Frame(this.strip, { from: low, to: high }, { from: 0, to: 1 }, 0);
-      drawTotal(frame, this.side, palette);
+      drawTotal(frame, this.side, palette, functions);
       frame.context.textAlign = "right";
       frame.context.fillStyle = palette.muted;
       frame.context.fillText("overview", gutter - 8, frame.bottom / 2);
@@ -100,7 +104,7 @@ export class Panel {
   }
 
   /**
-   * Returns the message or call at a point of the canvas. Within a bar, an arrow must be hit closely.
+   * Returns the message, call or time between calls at a point of the canvas. Within a bar, an arrow must be hit closely.
    * @param {number} x
    * @param {number} y
    * @returns {Selection | undefined}
@@ -113,24 +117,37 @@ export class Panel {
     const call = side.calls.nearest(row, frame.timeAt(x), 3 * frame.pixel);
     const narrow = call >= 0 && side.calls.table.length[call] < 12 * frame.pixel;
     const message = arrowAt(this.arrows, x, y, call < 0 || !onBar ? 5 : narrow ? 0 : 1.5);
-    return message >= 0 ? { message } : call >= 0 ? { call } : undefined;
+    if (message >= 0 || call >= 0) return message >= 0 ? { message } : { call };
+    const span = side.calls.gapAt(row, frame.timeAt(x));
+    return span && { row, span };
   }
 
   /**
-   * Brings calls into view, with some room around them. The last is the one that must be seen.
-   * @param {number[]} calls
+   * Brings things into view, with some room around them. The last is the one that must be seen.
+   * @param {Selection[]} things
    */
-  zoomTo(calls) {
-    const all = this.side.calls;
-    const drawn = calls.filter((call) => all && call >= 0 && all.row[call] < this.side.rows.length);
-    if (!all || !drawn.length) return;
-    const from = Math.min(...drawn.map((call) => all.start[call]));
-    const to = Math.max(...drawn.map((call) => all.end[call]));
+  zoomTo(things) {
+    const places = things.flatMap((thing) => placesOf(this.side, thing));
+    if (!places.length) return;
+    const from = Math.min(...places.map(({ span }) => span[0]));
+    const to = Math.max(...places.map(({ span }) => span[1]));
     this.time.centre((from + to) / 2, Math.max(2 * (to - from), 1000));
-    const rows = drawn.map((call) => all.row[call]);
+    const rows = places.map(({ row }) => row);
     const apart = Math.max(...rows) - Math.min(...rows);
     if (apart < this.legibleRows - 2) this.showRow((Math.max(...rows) + Math.min(...rows)) / 2);
     else this.showRow(rows[rows.length - 1]);
+  }
+
+  /**
+   * Scrolls the page until a row is in the window, and clear of what may cover the window's foot.
+   * @param {number} row
+   * @param {Element} cover
+   */
+  scrollTo(row, cover) {
+    const [own, other] = [this.canvas.getBoundingClientRect(), cover.getBoundingClientRect()];
+    const y = own.top + axisHeight + ((row + 0.5 - this.rows.from) / this.rows.length) * (own.height - axisHeight);
+    const foot = other.left < own.right ? Math.min(other.top, innerHeight) : innerHeight;
+    if (y <= own.bottom && y >= own.top && (y < 0 || y > foot)) scrollBy(0, y - 0.75 * foot);
   }
 
   get legibleRows() {

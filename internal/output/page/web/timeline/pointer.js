@@ -4,8 +4,8 @@ import { duration } from "waitall/format.js";
 import { gutter } from "waitall/timeline/frame.js";
 import { describe } from "waitall/timeline/tips.js";
 
-/** @import {Selection} from "waitall/timeline/marks.js" */
 /** @import {Panel} from "waitall/timeline/panel.js" */
+/** @import {Actions} from "waitall/timeline/view.js" */
 
 export const tooltip = element("div", { class: "timeline-tooltip", hidden: "" });
 
@@ -38,9 +38,9 @@ function turn({ frame, time, rows }, event) {
  * Follows a press to its release: a click selects, a drag zooms, and a drag with Shift or on an axis pans.
  * @param {Panel} panel
  * @param {PointerEvent} press
- * @param {(selection?: Selection) => void} select
+ * @param {Actions} actions
  */
-function follow(panel, press, select) {
+function follow(panel, press, { select, jump }) {
   const { canvas, frame, band, time, rows } = panel;
   const [x0, y0] = [press.offsetX, press.offsetY];
   const panning = press.shiftKey || press.button === 1 || press.pointerType === "touch" || x0 < gutter || y0 < frame.top;
@@ -70,6 +70,7 @@ function follow(panel, press, select) {
     const { left, right, top, bottom, level } = box();
     if (!moved) select(panel.pick(x0, y0));
     if (!moved || panning) return;
+    jump();
     if (right - left > 4) time.show(frame.timeAt(left), frame.timeAt(right));
     if (!level) rows.show(Math.floor(frame.rowAt(top)), Math.ceil(frame.rowAt(bottom)));
   }, over);
@@ -81,17 +82,14 @@ function follow(panel, press, select) {
 
 /**
  * @param {Panel} panel
- * @param {(selection?: Selection) => void} select
+ * @param {Actions} actions
  */
-export function listenToPointer(panel, select) {
+export function listenToPointer(panel, actions) {
   const { canvas, strip, time } = panel;
   canvas.addEventListener("wheel", (event) => turn(panel, event), { passive: false });
-  canvas.addEventListener("pointerdown", (event) => event.button < 2 && follow(panel, event, select));
+  canvas.addEventListener("pointerdown", (event) => event.button < 2 && follow(panel, event, actions));
   canvas.addEventListener("pointermove", (event) => event.buttons || tell(event, describe(panel, event.offsetX, event.offsetY)));
-  canvas.addEventListener("dblclick", () => {
-    const { selection, side: { calls } } = panel;
-    if (selection && calls) panel.zoomTo("call" in selection ? [selection.call] : [calls.messages.sent[selection.message], calls.messages.received[selection.message]]);
-  });
+  canvas.addEventListener("dblclick", () => panel.selection && actions.go(panel.selection, [panel.selection]));
   for (const track of panel.tracks) {
     track.canvas.addEventListener("pointermove", (event) => tell(event, event.offsetX < gutter ? [] : track.describe(event.offsetX)));
   }

@@ -1,5 +1,7 @@
 // One side's timeline, unpacked. internal/output/page/timeline/timeline.go describes its fields.
-import { Calls } from "waitall/timeline/calls.js";
+import { sides as names } from "waitall/data.js";
+import { callForms, Calls } from "waitall/timeline/calls.js";
+import { Samples } from "waitall/timeline/samples.js";
 import { Stretches } from "waitall/timeline/stretches.js";
 import { unpack } from "waitall/timeline/unpack.js";
 
@@ -7,18 +9,22 @@ import { unpack } from "waitall/timeline/unpack.js";
 
 /**
  * @param {Timeline} data
- * @param {string} name
+ * @param {number} number 1, or 2 for the new side of a comparison
+ * @param {string[]} coloured the functions that have a colour
  */
-export async function loadSide(data, name) {
+export async function loadSide(data, number, coloured) {
   const calls = data.detail && (await Calls.load(data.detail, data.count));
   return {
     ...data,
-    name,
+    number,
+    name: names.length > 1 ? `${["Base", "New"][number - 1]}: ${names[number - 1]}` : names[0],
     /** The rows that are drawn, and then those of partners that are not selected. */
     allRows: [...data.rows, ...(data.detail?.others ?? [])],
     calls,
+    hung: Boolean(calls?.table.form.subarray(0, calls.drawn).includes(callForms.neverReturned)),
+    samples: await Samples.load(data, coloured, calls),
     stretches: await Stretches.load(data, calls),
-    heat: data.heat && { ...data.heat, shares: await unpack(data.heat.shares) },
+    heat: data.heat && { ...data.heat, shares: await unpack(data.heat.shares), load: (await unpack(data.heat.load)).load },
     path: await unpack(data.path ?? {}),
   };
 }

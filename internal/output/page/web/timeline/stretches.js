@@ -1,5 +1,5 @@
 // The time outside MPI that was not computing. internal/output/page/timeline/stretches.go describes the columns.
-import { stackOf } from "waitall/timeline/calls.js";
+import { eachGap, stackOf } from "waitall/timeline/calls.js";
 import { after, unpack } from "waitall/timeline/unpack.js";
 
 /** @import {Calls} from "waitall/timeline/calls.js" */
@@ -29,7 +29,7 @@ export class Stretches {
     threads.forEach((count, row) => {
       for (let i = this.firsts[row]; i < this.firsts[row + 1]; i++) {
         let outside = 0;
-        this.eachGap(row, this.start[i], this.end[i], (from, to) => (outside += to - from));
+        eachGap(calls, row, this.start[i], this.end[i], (from, to) => (outside += to - from));
         this.density[i] = outside && this.amount[i] / outside / count;
       }
     });
@@ -44,24 +44,6 @@ export class Stretches {
   }
 
   /**
-   * Visits the parts of a span that no call fills. A run of polls leaves room between them.
-   * @param {number} row
-   * @param {number} from
-   * @param {number} to
-   * @param {(from: number, to: number) => void} visit
-   */
-  eachGap(row, from, to, visit) {
-    const { calls } = this;
-    const [low, high] = calls?.within(row, from, to) ?? [0, 0];
-    for (let i = low; calls && i < high; i++) {
-      if (calls.table.idle[i]) continue;
-      if (calls.start[i] > from) visit(from, calls.start[i]);
-      from = Math.max(from, calls.end[i]);
-    }
-    if (from < to) visit(from, to);
-  }
-
-  /**
    * Visits the pieces of a row's stretches that lie in a span.
    * @param {number} row
    * @param {number} from
@@ -71,7 +53,7 @@ export class Stretches {
   eachPiece(row, from, to, visit) {
     for (let i = this.firsts[row]; i < this.firsts[row + 1]; i++) {
       if (this.start[i] >= to || this.end[i] <= from) continue;
-      this.eachGap(row, Math.max(this.start[i], from), Math.min(this.end[i], to), (start, end) => visit(i, start, end));
+      eachGap(this.calls, row, Math.max(this.start[i], from), Math.min(this.end[i], to), (start, end) => visit(i, start, end));
     }
   }
 

@@ -5,7 +5,6 @@ export type Detail = {
   others: Row[];
   messages: Table;
   recorded: Table;
-  samples: Table;
   texts: string[];
   frames: [number, number, number][];
   sites: [number, number, number][];
@@ -16,6 +15,8 @@ export type Heat = {
   bins: number;
   width: number;
   shares: Table;
+  load: Table;
+  room: number;
   threads: number[];
 };
 
@@ -29,6 +30,13 @@ export type Row = {
   first: number;
   last: number;
   thread?: number;
+  hung?: number;
+};
+
+export type Samples = {
+  table: Table;
+  texts: string[];
+  main: string[];
 };
 
 export type Span = [number, number];
@@ -52,6 +60,8 @@ export type Timeline = {
   detail?: Detail;
   heat?: Heat;
   stretches?: Stretches;
+  samples: Samples;
+  noInner: string;
   path: Table;
   variables: Variable[];
   filtered: boolean;
