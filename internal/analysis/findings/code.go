@@ -57,9 +57,10 @@ var signs = []struct {
 }{
 	{locking, regexp.MustCompile(`^_*(pthread_(mutex_(timed)?lock|rwlock_(rd|wr)lock|spin_lock)|lll_lock_wait|mtx_lock|flock|lockf)`), nil},
 	{sleeping, regexp.MustCompile(`^_*(u?sleep|(clock_)?nanosleep|thrd_sleep|gfortran_sleep)`), nil},
-	{compressing, regexp.MustCompile(`^compress/`), regexp.MustCompile(`^lib(z|bz2|lzma|zstd|lz4)[.-]`)},
 	{reading, regexp.MustCompile(`^_*((libc_)?p?readv?(64)?$|fread|fgets|getline|getdelim|IO_(fread|fgets|file_read)|(isoc\d+_)?v?[fs]?scanf|` +
-		`gfortran_(st_read|transfer_[a-z]+$)|H5[AD]read|nc\w*_get_var)|^std::(basic_)?istream|^std::num_get|^MPI_File_i?read`), nil},
+		`gfortran_(st_read|transfer_[a-z]+$)|H5[AD]read|nc\w*_get_var)|^std::(basic_)?istream|^std::num_get|^MPI_File_i?read|` +
+		`^(gz(f?read|get)|inflate|uncompress|BZ2_bz(Read|read|Decompress)|(ZSTD|LZ4F?)_decompress)`), nil},
+	{compressing, regexp.MustCompile(`^compress/`), regexp.MustCompile(`^lib(z|bz2|lzma|zstd|lz4)[.-]`)},
 	{writing, regexp.MustCompile(`^_*((libc_)?(p?writev?|f?open|open(at)?|f?close|creat)(64)?$|fwrite|fput[sc]|puts|fflush|f(data)?sync|mkdir$|rename$|unlink$|` +
 		`IO_(fwrite|fputs|puts|fflush|file_write)|gfortran_(st_(open|close|flush)|flush))|^std::(basic_filebuf|__basic_file)|^MPI_File_|^os\.\(\*File\)`),
 		regexp.MustCompile(`^lib(hdf5|p?netcdf)`)},
@@ -119,7 +120,10 @@ func newCode(r *run.Run) *code {
 		last, entry, doing := c.paths[parent], c.entries[parent], c.activities[parent]
 		shown, recorded := leafOf(stack), r.Leaf(stack)
 		for i := range slices.Backward(recorded) {
-			doing = cmp.Or(know(&recorded[i]).activity, doing)
+			// Reading passes through the same libraries as writing.
+			if inner := know(&recorded[i]).activity; doing != reading || inner < formatting {
+				doing = cmp.Or(inner, doing)
+			}
 		}
 		for i := range slices.Backward(shown) {
 			if f := know(&shown[i]).function; f.owner > unnamed || f.owner == unnamed && (last == nil || last.owner == unnamed) {

@@ -2,15 +2,13 @@ package findings
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 	"time"
 
 	"github.com/waitall/waitall/experiment"
 	"github.com/waitall/waitall/internal/base/words"
 )
 
-// A host is the ranks on one machine.
+// A host is the ranks of one job on one machine.
 type host struct {
 	name  string
 	ranks []experiment.Rank
@@ -21,7 +19,9 @@ type host struct {
 	allowed          map[int]bool
 	// cramped is set if a rank has more threads than cores of its own choice.
 	cramped bool
-	quota   float64
+	// killed is set if a rank's cores are known only as of start-up, during which MPI binds it here and there.
+	killed bool
+	quota  float64
 	// useful is the ranks' CPU time.
 	useful time.Duration
 	// starved is, by rank, the mean of its threads' waiting for a core.
@@ -74,22 +74,30 @@ func (x *examination) mostGainOfCores() time.Duration {
 
 // worstHost also returns each rank's waiting for a core and its CPU time, as means of its threads.
 func (x *examination) worstHost() (worst *host, starved, useful byRank) {
-	hosts := map[string]*host{}
+	type key struct {
+		job  int
+		name string
+	}
+	var all []*host
+	hosts := map[key]*host{}
 	starved, useful = byRank{}, byRank{}
 	for _, rank := range x.Ranks {
 		own, p := x.crews[rank.Index], rank.Process
 		if rank.Beside || own.size == 0 {
 			continue
 		}
-		if hosts[p.Host] == nil {
-			hosts[p.Host] = &host{name: p.Host, allowed: map[int]bool{}, starved: byRank{}}
+		h, threads := hosts[key{p.Job, p.Host}], max(own.running, 1)
+		if h == nil {
+			h = &host{name: p.Host, allowed: map[int]bool{}, starved: byRank{}}
+			hosts[key{p.Job, p.Host}], all = h, append(all, h)
 		}
-		h, threads := hosts[p.Host], max(own.running, 1)
 		h.ranks, h.threads, h.team = append(h.ranks, rank.Number), h.threads+threads, max(h.team, threads)
-		h.starved[rank.Number], useful[rank.Number] = own.waitCPU/time.Duration(threads), own.useful/time.Duration(threads)
-		starved[rank.Number], h.useful = h.starved[rank.Number], h.useful+own.useful
+		h.starved[rank.Number], h.useful = own.waitCPU/time.Duration(threads), h.useful+own.useful
+		starved[rank.Number] += h.starved[rank.Number]
+		useful[rank.Number] += own.useful / time.Duration(threads)
 		if at := p.Placement; at != nil && len(at.Cores) > 0 {
 			h.cores, h.quota, h.cramped = at.HostCores, max(h.quota, at.Quota), h.cramped || threads > len(at.Cores)
+			h.killed = h.killed || x.Fate(p) != experiment.Finished
 			if h.narrowest == 0 || len(at.Cores) < h.narrowest {
 				h.narrowest = len(at.Cores)
 			}
@@ -98,9 +106,9 @@ func (x *examination) worstHost() (worst *host, starved, useful byRank) {
 			}
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(hosts)) {
-		if worst == nil || hosts[name].starved.sum() > worst.starved.sum() {
-			worst = hosts[name]
+	for _, h := range all {
+		if worst == nil || h.starved.sum() > worst.starved.sum() {
+			worst = h
 		}
 	}
 	return worst, starved, useful
@@ -124,6 +132,9 @@ func (x *examination) explainShortage(f *Finding, h *host) {
 		f.Kind, f.Text = "binding", fmt.Sprintf("Binding puts %s on %s, although %s has %d", demand, counted(allowed, "core"), h.name, h.cores)
 		if h.threads <= allowed {
 			f.Text = fmt.Sprintf("Binding puts a rank's %d threads on %s, although %s has %d", h.team, counted(h.narrowest, "core"), h.name, h.cores)
+		}
+		if h.killed {
+			f.Text += ", if the cores seen at start-up held for the run"
 		}
 		f.Advice = fmt.Sprintf("Give each thread a core: mpirun --bind-to none or --map-by slot:PE=%d, or srun --cpus-per-task=%[1]d, and no narrower taskset.", h.team)
 		if h.team > 1 && len(h.ranks) <= allowed {

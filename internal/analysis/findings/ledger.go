@@ -53,11 +53,13 @@ type ledger struct {
 // A crew is the threads of a rank that take part in its work.
 type crew struct {
 	size int
-	// running counts those that often want a core. helpers is set if one of them is no OpenMP thread, nor the main one.
+	// running counts those that often want a core at once. helpers is set if one of them is no OpenMP thread, nor the main one.
 	running int
 	helpers bool
 	// useful is their CPU time outside MPI and the OpenMP runtime, busiest the most that one has, and waitCPU all their waiting for a core.
 	useful, busiest, waitCPU time.Duration
+	// ready is their time on a core or waiting for one.
+	ready time.Duration
 }
 
 func (x *examination) openLedger(blames map[waits.Blame]time.Duration) {
@@ -114,7 +116,20 @@ func (x *examination) findCrews() {
 		}
 		if running || x.leads(thread.Index) {
 			own.size, own.useful, own.waitCPU = own.size+1, own.useful+t.useful, own.waitCPU+t.waitCPU
-			own.busiest = max(own.busiest, t.useful)
+			own.busiest, own.ready = max(own.busiest, t.useful), own.ready+t.ready
+		}
+	}
+	for _, rank := range x.Ranks {
+		own, at := &x.crews[rank.Index], rank.Process.Placement
+		if !own.helpers {
+			continue
+		}
+		// A program may start new threads in each step, and may sleep while one works.
+		if at != nil && at.Threads > 0 && x.Fate(rank.Process) == experiment.Finished {
+			own.size, own.running = min(own.size, at.Threads), min(own.running, at.Threads)
+		}
+		if !atLeast(own.ready, 1+large, x.length) {
+			own.running = 1
 		}
 	}
 }

@@ -53,19 +53,28 @@ func (x *examination) accuseOutput(s subject) {
 			f.Gain = saved[0] + x.pathTime(func(stack experiment.StackID) bool { return s.stacks[stack] && x.isMPI(stack) })
 		},
 	}
-	if !x.Processes[0].Watched {
+	if x.Manifest.Settings.Interval == 0 {
+		f.Commands = "-callsites"
+	} else if !x.Processes[0].Watched {
 		f.Commands = "-metrics i.totalcpu -calltree"
 	}
 	doing := "writing output"
 	switch whole := parts.sum(); {
 	case 2*parts[reading] > whole:
-		f.Kind, doing, f.Advice = "input", "reading input", "Read less or only once, in large binary pieces, or from a faster file system."
+		f.Kind, doing, f.Advice = "input", "reading or parsing input", "Read less or only once, in large binary pieces, or from a faster file system."
 	case len(ranks) == 1 && len(x.Ranks) > 1 && x.holdsUp(explained) != "":
 		f.Kind, f.Advice = "funnelled_output", "Write less often, or let each rank write its own part (MPI-IO, parallel HDF5, or a file each)."
 	case 3*parts[compressing] > whole:
 		f.Advice = "Write less often (the program's output interval), or write binary data without compression."
 	case 3*parts[formatting] > whole:
 		f.Advice = "Write less often (the program's output interval), or write binary data in place of text."
+	}
+	// Text and compressed data may never leave memory.
+	if parts[writing]+parts[reading] == 0 {
+		doing, f.Advice = "formatting text", "If that is for output, w"+f.Advice[1:]
+		if parts[compressing] > parts[formatting] {
+			doing = "compressing data"
+		}
 	}
 	f.Text = fmt.Sprintf("%s spends %s %s on %s", x.placeOf(s), words.Duration(own.sum()), doing, words.Ranks(ranks))
 	var shares []string

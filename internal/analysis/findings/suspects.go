@@ -10,6 +10,8 @@ import (
 	"github.com/waitall/waitall/internal/base/words"
 )
 
+const heldSends = "Most of the waiting is in sends that are held for a late receiver."
+
 // A suspect is a function whose computing makes other ranks wait.
 type suspect struct {
 	subject
@@ -57,18 +59,26 @@ func (x *examination) useful() byRank {
 }
 
 // accuse words the waiting that some suspects cause, in the name of the first, and tries sharing their work evenly.
-func (x *examination) accuse(suspects []*suspect) Finding {
+// It names the ranks that have most of the blame, and those that are also late.
+func (x *examination) accuse(suspects []*suspect, alsoLate ...experiment.Rank) Finding {
 	s, delay := suspects[0], delayOf(suspects)
 	stacks := x.stacksWhere(func(stack experiment.StackID) bool {
 		return slices.ContainsFunc(suspects, func(s *suspect) bool { return s.stacks[stack] })
 	})
-	ranks, victims := delay.ranks().leaders(1.0/4), delay.victims()
+	ranks, victims := union(delay.ranks().leaders(1.0/4), alsoLate), delay.victims()
 	f := Finding{
 		Subject: s.Name(), Commands: fmt.Sprintf("-rank_select %d -metrics mpidelay -lines", delay.ranks().heaviest()),
 		Text: fmt.Sprintf("%s on %s makes %s wait a total of %s%s", x.placeOf(s.subject), words.Ranks(ranks),
 			counted(x.countVictims(ranks, victims), "rank"), words.Duration(delay.sum()), x.where(victims)),
 		Evidence: []string{x.stakeText(delay.sum(), stacks), x.hotSpot(s.subject), x.mannerOfWaiting(victims)},
-		trials:   []whatif.Trial{{Stacks: stacks}}, price: firstSaving,
+		trials:   []whatif.Trial{{Stacks: stacks}},
+		price: func(f *Finding, saved []time.Duration) {
+			f.Gain = saved[0]
+			if most := x.perRank(delay.sum()); 2*f.Gain < most {
+				f.Gain, f.AtMost = most, true
+				f.Evidence = append(f.Evidence, "Sharing only this work evenly would save less than half as much, so divide the ranks' other work anew too.")
+			}
+		},
 	}
 	if len(suspects) > 1 && !atLeast(s.delay.sum(), 0.95, delay.sum()) {
 		f.Evidence = append(f.Evidence, fmt.Sprintf("%s causes %.0f%% of that itself; next comes %s, with %.0f%%.",
@@ -78,6 +88,10 @@ func (x *examination) accuse(suspects []*suspect) Finding {
 		f.Gain, f.AtMost, f.trials, f.price = x.perRank(delay.sum()), true, nil, nil
 	}
 	return f
+}
+
+func union(a, b []experiment.Rank) []experiment.Rank {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
 }
 
 // mannerOfWaiting says how some calls wait, if that is unusual.
@@ -92,7 +106,7 @@ func (x *examination) mannerOfWaiting(victims byStack) string {
 	case 2*spun > waited:
 		return "They wait by polling."
 	case 2*held > waited:
-		return "Most of that is sends that are held for a late receiver."
+		return heldSends
 	}
 	return ""
 }

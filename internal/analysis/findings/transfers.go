@@ -2,6 +2,7 @@ package findings
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"time"
 
@@ -9,6 +10,9 @@ import (
 	"github.com/waitall/waitall/internal/analysis/whatif"
 	"github.com/waitall/waitall/internal/base/words"
 )
+
+// managesObjects matches the calls that are collective, but are made for what they create and not to move data.
+var managesObjects = regexp.MustCompile(`^MPI_((Comm|Cart|Graph|Dist_graph|Intercomm)_|Win_(create|allocate|free))`)
 
 // A traffic is all the calls of one purpose.
 type traffic struct {
@@ -57,6 +61,9 @@ func (x *examination) trafficByPurpose() (all [purposes]traffic) {
 				p = largeTransfers
 			}
 		}
+		if place.Stack != 0 && managesObjects.MatchString(x.Leaf(place.Stack)[0].Function) {
+			p = otherCalls
+		}
 		t := &all[p]
 		t.work[place.Stack] += c.busy - c.waited
 		t.started[place.Stack] += time.Duration(c.started)
@@ -93,12 +100,20 @@ func (x *examination) accuseTraffic(p purpose, t traffic, own losses, work time.
 		f.Advice = "Combine neighbouring collectives into one on an array, call them less often, or overlap them with work (MPI_Iallreduce)."
 	case largeTransfers:
 		f.Kind, f.Text = "bandwidth", fmt.Sprintf("Bandwidth limits the run: it moves %s in pieces of %s, %s", words.Bytes(t.bytes), size, where)
-		f.Advice = "Send less data, overlap the transfers with computing, or put the ranks that exchange most on one host."
+		f.Advice = "Divide the problem so that less data moves, overlap the transfers with computing, or put the ranks that exchange most on one host."
+		if delay := own.ofKind(delayed); 2*delay.sum() > work && x.mannerOfWaiting(delay.victims()) == heldSends {
+			f.Text = fmt.Sprintf("Transfers wait for each other: the run moves %s in pieces of %s, %s", words.Bytes(t.bytes), size, where)
+			f.Evidence = append(f.Evidence, heldSends)
+			f.Advice = "Start the transfers together (MPI_Irecv and MPI_Isend, MPI_Sendrecv, or a collective), or send less data."
+		}
 	default:
 		f.Kind, f.Text = "costly_calls", fmt.Sprintf("%s take long although they move little data, %s", counted(t.calls, "MPI call"), where)
-		f.Advice, f.trials, f.price = "Make these calls less often, as by keeping what they create for the next time.", nil, nil
+		f.Advice, f.trials, f.price = "Make these calls less often.", nil, nil
+		if managesObjects.MatchString(site) {
+			f.Advice = "Make these calls less often, by keeping what they create for the next time."
+		}
 	}
-	if s := x.subjectOf(places, x.besides(t.work), nearlyAsPure); !s.general && s.Name() != f.Subject {
+	if s := x.subjectOf(places, x.besides(t.work), nearlyAsPure); !s.general && s.Name() != f.Subject && s.owner != unnamed && s.depth > 1 {
 		f.Evidence = append(f.Evidence, fmt.Sprintf("%.0f%% of that is under %s.", percent(s.fault.sum(), places.sum()), x.nameOf(s)))
 	}
 	x.report(f, own)

@@ -18,7 +18,7 @@ func (x *examination) turns() {
 	f.price = func(f *Finding, saved []time.Duration) {
 		switch {
 		case len(saved) == 0:
-			f.Kind, f.Advice = "moving", "Record again with clock profiling on, to see which code is late."
+			f.Kind, f.Text, f.Advice = "moving", "Ranks hold each other up: "+text, "To see which code is late, "+x.howToGetSamples()
 		case 2*saved[0] > most:
 			f.Kind, f.Text, f.Gain = "moving", "Uneven work that moves from rank to rank: "+text, saved[0]
 			f.Advice = fmt.Sprintf("Even out the work of %s within each step, or synchronise less often so that the differences cancel.", name)

@@ -37,10 +37,17 @@ func (x *examination) unevenWork() {
 		if !x.reaches(delay.sum(), notable) || !atLeast((most-mean)*ranks, 0.5, delay.sum()) || len(late) == len(useful) {
 			continue
 		}
-		f := x.accuse(suspects)
+		// Blame goes to the last rank alone, although others may have as much to do.
+		heavy := times.only(func(rank experiment.Rank) bool { return 4*(most-times[rank]) <= most-mean }).leaders(0)
+		f := x.accuse(suspects, heavy...)
 		f.Kind, f.Text = "delay", "Uneven work: "+f.Text
 		f.Evidence = append(f.Evidence, fmt.Sprintf("Rank %d has %s of this work, against a mean of %s.", times.heaviest(), words.Duration(most), words.Duration(mean)))
-		f.Advice = fmt.Sprintf("Give %s less of the work: change how the problem is divided among the ranks, or turn on the program's load balancing.", words.Ranks(first.ranks))
+		heavy = union(first.ranks, heavy)
+		change := words.Ranks(heavy) + " less"
+		if light := slices.DeleteFunc(useful.leaders(0), func(rank experiment.Rank) bool { return times[rank] >= mean }); len(light) > 0 && 2*len(light) < len(heavy) {
+			change = words.Ranks(light) + " more"
+		}
+		f.Advice = fmt.Sprintf("Give %s of the work: change how the problem is divided among the ranks, or turn on the program's load balancing.", change)
 		x.report(f, delay)
 		i, found = i-1, found+1
 	}

@@ -73,20 +73,30 @@ var used = &run.Analysis[*uses]{Scoped: true, Listen: func(r *run.Run) (replay.L
 	u, span := &uses{map[waits.Place]*calls{}, map[waits.Place]*samples{}, make([]threadUse, len(r.Threads)), byStack{}}, r.Scope().Span()
 	// working is, by rank, the wanted time since its first call and before its last. Its children have none.
 	working := make([]*experiment.Span, len(r.Ranks))
+	tails := newTails(r)
 	return replay.Listener{Samples: true, Paired: func(e *replay.Event) {
-		own := &working[r.Threads[e.Thread].Rank.Index]
+		rank := r.Threads[e.Thread].Rank.Index
+		own, tail := &working[rank], tails[rank]
 		switch {
 		case e.Kind == experiment.Unrecorded:
 		case e.Kind == experiment.Sample:
 			switch thread := r.Threads[e.Thread]; {
 			case r.StartsMPI(e.Stack) || r.EndsMPI(e.Stack):
 			case *own != nil:
-				u.hearSample(e, **own, replay.Function(r.Experiment, e.Stack) != "")
+				s := heardSample{e.Sample(), placeOfEvent(e), **own, replay.Function(r.Experiment, e.Stack) != ""}
+				if tail != nil && s.End > tail.start {
+					tail.samples = append(tail.samples, s)
+				} else {
+					u.hearSample(&s)
+				}
 			case thread == thread.Rank.Main() && !thread.Rank.Beside:
 				u.early[e.Stack] += e.Sample().Elapsed()
 			}
 		case e.Outside && r.StartsMPI(e.Stack):
-			*own = &experiment.Span{Start: max(span.Start, e.End), End: span.End}
+			// Declared computing is sampled in its middle, so a simulated rank's first sample seems to reach back into start-up.
+			if *own = &span; r.Manifest.Settings.Simulated == nil {
+				*own = &experiment.Span{Start: max(span.Start, e.End), End: span.End}
+			}
 		case e.Outside:
 			*own = &experiment.Span{Start: math.MaxInt64, End: math.MaxInt64}
 		default:
@@ -94,11 +104,46 @@ var used = &run.Analysis[*uses]{Scoped: true, Listen: func(r *run.Run) (replay.L
 				*own = &span
 			}
 		}
+		if tail != nil && e.Kind != experiment.Sample && e.Kind != experiment.Unrecorded {
+			tail.advance(e.End, u.hearSample)
+		}
 	}}, run.Result(u)
 }}
 
-func at[T any](places map[waits.Place]*T, e *replay.Event) *T {
-	place := waits.Place{Thread: e.Thread, Stack: e.Stack}
+type heardSample struct {
+	replay.Sample
+	place  waits.Place
+	wanted experiment.Span
+	inMPI  bool
+}
+
+// A tail is a rank's samples since its latest call. The run length ends with the last, however long the job then hung.
+type tail struct {
+	start   time.Duration
+	samples []heardSample
+}
+
+// newTails returns one for each rank that did not finish.
+func newTails(r *run.Run) []*tail {
+	tails := make([]*tail, len(r.Ranks))
+	for _, rank := range r.Ranks {
+		if r.Fate(rank.Process) != experiment.Finished {
+			tails[rank.Index] = &tail{}
+		}
+	}
+	return tails
+}
+
+func (t *tail) advance(to time.Duration, hear func(*heardSample)) {
+	for i := range t.samples {
+		hear(&t.samples[i])
+	}
+	t.start, t.samples = max(t.start, to), t.samples[:0]
+}
+
+func placeOfEvent(e *replay.Event) waits.Place { return waits.Place{Thread: e.Thread, Stack: e.Stack} }
+
+func at[T any](places map[waits.Place]*T, place waits.Place) *T {
 	own := places[place]
 	if own == nil {
 		own = new(T)
@@ -107,14 +152,14 @@ func at[T any](places map[waits.Place]*T, e *replay.Event) *T {
 	return own
 }
 
-func (u *uses) hearSample(e *replay.Event, span experiment.Span, inMPI bool) {
-	s, thread := e.Sample(), &u.threads[e.Thread]
-	wanted := func(d time.Duration) time.Duration { return run.Within(span, s.Start(), s.End, d) }
+func (u *uses) hearSample(s *heardSample) {
+	thread := &u.threads[s.place.Thread]
+	wanted := func(d time.Duration) time.Duration { return run.Within(s.wanted, s.Start(), s.End, d) }
 	thread.ready, thread.waitCPU = thread.ready+wanted(s.CPU+s.WaitCPU), thread.waitCPU+wanted(s.WaitCPU)
-	if thread.inTeam = thread.inTeam || s.Leader != 0; inMPI || wanted(s.Elapsed()) == 0 {
+	if thread.inTeam = thread.inTeam || s.Leader != 0; s.inMPI || wanted(s.Elapsed()) == 0 {
 		return
 	}
-	own := at(u.samples, e)
+	own := at(u.samples, s.place)
 	switch own.count++; {
 	case s.Locked:
 		own.locked += wanted(s.Elapsed())
@@ -131,7 +176,7 @@ func (u *uses) hearCall(e *replay.Event, span experiment.Span) {
 	if e.End < span.Start || e.Start >= span.End {
 		return
 	}
-	own, busy, waited := at(u.calls, e), run.Within(span, e.Start, e.End, e.Busy), time.Duration(0)
+	own, busy, waited := at(u.calls, placeOfEvent(e)), run.Within(span, e.Start, e.End, e.Busy), time.Duration(0)
 	if e.Wait != nil {
 		waited = min(run.Within(span, e.Start, e.Wait.Until, e.Wait.Length()), busy)
 		own.lateReceiver += replay.Prorate(e.Wait.LateReceiver, waited, e.Wait.Length())

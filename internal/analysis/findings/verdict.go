@@ -68,7 +68,17 @@ func (x *examination) verdict() {
 
 // sound names the functions whose speed-up gains most.
 func (x *examination) sound(lost time.Duration) {
-	const mostTried, mostNamed = 5, 3
+	const mostTried, mostNamed, mostly = 5, 3, 0.75
+	// Unless threads were watched, time outside MPI that no sample covers may have been sleep.
+	seen := x.computing.sum()
+	if seen == 0 || !x.Processes[0].Watched && x.Manifest.Settings.Simulated == nil && !atLeast(seen, mostly, x.useful().sum()) {
+		x.found = append(x.found, Finding{
+			Kind: "sound", Text: "The run's use of MPI is sound: it loses " + x.shareText(lost) + " there", Commands: "-efficiency",
+			Evidence: []string{"The experiment does not show whether the ranks compute or are blocked for the rest."},
+			Advice:   "Record again with -p on, to see what they do outside MPI.",
+		})
+		return
+	}
 	f := Finding{
 		Kind: "sound", Commands: "-gains", Advice: "Only faster or less computing will shorten it.",
 		Text:     fmt.Sprintf("The run is sound and compute-bound: it loses %s to MPI and other waiting", x.shareText(lost)),

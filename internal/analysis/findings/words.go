@@ -148,16 +148,29 @@ func (x *examination) stakeText(stake time.Duration, stacks []bool) string {
 	switch count, _ := x.sampled(stacks); {
 	case x.Manifest.Settings.Simulated != nil:
 		return text + "."
+	case count == 0:
+		return text + ". No sample shows the code, so the function is only a guess from the calls around it: " + x.howToGetSamples()
 	case count < few:
-		return fmt.Sprintf("%s. The function is only probably right, since it has %s: record for longer, or with -p hi.", text, counted(count, "sample"))
+		return fmt.Sprintf("%s. The function is only probably right, since it has %s: %s", text, counted(count, "sample"), x.howToGetSamples())
 	default:
 		return fmt.Sprintf("%s, by %s.", text, counted(count, "sample"))
 	}
 }
 
+func (x *examination) howToGetSamples() string {
+	if x.Manifest.Settings.Interval == 0 {
+		return "record with -p on."
+	}
+	return "record for longer, or with -p hi."
+}
+
 // stakeWithWaiting is stakeText, after the waiting that the subject causes, if that matters.
 func (x *examination) stakeWithWaiting(all losses, stake time.Duration, stacks []bool) string {
 	text := x.stakeText(stake, stacks)
+	// Calls are recorded one by one, and need no samples.
+	if inCalls := all.ofKind(communicating).sum(); 2*inCalls > stake-all.ofKind(delayed).sum() {
+		text = "That is " + x.shareText(stake) + "."
+	}
 	if waiting := x.holdsUp(all); waiting != "" {
 		return waiting + " Together that" + strings.TrimPrefix(text, "That")
 	}

@@ -4,7 +4,9 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/waitall/waitall/internal/analysis/findings"
 	"github.com/waitall/waitall/internal/base/words"
@@ -61,10 +63,12 @@ func (s Subject) Findings(ctx context.Context) (all []findings.Finding, _ error)
 		}
 		r.NoteWaits()
 		start := "erprint "
+		// An exponent's minus sign would read as that of the range.
+		seconds := func(d time.Duration) string { return strconv.FormatFloat(d.Seconds(), 'f', -1, 64) }
 		if scope := r.Scope(); scope.Until != 0 {
-			start += fmt.Sprintf("-time_select %v-%v ", scope.From.Seconds(), scope.Until.Seconds())
+			start += fmt.Sprintf("-time_select %s-%s ", seconds(scope.From), seconds(scope.Until))
 		} else if scope.From != 0 {
-			start += fmt.Sprintf("-time_select %v- ", scope.From.Seconds())
+			start += fmt.Sprintf("-time_select %s- ", seconds(scope.From))
 		}
 		for _, f := range own {
 			f.Commands = start + f.Commands + " " + words.Shell(r.Path)
