@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	targetMultipleOfOTF2Print = 1.5
+	targetMultipleOfOTF2Print = 1
 	targetTenfoldSlowdown     = 12
 	// targetMemoryPerCall allows for the noise in two peaks, and for buffers that only the longer run fills.
 	targetMemoryPerCall = 8

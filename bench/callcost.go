@@ -21,7 +21,7 @@ var (
 )
 
 const (
-	targetShareOfEZTrace = 1.0 / 5
+	targetShareOfEZTrace = 1.0 / 7
 	targetShareOfTrace   = 1.0 / 10
 	targetBytesPerCall   = 12
 

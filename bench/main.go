@@ -24,7 +24,8 @@ var benchmarks = []benchmark{
 	{"python", "time that recording adds to a call through mpi4py", pythonCallCost},
 	{"openmp", "time that recording adds to an empty parallel region", regionCost},
 	{"watcher", "CPU time that watching for blocked threads takes", watcherCost},
-	{"lammps", "wall time that recording and sealing add to LAMMPS", lammps},
+	{"lammps", "time that recording and sealing add to LAMMPS", lammps},
+	{"gromacs", "the same for GROMACS with MPI and OpenMP", gromacs},
 	{"hpcc", "wall time that recording adds to HPC Challenge, beside EZTrace", hpcc},
 	{"simulator", "memory and speed of the simulated runtime, beside Open MPI", simulator},
 	{"analysis", "speed and memory of finding waits, delays and the critical path, beside otf2-print --silent", analysis},
@@ -32,6 +33,7 @@ var benchmarks = []benchmark{
 	{"latency", "error of predictions for LAMMPS on a slower link; needs root", latency},
 	{"predicting", "time of predictions, beside that of finding waits", predictionSpeed},
 	{"reading", "speed of a counting report, beside otf2-print --silent", reading},
+	{"indexing", "speed of -index under a launcher on two cores, beside one", indexing},
 	{"scale", "time and memory at 10 and 100 million calls", scale},
 	{"large", "time and memory of runs with many stacks, communicators, messages, ranks or calls", large},
 }

@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	targetShareOfSilentOTF2Print = 0.5
+	targetShareOfSilentOTF2Print = 0.15
 
 	// One iteration of callcost.c.
 	callsPerIteration, sendsPerIteration = 9, 4

@@ -35,6 +35,9 @@ func (s *session) preferRounds(rounds int) {
 // product returns the path of collect or erprint.
 func (s *session) product(name string) string { return filepath.Join(s.bin, name) }
 
+// cache returns the folder in which the collector is built.
+func (s *session) cache() string { return filepath.Join(s.scratch, "cache") }
+
 // recorded returns a command that records the given one, as recordedName in its folder.
 func (s *session) recorded(command []string) []string {
 	return append([]string{s.product("collect"), "-o", recordedName, "--"}, command...)
@@ -46,7 +49,7 @@ func (s *session) output(dir string, args ...string) (string, error) {
 	defer cancel()
 	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
 	cmd.Dir = dir
-	cmd.Env = append(cmd.Environ(), "WAITALL_CACHE="+filepath.Join(s.scratch, "cache"),
+	cmd.Env = append(cmd.Environ(), "WAITALL_CACHE="+s.cache(),
 		"OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1", "OMPI_MCA_rmaps_base_oversubscribe=1")
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
 	cmd.WaitDelay = 5 * time.Second

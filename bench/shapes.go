@@ -9,14 +9,16 @@ import (
 	"text/tabwriter"
 )
 
-const targetMultipleOfSimpleCost = 2
-
 // callShapes are ways to run programs/callcost.c. All make the same number of calls, and the first is the yardstick.
-var callShapes = []struct{ name, arguments string }{
-	{"10 frames", ""},
-	{"50 frames", "-d 50"},
-	{"1,000 stacks", "-d 13 -s 1000"},
-	{"4 threads", "-t 4 -n 50000"},
+var callShapes = []struct {
+	name, arguments string
+	// target is the most that may be added, as a multiple of what is added to the first.
+	target float64
+}{
+	{"10 frames", "", 1},
+	{"50 frames", "-d 50", 2},
+	{"1,000 stacks", "-d 13 -s 1000", 2},
+	{"4 threads", "-t 4 -n 50000", 1.3},
 }
 
 // shapes compares CPU time, since threads that share cores also wait for them, recorded or not.
@@ -70,7 +72,7 @@ func reportShapes(all []series) error {
 	var outcome error
 	for i := 1; i < len(added); i++ {
 		what := fmt.Sprintf("Added time with %s, as a multiple of that with %s", callShapes[i].name, callShapes[0].name)
-		if !atMost(what, added[i]/added[0], targetMultipleOfSimpleCost) {
+		if !atMost(what, added[i]/added[0], callShapes[i].target) {
 			outcome = errMissed
 		}
 	}
