@@ -2,6 +2,7 @@ package experiment_test
 
 import (
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -26,13 +27,16 @@ func bytesByKind(e *experiment.Experiment) map[experiment.OpKind]int64 {
 	return totals
 }
 
-func TestFormat1StaysReadable(t *testing.T) {
+func TestEveryFormatStaysReadable(t *testing.T) {
 	const ranks, steps, messageSize, sumSize = 2, 3, 800, 8
-	for name, inner := range map[string]int64{"simulated": ranks * sumSize, "openmpi": ranks * sumSize, "mpich": 0, "unsealed": 0} {
+	for name, inner := range map[string]int64{
+		"format1/simulated": ranks * sumSize, "format1/openmpi": ranks * sumSize, "format1/mpich": 0, "format1/unsealed": 0,
+		"format2/simulated": ranks * sumSize, "format2/openmpi": ranks * sumSize, "format2/hybrid": 0, "format2/python": 0, "format2/unsealed": 0,
+	} {
 		t.Run(name, func(t *testing.T) {
-			stem := "../testdata/format1/" + name
+			stem := "../testdata/" + name
 			e := open(t, stem+".er")
-			if faults := e.Validate(); len(faults) > 0 || e.Sealed != (name != "unsealed") || e.Sealed && len(e.Warnings)+len(e.Incomplete()) > 0 {
+			if faults := e.Validate(); len(faults) > 0 || e.Sealed == strings.HasSuffix(name, "unsealed") || e.Sealed && len(e.Warnings)+len(e.Incomplete()) > 0 {
 				t.Errorf("sealed %t, faults %v, warnings %q, incomplete %q", e.Sealed, faults, e.Warnings, e.Incomplete())
 			}
 			totals := bytesByKind(e)
