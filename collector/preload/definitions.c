@@ -140,6 +140,7 @@ void waitall_mark(uint8_t what) {
 
 void waitall_define_rank(int rank, int size, const char *job, const char *library) {
   files_define_loaded();
+  placement_restart();
   placement_define();
   struct log_lock lock;
   log_lock(&lock);

@@ -35,6 +35,16 @@ void placement_sample(struct usual_cores *usual) {
   usual->is_known = true;
 }
 
+void placement_restart(void) {
+  struct log_lock lock;
+  log_lock(&lock);
+  if (waitall_self) {
+    waitall_self->usual.lead = 0;
+    placement_sample(&waitall_self->usual);
+  }
+  log_unlock(&lock);
+}
+
 static void add_cores(struct cores *to, const struct thread *thread) {
   for (size_t i = 0; !thread->is_of_mpi && thread->usual.is_known && i < COUNT_OF(to->bits); i++)
     to->bits[i] |= thread->usual.cores.bits[i];

@@ -20,6 +20,8 @@ struct thread;
 
 /* For a sample of the calling thread. */
 void placement_sample(struct usual_cores *usual);
+/* Forgets the calling thread's samples: while MPI starts, it binds the thread to each core in turn. Takes the log's lock. */
+void placement_restart(void);
 /* Begins a new log. */
 void placement_prepare(void);
 /* These two need the log's lock. */

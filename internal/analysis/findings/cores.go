@@ -19,7 +19,7 @@ type host struct {
 	allowed          map[int]bool
 	// cramped is set if a rank has more threads than cores of its own choice.
 	cramped bool
-	// killed is set if a rank's cores are known only as of start-up, during which MPI binds it here and there.
+	// killed is set if a rank's cores are known only as of start-up.
 	killed bool
 	quota  float64
 	// useful is the ranks' CPU time.
