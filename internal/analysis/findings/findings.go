@@ -17,6 +17,7 @@ import (
 	"github.com/waitall/waitall/internal/analysis/efficiency"
 	"github.com/waitall/waitall/internal/analysis/openmp"
 	"github.com/waitall/waitall/internal/analysis/run"
+	"github.com/waitall/waitall/internal/analysis/status"
 	"github.com/waitall/waitall/internal/analysis/waits"
 	"github.com/waitall/waitall/internal/analysis/whatif"
 	"github.com/waitall/waitall/internal/base/words"
@@ -94,7 +95,7 @@ type examination struct {
 }
 
 // Needs are what Of listens for.
-var Needs = []run.Need{waits.Recorded, used, efficiency.Selected, openmp.Times, whatif.Recorded, efficiency.Whole}
+var Needs = []run.Need{waits.Recorded, used, efficiency.Selected, openmp.Times, whatif.Recorded, efficiency.Whole, status.Ends}
 
 // Of returns the findings for the scope's span of time, in the run's view of names and objects.
 func Of(ctx context.Context, r *run.Run) ([]Finding, error) {

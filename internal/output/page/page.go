@@ -12,7 +12,6 @@ import (
 	"github.com/waitall/waitall/internal/analysis/breakdown"
 	"github.com/waitall/waitall/internal/analysis/findings"
 	"github.com/waitall/waitall/internal/analysis/run"
-	"github.com/waitall/waitall/internal/analysis/status"
 	"github.com/waitall/waitall/internal/analysis/totals"
 	"github.com/waitall/waitall/internal/binary/listing"
 	"github.com/waitall/waitall/internal/output/page/profile"
@@ -69,7 +68,7 @@ func Needs(subject report.Subject, chosen metrics.Set) []run.Need {
 	if !subject.Available().Has(metrics.MPICalls) {
 		return needs
 	}
-	return slices.Concat(needs, traffic.Needs(subject), timeline.Needs, report.EfficiencyNeeds(subject[0].Scope()), findings.Needs, []run.Need{status.Ends})
+	return slices.Concat(needs, traffic.Needs(subject), timeline.Needs, report.EfficiencyNeeds(subject[0].Scope()), findings.Needs)
 }
 
 // Write writes the page, from one replay of each run.
