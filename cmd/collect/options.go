@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/waitall/waitall/internal/base/words"
+	"github.com/waitall/waitall/internal/base/notation"
 	"github.com/waitall/waitall/internal/record/handoff"
 	"github.com/waitall/waitall/internal/record/launch"
 )
@@ -53,7 +53,7 @@ func (o *options) declare(flags *pflag.FlagSet) {
 	flags.BoolVar(&o.Summary, "summary", false, "print a summary of the run after it, on standard error")
 	flags.BoolVarP(&o.DryRun, "dry-run", "n", false, "say what would be run, and stop")
 	flags.Var(value[time.Duration]{&o.Latency, parseLatency}, "latency", "simulated network's latency, a `TIME` (default 1us)")
-	flags.Var(value[float64]{&o.Bandwidth, words.ParseBandwidth}, "bandwidth", "simulated network's bandwidth, a `RATE` (default 10GB/s)")
+	flags.Var(value[float64]{&o.Bandwidth, notation.ParseBandwidth}, "bandwidth", "simulated network's bandwidth, a `RATE` (default 10GB/s)")
 	flags.Var(value[string]{&o.Bcast, oneOf(handoff.BcastBinomial, handoff.BcastLinear)}, "bcast",
 		"simulated broadcast's algorithm, a `NAME`: binomial (default) or linear")
 	flags.Var(value[string]{&o.Allreduce, oneOf(handoff.AllreduceDoubling, handoff.AllreduceRing)}, "allreduce",

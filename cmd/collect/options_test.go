@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/waitall/waitall/internal/base/words"
+	"github.com/waitall/waitall/internal/base/notation"
 	"github.com/waitall/waitall/internal/record/handoff"
 )
 
@@ -32,7 +32,7 @@ func TestValues(t *testing.T) {
 		"on": 10 * ms, "OFF": 0, "hi": ms, "lo": 100 * ms, "5": 5 * ms, "0.5": 500 * us, "2m": 2 * ms, "2ms": 2 * ms, "250u": 250 * us, "1s": 1000 * ms,
 	}, "", "fast", "-1", "1001", "1u", "NaN")
 	checkParser(t, parseLatency, map[string]time.Duration{"0": 0, "2us": 2 * us, "2 µs": 2 * us, "1.5ms": 1500 * us}, "", "5", "-1us", "2h")
-	checkParser(t, words.ParseBandwidth, map[string]float64{
+	checkParser(t, notation.ParseBandwidth, map[string]float64{
 		"10GB/s": 1e10, "12.5 GB": 12.5e9, "1MiB/s": 1 << 20, "100Gbit/s": 12.5e9, "8Gbps": 1e9, "8GBps": 8e9, "1e9": 1e9,
 	}, "", "0", "-1", "10Gb/s", "NaN", "Inf", "quick")
 	checkParser(t, parseToggle, map[string]handoff.Toggle{

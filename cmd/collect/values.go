@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/waitall/waitall/internal/base/words"
+	"github.com/waitall/waitall/internal/base/notation"
 	"github.com/waitall/waitall/internal/record/handoff"
 )
 
@@ -97,7 +97,7 @@ func parsePvarInterval(text string) (time.Duration, error) {
 }
 
 func parseLatency(text string) (time.Duration, error) {
-	latency, err := words.ParseDuration(text)
+	latency, err := notation.ParseDuration(text)
 	if err != nil || latency < 0 || latency > maxLatency {
 		return 0, errors.New("want a time with its unit, up to 1h, such as 500ns, 2us or 1.5ms")
 	}

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/waitall/waitall/experiment"
-	"github.com/waitall/waitall/internal/base/words"
+	"github.com/waitall/waitall/internal/base/notation"
 )
 
 // AmbiguousError is a name that fits several things. A number after it, from 1, picks one of Choices.
@@ -90,7 +90,7 @@ func nearest(name string, functions []string) string {
 		bare := withoutBrackets(withoutBrackets(full, '(', ')'), '<', '>')
 		forms = append(forms, full, bare, bare[strings.LastIndexAny(bare, ":. ")+1:])
 	}
-	if at := slices.Index(forms, words.Nearest(name, forms)); at >= 0 && forms[at] != "" {
+	if at := slices.Index(forms, notation.Nearest(name, forms)); at >= 0 && forms[at] != "" {
 		return functions[at/3]
 	}
 	return ""

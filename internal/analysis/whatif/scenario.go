@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/waitall/waitall/internal/base/words"
+	"github.com/waitall/waitall/internal/base/notation"
 )
 
 // Scenario is some changes to a recorded run. The zero Scenario has none.
@@ -50,7 +50,7 @@ func (s *Scenario) String() string {
 		changes = append(changes, "latency=+"+s.Latency.String())
 	}
 	if s.Bandwidth > 0 {
-		changes = append(changes, "bandwidth="+strings.ReplaceAll(words.Bandwidth(s.Bandwidth), " ", ""))
+		changes = append(changes, "bandwidth="+strings.ReplaceAll(notation.Bandwidth(s.Bandwidth), " ", ""))
 	}
 	if s.Ideal {
 		changes = append(changes, "network=ideal")
@@ -146,7 +146,7 @@ func (s *Scenario) add(item string) (err error) {
 	case "latency=":
 		return s.addLatency(rest)
 	case "bandwidth=":
-		s.Bandwidth, err = words.ParseBandwidth(rest)
+		s.Bandwidth, err = notation.ParseBandwidth(rest)
 	case "network=":
 		if s.Ideal = strings.EqualFold(rest, "ideal"); !s.Ideal {
 			return errors.New("the only named network is ideal; give others by latency and bandwidth")
@@ -162,7 +162,7 @@ func (s *Scenario) add(item string) (err error) {
 		return s.addChange(Change{Function: rest})
 	default:
 		forms := map[string]string{"latency": "=TIME", "bandwidth": "=RATE", "network": "=ideal", "speedup": ":FUNCTION=FACTOR", "balance": ":FUNCTION"}
-		if near := words.Nearest(keyword, keywords); near != "" {
+		if near := notation.Nearest(keyword, keywords); near != "" {
 			return fmt.Errorf("did you mean %s%s?", near, forms[near])
 		}
 		return errors.New("the changes are latency=TIME, bandwidth=RATE, network=ideal, speedup:FUNCTION=FACTOR and balance:FUNCTION")
@@ -171,7 +171,7 @@ func (s *Scenario) add(item string) (err error) {
 }
 
 func (s *Scenario) addLatency(text string) error {
-	latency, err := words.ParseDuration(text)
+	latency, err := notation.ParseDuration(text)
 	switch {
 	case err != nil:
 		return err

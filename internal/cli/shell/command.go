@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/waitall/waitall/internal/analysis/run"
-	"github.com/waitall/waitall/internal/base/words"
+	"github.com/waitall/waitall/internal/base/notation"
 	"github.com/waitall/waitall/metrics"
 )
 
@@ -104,7 +104,7 @@ func lookup(word string) (command, error) {
 
 // suggest proposes the name nearest to word, or gives other advice if none is near.
 func suggest(word string, names []string, otherwise string) string {
-	if name := words.Nearest(word, names); name != "" {
+	if name := notation.Nearest(word, names); name != "" {
 		return "did you mean " + name + "?"
 	}
 	return otherwise

@@ -12,7 +12,7 @@ import (
 	"github.com/waitall/waitall/internal/analysis/efficiency"
 	"github.com/waitall/waitall/internal/analysis/run"
 	"github.com/waitall/waitall/internal/analysis/totals"
-	"github.com/waitall/waitall/internal/base/words"
+	"github.com/waitall/waitall/internal/base/notation"
 	"github.com/waitall/waitall/internal/output/report"
 	"github.com/waitall/waitall/internal/output/table"
 	"github.com/waitall/waitall/metrics"
@@ -88,7 +88,7 @@ func prepareGrowth(name string, percent *big.Rat) (action, error) {
 		return nil, fmt.Errorf("%s needs a metric, not %q", failAboveName, name)
 	case slices.Contains(report.EfficiencyNames(), lower):
 		return nil, fmt.Errorf("%s is an efficiency, and no metric: use -%s %[1]s=VALUE", lower, failBelowName)
-	case err != nil && words.Nearest(lower, []string{report.ElapsedName}) != "":
+	case err != nil && notation.Nearest(lower, []string{report.ElapsedName}) != "":
 		return nil, fmt.Errorf("unknown metric %q; did you mean %s?", name, report.ElapsedName)
 	}
 	return withSpec(name, func(s *session, spec metrics.Spec) {

@@ -13,6 +13,7 @@ import (
 	"github.com/waitall/waitall/experiment"
 	"github.com/waitall/waitall/internal/analysis/profile"
 	"github.com/waitall/waitall/internal/analysis/whatif"
+	"github.com/waitall/waitall/internal/base/notation"
 	"github.com/waitall/waitall/internal/base/words"
 	"github.com/waitall/waitall/internal/output/table"
 	"github.com/waitall/waitall/metrics"
@@ -137,7 +138,7 @@ func (s Subject) networks() (lines []string) {
 		script, _ := whatif.Recorded.Known(r)
 		n, bandwidth := script.Network, "unknown, for lack of large messages"
 		if n.Bandwidth > 0 {
-			bandwidth = words.Bandwidth(n.Bandwidth)
+			bandwidth = notation.Bandwidth(n.Bandwidth)
 		}
 		switch {
 		case n.Stated:

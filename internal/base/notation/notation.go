@@ -1,4 +1,6 @@
-package words
+// Package notation reads names, times and rates as users write them. It is apart from package words,
+// which simulated programs link, so that they gain none of its dependencies.
+package notation
 
 import (
 	"errors"
