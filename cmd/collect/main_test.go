@@ -105,6 +105,7 @@ func TestBadInput(t *testing.T) {
 		{"collect /", 126, "is a directory"},
 		{"collect ./absent", 127, "no such file"},
 		{"collect ./mpirun -np 2 ./absent", 127, "no such file"},
+		{"collect ./mpirun -np 2 absent", 127, "collect: absent: command not found"},
 		{"collect plain", 127, "write ./plain"},
 	} {
 		refused(t, dir, c.line, c.status, c.message)

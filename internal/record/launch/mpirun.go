@@ -2,6 +2,7 @@ package launch
 
 import (
 	"cmp"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -79,7 +80,7 @@ func soleLibrary(arguments []string) (sole *mpilib.Library) {
 // findRankProgram is findProgram as launchers do it: they try the current directory too.
 func findRankProgram(name string) (program, error) {
 	found, err := findProgram(name)
-	if err != nil && !strings.Contains(name, "/") {
+	if _, absent := os.Stat(name); err != nil && absent == nil && !strings.Contains(name, "/") {
 		return findProgram("./" + name)
 	}
 	return found, err
