@@ -90,6 +90,17 @@ func (l *library) compile(t testing.TB, name string, flags ...string) string {
 	return program
 }
 
+// compilerWith returns the path of a compiler that has the runtime which the flags ask for. That is often a package of its own.
+func compilerWith(t testing.TB, name string, flags ...string) string {
+	t.Helper()
+	compiler := testenv.Program(t, name)
+	link := command{args: slices.Concat([]string{compiler, "-x", "c", "-"}, flags), stdin: "int main(void) { return 0; }"}
+	if link.try(t).status != 0 {
+		testenv.Missing(t, "the runtime of "+name+" "+strings.Join(flags, " "))
+	}
+	return compiler
+}
+
 // launch returns the command line that starts a program on some ranks.
 func (l *library) launch(t testing.TB, ranks int, program ...string) []string {
 	t.Helper()

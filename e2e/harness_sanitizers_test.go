@@ -38,7 +38,14 @@ func (c command) isSanitized() bool {
 
 // A run under the sanitizers proves nothing unless both parts of the collector were built with both.
 func TestSanitizersAreBuiltIn(t *testing.T) {
-	eachMPI(t, func(t *testing.T, mpi *library) { mpi.record(t, 2, mpi.compile(t, "sends.c")) })
+	eachMPI(t, func(t *testing.T, mpi *library) {
+		mpi.record(t, 2, mpi.compile(t, "sends.c"))
+		checkCachedCollectors(t)
+	})
+}
+
+func checkCachedCollectors(t *testing.T) {
+	t.Helper()
 	for _, part := range []string{"waitall-preload", "waitall-wrappers"} {
 		paths, err := filepath.Glob(filepath.Join(scratch, "cache", part+"*.so"))
 		if len(paths) == 0 {

@@ -29,7 +29,7 @@ var (
 func (o openMP) compile(t *testing.T, name string, flags ...string) string {
 	t.Helper()
 	mpi := *debianOpenMPI
-	mpi.env = []string{"OMPI_CC=" + testenv.Program(t, o.c), "OMPI_CXX=" + testenv.Program(t, o.cxx)}
+	mpi.env = []string{"OMPI_CC=" + compilerWith(t, o.c, o.flags...), "OMPI_CXX=" + testenv.Program(t, o.cxx)}
 	return mpi.compile(t, "openmp/"+name, slices.Concat([]string{"-Wl,--as-needed"}, o.flags, flags)...)
 }
 

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/waitall/waitall/internal/testing/testenv"
 )
 
 // ownDefaults hides any default options that a library could give.
@@ -28,7 +26,7 @@ func TestSanitizedProgramsStartWhateverAScriptSets(t *testing.T) {
 	} {
 		t.Run(build, func(t *testing.T) {
 			words := strings.Fields(build)
-			compiler := testenv.Program(t, words[0])
+			compiler := compilerWith(t, words[0], words[1:]...)
 			mpi := *debianOpenMPI
 			mpi.env = []string{"OMPI_CC=" + compiler}
 			if slices.Contains(words, "-shared-libasan") {

@@ -3,6 +3,8 @@ package e2e
 import (
 	"strings"
 	"testing"
+
+	"github.com/waitall/waitall/internal/testing/testenv"
 )
 
 func TestCollectPrintsOneSummary(t *testing.T) {
@@ -13,6 +15,7 @@ func TestCollectPrintsOneSummary(t *testing.T) {
 		}
 	}
 	t.Run("no MPI", func(t *testing.T) {
+		testenv.Program(t, "cc")
 		expect(t, collect(t, "--summary", "--", "sh", "-c", "exit 7").try(t), 7, "no MPI seen")
 		expect(t, collect(t, "--summary", "--", "sh", "-c", "kill -KILL $$").try(t), 128+9, "Incomplete")
 	})

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/waitall/waitall/internal/testing/experimenttest"
+	"github.com/waitall/waitall/internal/testing/testenv"
 )
 
 var (
@@ -44,6 +45,9 @@ func TestCommandLinesRun(t *testing.T) {
 			count++
 			t.Run(filepath.Base(p.name)+":"+line, func(t *testing.T) {
 				t.Parallel()
+				if strings.Contains(line, "| man ") {
+					testenv.Program(t, "man")
+				}
 				if strings.HasPrefix(line, "collect") {
 					tryCollect(t, line)
 				} else {
@@ -69,7 +73,7 @@ func tryCollect(t *testing.T, line string) {
 	dir := t.TempDir()
 	if needsMPI.MatchString(line) {
 		line = strings.Replace(line, "collect", "collect -n", 1)
-		for _, name := range []string{"mpirun", "mpiexec", "srun", "job.sh", "app"} {
+		for _, name := range []string{"mpirun", "mpiexec", "srun", "job.sh", "app", "python3"} {
 			writeFile(t, dir, name, "#!/bin/sh\n")
 		}
 	} else {
