@@ -2,6 +2,7 @@ package attribution_test
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -18,6 +19,22 @@ func open(t testing.TB, text string) *experiment.Experiment {
 		t.Fatal(err)
 	}
 	return e
+}
+
+func TestCheckAndIndex(t *testing.T) {
+	e := open(t, "0 call 1ms 2ms main>MPI_Send send peer=0 bytes=8\n0 call 2ms 3ms main>MPI_Recv receive peer=0 bytes=8")
+	if err := attribution.Check(e, metrics.Inner()); err == nil || !strings.Contains(err.Error(), "--inside") {
+		t.Errorf("of metrics that were not recorded, Check says: %v", err)
+	}
+	if err := attribution.Check(e, metrics.Matched()); err != nil {
+		t.Error(err)
+	}
+	if damaged, err := attribution.Index(t.Context(), e); err != nil || len(damaged) > 0 {
+		t.Fatalf("Index finds %d damaged processes: %v", len(damaged), err)
+	}
+	if stored, err := filepath.Glob(filepath.Join(e.Path, "index", "*.totals")); len(stored) != 1 {
+		t.Errorf("the index of one process is %q: %v", stored, err)
+	}
 }
 
 // expect checks lines of the form "function column value".
