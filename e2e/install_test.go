@@ -25,8 +25,7 @@ func TestInstall(t *testing.T) {
 	goPath, staged := filepath.Join(home, "go"), filepath.Join(home, "staged files")
 	prefix := filepath.Join(staged, "opt", "waitall")
 	cloneTree(t, clone)
-	// Stamping is the default, but a machine's settings may turn it off.
-	command{dir: clone, args: []string{"go", "install", "-buildvcs=auto", "./cmd/..."}, env: []string{"GOBIN=" + goPath + "/bin"}}.run(t)
+	installFromURL(t, "file://"+clone, goPath)
 	makeIn(t, clone, "install", "dist", "DESTDIR="+staged, "PREFIX=/opt/waitall", "DIST="+dist)
 	simulated := buildUsersModule(t, filepath.Join(home, "app"))
 	if err := os.RemoveAll(clone); err != nil {
@@ -70,6 +69,21 @@ func cloneTree(t *testing.T, clone string) {
 	for _, args := range [][]string{{"init"}, {"add", "."}, {"commit", "-m", "Release"}, {"tag", release}} {
 		command{dir: clone, args: slices.Concat(git, args), env: []string{"GIT_CONFIG_GLOBAL=/dev/null"}}.run(t)
 	}
+}
+
+// installFromURL follows the guide's steps with no network: git may only read files, and the
+// other modules come from this machine's cache. The release stays out of that cache.
+func installFromURL(t *testing.T, url, goPath string) {
+	t.Helper()
+	guide := readText(t, root, "docs/guide/install.md")
+	steps := regexp.MustCompile(`(?m)^    git config .*\n(    .*\n)+`).FindString(guide)
+	cache := strings.TrimSpace(command{args: []string{"go", "env", "GOMODCACHE"}}.run(t).stdout)
+	command{args: []string{"sh", "-ec", steps}, env: []string{
+		"URL=" + url, "GIT_CONFIG_GLOBAL=" + filepath.Join(t.TempDir(), "config"), "GIT_ALLOW_PROTOCOL=file",
+		"GOPROXY=file://" + cache + "/cache/download", "GOSUMDB=off", "GOMODCACHE=" + goPath + "/pkg/mod", "GOBIN=" + goPath + "/bin",
+		// As in the Makefile, so that the other modules are compiled once for both.
+		"CGO_ENABLED=0", "GOFLAGS=-trimpath -modcacherw",
+	}}.run(t)
 }
 
 func makeIn(t *testing.T, dir string, args ...string) {
@@ -129,7 +143,7 @@ func checkMainJob(t *testing.T, prefix, simulated string, mpi *library) {
 	dir := t.TempDir()
 	run := func(name string, args ...string) string {
 		t.Helper()
-		env := append([]string{"WAITALL_CACHE=" + filepath.Join(dir, "cache")}, mpi.env...)
+		env := append([]string{"WAITALL_CACHE=" + filepath.Join(dir, "cache"), "OMP_WAIT_POLICY=passive"}, mpi.env...)
 		return command{dir: dir, env: env, args: append([]string{filepath.Join(prefix, "bin", name)}, args...)}.run(t).stdout
 	}
 	for _, name := range []string{"collect", "erprint"} {
@@ -146,6 +160,16 @@ func checkMainJob(t *testing.T, prefix, simulated string, mpi *library) {
 	run("collect", append([]string{"--"}, mpi.launch(t, 2, halo, "-packed")...)...)
 	sends := run("erprint", "-printmode", "csv", "-metrics", "i.mpisend")
 	byName(t, parseCSV(t, sends)).expect(t, table{"exchange_packed": values{"i.mpisend": 2 * 2 * 500}})
+
+	calls := func(ranks int, program ...string) table {
+		t.Helper()
+		run("collect", append([]string{"--"}, debianOpenMPI.launch(t, ranks, program...)...)...)
+		return byName(t, parseCSV(t, run("erprint", "-printmode", "csv", "-metrics", "i.mpicalls")))
+	}
+	// Two thirds of these calls are made by OpenMP's workers.
+	calls(1, gccOnLibgomp.compile(t, "constructs.c")).expect(t, table{"first": values{}.calls(15), "second": values{}.calls(30)})
+	calls(2, python(t), source("buffers.py")).expect(t, table{"MPI_Send": values{}.calls(3)}.times(2))
+	expectText(t, run("erprint", "-metrics", "i.mpisend", "-lines"), `line 11 in "buffers.py"`)
 }
 
 func checkArm64Erprint(t *testing.T, prefix, simulated string) {
