@@ -43,7 +43,7 @@ FISH_COMPLETION := fish/vendor_completions.d/%.fish
 MAN_PAGE        := man/man1/%.1
 GENERATED       := $(foreach place,$(BASH_COMPLETION) $(ZSH_COMPLETION) $(FISH_COMPLETION) $(MAN_PAGE),$(COMMANDS:%=$(place)))
 
-.PHONY: build commands share install uninstall dist demo picture test test-conda test-python test-sanitizers lint bench clean
+.PHONY: build commands share install uninstall dist demo picture test test-conda test-firefox test-python test-sanitizers lint bench clean
 
 build: commands
 	CGO_ENABLED=0 $(GO) build -o $(BIN)/examples/ ./examples/...
@@ -114,6 +114,9 @@ test:
 test-conda: $(OPENMPI5)/bin/mpicc $(MPICH5)/bin/mpicc $(INTEL)/bin/mpirun $(MVAPICH)/bin/mpicc
 	@WAITALL_TEST_INTEL=$(abspath $(INTEL)) WAITALL_TEST_MVAPICH=$(abspath $(MVAPICH)) \
 		WAITALL_TEST_MPI=$(abspath $(OPENMPI5)):$(abspath $(MPICH5)) $(MAKE) --no-print-directory test PACKAGES=./e2e
+
+test-firefox:
+	@WAITALL_TEST_BROWSER=firefox $(MAKE) --no-print-directory test PACKAGES='./internal/output/page ./internal/testing/browsertest'
 
 test-python: $(PYTHONS:%=%/bin/python3)
 	@WAITALL_TEST_PYTHON=$$(echo $(abspath $(PYTHONS)) | tr ' ' :) $(MAKE) --no-print-directory test PACKAGES=./e2e TESTFLAGS='-run Python'

@@ -1,156 +1,151 @@
-// Package browsertest drives a page in headless Chromium, with real mouse and key events.
-// A console error, an exception, a breach of the page's security policy or a request for
-// anything but the page itself fails the test.
 package browsertest
 
 import (
-	"context"
+	"bufio"
+	"cmp"
+	"encoding/json"
+	"errors"
 	"fmt"
-	"net/url"
+	"io"
 	"os"
+	"os/exec"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
-
-	"github.com/chromedp/cdproto/cdp"
-	"github.com/chromedp/cdproto/log"
-	"github.com/chromedp/cdproto/network"
-	"github.com/chromedp/cdproto/runtime"
-	"github.com/chromedp/chromedp"
-
-	"github.com/waitall/waitall/internal/testing/testenv"
 )
 
-// patience bounds each step. It is long, since a loaded machine must not fail a test.
-const patience = 90 * time.Second
+// browser is slow to start, so the tests of a package share one, with a tab for each page.
+type browser struct {
+	kind
+	// leash is the input of the keeper.
+	leash io.Closer
 
-// Page is a browser's one tab, of 1400 by 900 pixels.
-type Page struct {
-	t   testing.TB
-	ctx context.Context
-
-	mu     sync.Mutex
-	file   string // the URL that may be requested
-	faults []string
+	mu      sync.Mutex
+	session *session
+	pages   map[string]*Page // by tab
+	front   string           // the one tab that draws
 }
 
-// Open starts a browser that lasts as long as the test, and loads a file as Load does.
-func Open(t testing.TB, path, address string) *Page {
+// keeper runs a browser until its own input closes, as it does however the tests end. It then
+// ends the browser's group of processes, and removes its home.
+const keeper = `setsid "$@" </dev/null & exec >/dev/null 2>&1; read -r _; kill -KILL -$!; wait; rm -rf "$HOME" || { sleep 1; rm -rf "$HOME"; }`
+
+var shared struct {
+	sync.Mutex
+	*browser
+}
+
+func sharedBrowser(t testing.TB) *browser {
 	t.Helper()
-	program := testenv.Program(t, "chromium")
-	// Not t.TempDir, which fails the test if one of Chromium's children still writes there.
+	shared.Lock()
+	defer shared.Unlock()
+	if shared.browser == nil || shared.lost() {
+		shared.browser = start(t)
+	}
+	return shared.browser
+}
+
+func start(t testing.TB) *browser {
+	t.Helper()
+	name := cmp.Or(os.Getenv("WAITALL_TEST_BROWSER"), "chromium")
+	chosen, known := kinds[name]
+	if !known {
+		t.Fatalf("WAITALL_TEST_BROWSER is %q, and not chromium or firefox", name)
+	}
+	b := &browser{kind: chosen, pages: map[string]*Page{}}
 	home, err := os.MkdirTemp("", "browser")
 	if err != nil {
 		t.Fatal(err)
 	}
-	options := append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(program), chromedp.UserDataDir(home), chromedp.Env("TMPDIR="+home), chromedp.DisableGPU,
-		chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.Flag("disable-quic", true),
-		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-smooth-scrolling", true),
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND"), chromedp.WSURLReadTimeout(patience))
-	allocator, stop := chromedp.NewExecAllocator(context.Background(), options...)
-	p := &Page{t: t}
-	ctx, closeTab := chromedp.NewContext(allocator, chromedp.WithListener(p.watch))
-	p.ctx = ctx
-	t.Cleanup(func() {
-		closing, cancel := context.WithTimeout(ctx, 10*time.Second)
-		defer cancel()
-		// The reply follows any fault that is still on its way.
-		_ = chromedp.Do(closing, chromedp.Evaluate[chromedp.Void]("0"))
-		for _, fault := range p.takeFaults() {
-			t.Error(fault)
+	defer func() {
+		if b.leash == nil {
+			_ = os.RemoveAll(home)
 		}
-		_ = chromedp.Cancel(closing)
-		closeTab()
-		stop()
-		_ = os.RemoveAll(home)
-	})
-	if err := chromedp.Do(ctx); err != nil {
-		t.Fatalf("starting %s: %v", program, err)
-	}
-	p.Resize(1400, 900)
-	p.Load(path, address)
-	return p
-}
-
-// Load opens a file afresh at an address such as "timeline?rank=3", and waits for that view.
-func (p *Page) Load(path, address string) {
-	p.t.Helper()
-	file := (&url.URL{Scheme: "file", Path: path}).String()
-	p.mu.Lock()
-	p.file = file
-	p.mu.Unlock()
-	p.do("loading "+file, chromedp.Navigate("about:blank"), chromedp.Navigate(file+"#"+strings.TrimPrefix(address, "#")))
-	p.WaitForView(address)
-}
-
-func (p *Page) watch(event any) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	note := func(format string, args ...any) { p.faults = append(p.faults, fmt.Sprintf(format, args...)) }
-	switch e := event.(type) {
-	case *runtime.EventExceptionThrown:
-		note("the page threw: %v", &chromedp.ExceptionError{ExceptionDetails: e.ExceptionDetails})
-	case *runtime.EventConsoleAPICalled:
-		if e.Type == "error" || e.Type == "assert" {
-			var words []string
-			for _, arg := range e.Args {
-				words = append(words, string(arg.Value)+arg.Description)
-			}
-			note("console error: %s", strings.Join(words, " "))
-		}
-	case *log.EventEntryAdded:
-		if e.Entry.Level == "error" {
-			note("%s error: %s", e.Entry.Source, e.Entry.Text)
-		}
-	case *network.EventRequestWillBeSent:
-		if asked := e.Request.URL; !strings.HasPrefix(asked, "data:") && unescaped(asked) != unescaped(p.file) {
-			note("the page requested %s", asked)
-		}
-	}
-}
-
-// unescaped undoes the differences in how Go and Chromium write a path.
-func unescaped(address string) string {
-	if plain, err := url.PathUnescape(address); err == nil {
-		return plain
-	}
-	return address
-}
-
-func (p *Page) takeFaults() []string {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	faults := p.faults
-	p.faults = nil
-	return faults
-}
-
-// run ends the test if the action fails or the page has had a fault.
-func run[T any](p *Page, what string, action chromedp.Action[T]) T {
-	p.t.Helper()
-	ctx, cancel := context.WithTimeout(p.ctx, patience)
-	defer cancel()
-	result, err := chromedp.Run(ctx, action)
-	if faults := p.takeFaults(); faults != nil {
-		p.t.Fatalf("%s: %s", what, strings.Join(faults, "\n"))
+	}()
+	command, capabilities := b.prepare(t, home)
+	port, err := b.launch(command, home)
+	if err == nil {
+		err = b.connect(port, capabilities)
 	}
 	if err != nil {
-		p.t.Fatalf("%s: %v", what, err)
+		t.Fatalf("starting %s: %v", name, err)
 	}
-	return result
+	return b
 }
 
-func (p *Page) do(what string, steps ...chromedp.Action[chromedp.Void]) {
-	p.t.Helper()
-	run(p, what, chromedp.Steps(steps...))
+// launch returns the port on which the command listens.
+func (b *browser) launch(command []string, home string) (port string, err error) {
+	process := exec.Command("sh", append([]string{"-c", keeper, "sh"}, command...)...)
+	process.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + home, "TMPDIR=" + home}
+	// An interrupt from the terminal must leave the keeper to do its work.
+	process.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	output, err := process.StdoutPipe()
+	if err != nil {
+		return "", err
+	}
+	process.Stderr = process.Stdout
+	if b.leash, err = process.StdinPipe(); err != nil {
+		return "", err
+	}
+	if err := process.Start(); err != nil {
+		return "", err
+	}
+	defer time.AfterFunc(patience, func() { _ = b.leash.Close() }).Stop()
+	var said []string
+	for lines := bufio.NewScanner(output); lines.Scan(); said = append(said, lines.Text()) {
+		if found := b.listening.FindStringSubmatch(lines.Text()); found != nil {
+			go func() { _, _ = io.Copy(io.Discard, output) }()
+			return found[1], nil
+		}
+	}
+	return "", fmt.Errorf("it named no port: %s", strings.Join(said, "\n"))
 }
 
-func call[P, R any](p *Page, command cdp.Command[P, R], parameters P) {
-	p.t.Helper()
-	p.do(command.Method, chromedp.Func(func(ctx context.Context, target *chromedp.Target) error {
-		_, err := cdp.Call(ctx, target, command, parameters)
+// policyWatch reports a breach of the security policy, which is no event of the protocol.
+const policyWatch = `() => addEventListener("securitypolicyviolation", e => console.error("Content Security Policy forbids", e.blockedURI))`
+
+func (b *browser) connect(port string, capabilities object) (err error) {
+	if b.session, err = dial("ws://127.0.0.1:"+port+"/session", b.route); err != nil {
 		return err
-	}))
+	}
+	if err := b.session.call("session.new", object{"capabilities": object{"alwaysMatch": capabilities}}, nil); err != nil {
+		return err
+	}
+	return errors.Join(
+		b.session.call("session.subscribe", object{"events": []string{"log.entryAdded", "network.beforeRequestSent"}}, nil),
+		b.session.call("script.addPreloadScript", object{"functionDeclaration": policyWatch}, nil))
+}
+
+// route gives an event to its page.
+func (b *browser) route(parameters json.RawMessage) {
+	var e event
+	_ = json.Unmarshal(parameters, &e)
+	if p := b.pages[cmp.Or(e.Context, e.Source.Context)]; p != nil {
+		p.watch(e)
+	}
+}
+
+func (b *browser) lost() bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.session == nil
+}
+
+// call sends a command with a tab in front. The caller holds the lock.
+func (b *browser) call(tab, method string, parameters object, result any) (err error) {
+	if b.session == nil {
+		return errors.New("the browser is lost")
+	}
+	if tab != "" && tab != b.front {
+		b.front, err = tab, b.session.call("browsingContext.activate", object{"context": tab}, nil)
+	}
+	if err == nil {
+		err = b.session.call(method, parameters, result)
+	}
+	if errors.As(err, new(lostError)) {
+		b.session, _ = nil, b.leash.Close()
+	}
+	return err
 }

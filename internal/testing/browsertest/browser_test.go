@@ -1,6 +1,8 @@
 package browsertest
 
 import (
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
@@ -8,7 +10,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 )
 
@@ -31,8 +32,8 @@ func TestInputReachesThePage(t *testing.T) {
 	p.Click("button")
 	p.Press(kb.ArrowDown, Shift)
 	p.Wheel(p.Box("button").At(0.5, 0.5), 0, 100)
-	p.Wait("seen.length === 3")
-	want := []string{"click,button,false", "keydown,ArrowDown,true", "wheel,button,false"}
+	p.Wait("seen.length === 4")
+	want := []string{"click,button,false", "keydown,Shift,true", "keydown,ArrowDown,true", "wheel,button,false"}
 	if got := Eval[[]string](p, "seen"); !slices.Equal(got, want) {
 		t.Errorf("the page saw %q, want %q", got, want)
 	}
@@ -44,22 +45,33 @@ type lenient struct{ testing.TB }
 func (lenient) Error(...any) {}
 
 func TestFaultsAreNoticed(t *testing.T) {
+	server := httptest.NewServer(http.NotFoundHandler())
+	defer server.Close()
 	p := openBlank(lenient{t})
+	p.Run("var server = " + Quote(server.URL))
 	for script, want := range map[string]string{
-		`console.error("oh")`:                         `console error: "oh"`,
+		`console.error("oh")`:                         "console error: oh",
 		`setTimeout(() => { throw new Error("no") })`: "Error: no",
 		`void Promise.reject(new Error("never"))`:     "Error: never",
-		`new Image().src = "absent.png"`:              "Content Security Policy",
-		`void import("./absent.js").catch(() => {})`:  "requested file:",
+		`new Image().src = server`:                    "Content Security Policy",
+		`void fetch(server).catch(() => {})`:          "requested " + server.URL,
 	} {
-		if err := chromedp.Do(p.ctx, chromedp.Evaluate[chromedp.Void](script)); err != nil {
-			t.Fatal(err)
-		}
 		var faults []string
-		for deadline := time.Now().Add(patience); !strings.Contains(strings.Join(faults, "\n"), want); time.Sleep(10 * time.Millisecond) {
-			if faults = append(faults, p.takeFaults()...); time.Now().After(deadline) {
-				t.Fatalf("%s gave %q, want %q", script, faults, want)
+		for next, deadline := script, time.Now().Add(patience); !strings.Contains(strings.Join(faults, "\n"), want); next = "0" {
+			more, err := p.try("script.evaluate", evaluation(p.tab, next), nil)
+			if faults = append(faults, more...); err != nil || time.Now().After(deadline) {
+				t.Fatalf("%s gave %q, want %q: %v", script, faults, want, err)
 			}
+			time.Sleep(10 * time.Millisecond)
 		}
+	}
+}
+
+func TestTabsKeepTheirOwnColours(t *testing.T) {
+	first, second := openBlank(t), openBlank(t)
+	first.Dark(true)
+	const dark = `matchMedia("(prefers-color-scheme: dark)").matches`
+	if !Eval[bool](first, dark) || Eval[bool](second, dark) {
+		t.Error("want the first tab dark, and the second light")
 	}
 }

@@ -1,44 +1,54 @@
 package browsertest
 
 import (
+	"cmp"
 	"fmt"
+	"math"
+	"slices"
 
-	"github.com/chromedp/cdproto/cdp"
-	"github.com/chromedp/cdproto/emulation"
-	"github.com/chromedp/cdproto/input"
-	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 )
 
 // Point is a place in pixels from the window's top left corner.
 type Point struct{ X, Y float64 }
 
 // Modifier is a key that is held during other input.
-type Modifier = chromedp.Modifier
+type Modifier string
 
-// The modifiers.
+// The modifiers, by WebDriver's codes.
 const (
-	Shift = chromedp.ModifierShift
-	Ctrl  = chromedp.ModifierCtrl
+	Shift Modifier = "\uE008"
+	Ctrl  Modifier = "\uE009"
 )
 
-func mask(held []Modifier) (bits int64) {
-	for _, modifier := range held {
-		bits |= int64(modifier)
-	}
-	return bits
+// keyCodes has WebDriver's codes for the keys that type no character.
+var keyCodes = map[string]string{
+	kb.Backspace: "\uE003", kb.Tab: "\uE004", kb.Enter: "\uE006", kb.Escape: "\uE00C", kb.Delete: "\uE017",
+	kb.PageUp: "\uE00E", kb.PageDown: "\uE00F", kb.End: "\uE010", kb.Home: "\uE011",
+	kb.ArrowLeft: "\uE012", kb.ArrowUp: "\uE013", kb.ArrowRight: "\uE014", kb.ArrowDown: "\uE015",
 }
 
-func (p *Page) mouse(kind input.DispatchMouseEventType, at Point, event input.DispatchMouseEventParams, held []Modifier) {
+// act performs the actions of a device, which is "pointer", "wheel" or "key", and lets the page draw.
+func (p *Page) act(device string, held []Modifier, actions ...object) {
 	p.t.Helper()
-	event.Type, event.X, event.Y, event.Modifiers = kind, at.X, at.Y, mask(held)
-	call(p, input.DispatchMouseEvent, event)
+	perform := func(device string, actions ...object) {
+		p.call("input.performActions", object{"context": p.tab, "actions": []object{{"type": device, "id": device, "actions": actions}}}, nil)
+	}
+	for _, key := range held {
+		perform("key", object{"type": "keyDown", "value": key})
+	}
+	perform(device, actions...)
+	// This also keeps two clicks from making a double click.
+	p.call("input.releaseActions", object{"context": p.tab}, nil)
+	p.Settle()
 }
+
+func moveTo(at Point) object { return object{"type": "pointerMove", "x": at.X, "y": at.Y} }
 
 // Hover moves the mouse to a point. Like all input, it returns once the page has drawn.
 func (p *Page) Hover(at Point) {
 	p.t.Helper()
-	p.mouse("mouseMoved", at, input.DispatchMouseEventParams{}, nil)
-	p.Settle()
+	p.act("pointer", nil, moveTo(at))
 }
 
 // Click clicks the middle of the first match of a CSS selector.
@@ -56,26 +66,18 @@ func (p *Page) ClickAt(at Point, held ...Modifier) {
 // Drag presses the left button at one point and releases it at another.
 func (p *Page) Drag(from, to Point, held ...Modifier) {
 	p.t.Helper()
-	p.mouse("mouseMoved", from, input.DispatchMouseEventParams{}, held)
-	p.mouse("mousePressed", from, input.DispatchMouseEventParams{Button: "left", Buttons: 1, ClickCount: 1}, held)
+	actions := []object{moveTo(from), {"type": "pointerDown", "button": 0}, {"type": "pointerUp", "button": 0}}
 	if from != to {
-		for _, at := range []Point{{(from.X + to.X) / 2, (from.Y + to.Y) / 2}, to} {
-			p.mouse("mouseMoved", at, input.DispatchMouseEventParams{Button: "left", Buttons: 1}, held)
-		}
+		actions = slices.Insert(actions, 2, moveTo(Point{(from.X + to.X) / 2, (from.Y + to.Y) / 2}), moveTo(to))
 	}
-	p.mouse("mouseReleased", to, input.DispatchMouseEventParams{Button: "left", ClickCount: 1}, held)
-	p.Settle()
+	p.act("pointer", held, actions...)
 }
 
 // Wheel turns the wheel over a point, by pixels: a negative down is away from the user.
 func (p *Page) Wheel(at Point, right, down float64, held ...Modifier) {
 	p.t.Helper()
 	p.Hover(at)
-	// The typed parameters omit a zero delta, which Chromium refuses.
-	call(p, cdp.Command[map[string]any, cdp.Empty]{Method: input.DispatchMouseEvent.Method}, map[string]any{
-		"type": "mouseWheel", "x": at.X, "y": at.Y, "deltaX": right, "deltaY": down, "modifiers": mask(held),
-	})
-	p.Settle()
+	p.act("wheel", held, object{"type": "scroll", "x": math.Round(at.X), "y": math.Round(at.Y), "deltaX": math.Round(right), "deltaY": math.Round(down)})
 }
 
 // Focus gives the keyboard to the first match of a CSS selector.
@@ -87,8 +89,12 @@ func (p *Page) Focus(selector string) {
 // Press types keys: characters, and constants of github.com/chromedp/chromedp/kb such as kb.ArrowDown.
 func (p *Page) Press(keys string, held ...Modifier) {
 	p.t.Helper()
-	p.do(fmt.Sprintf("pressing %q", keys), chromedp.KeyEvent(keys, chromedp.KeyModifiers(held...)))
-	p.Settle()
+	actions := []object{}
+	for _, key := range keys {
+		code := cmp.Or(keyCodes[string(key)], string(key))
+		actions = append(actions, object{"type": "keyDown", "value": code}, object{"type": "keyUp", "value": code})
+	}
+	p.act("key", held, actions...)
 }
 
 // Choose sets the first <select> that matches to an option's value, as the user's choice would.
@@ -109,9 +115,7 @@ func (p *Page) Dark(dark bool) {
 	if dark {
 		scheme = "dark"
 	}
-	call(p, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
-		Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}},
-	})
+	p.browser.prefer(p, scheme)
 	p.Wait(`matchMedia("(prefers-color-scheme: ` + scheme + `)").matches`)
 	p.Settle()
 }
@@ -119,7 +123,12 @@ func (p *Page) Dark(dark bool) {
 // Resize sets the size of the window.
 func (p *Page) Resize(width, height int) {
 	p.t.Helper()
-	p.do("resizing", chromedp.EmulateViewport(int64(width), int64(height)))
+	p.setViewport(width, height)
 	p.Wait(fmt.Sprintf("innerWidth === %d && innerHeight === %d", width, height))
 	p.Settle()
+}
+
+func (p *Page) setViewport(width, height int) {
+	p.t.Helper()
+	p.call("browsingContext.setViewport", object{"context": p.tab, "viewport": object{"width": width, "height": height}}, nil)
 }

@@ -6,8 +6,6 @@ import (
 	"os"
 	"strings"
 	"time"
-
-	"github.com/chromedp/chromedp"
 )
 
 // Quote returns text as a JavaScript string.
@@ -16,23 +14,60 @@ func Quote(text string) string {
 	return string(quoted)
 }
 
-// Eval returns the value of a JavaScript expression, or of its promise, by way of JSON.
-func Eval[T any](p *Page, expression string) T {
+// remote is a value in the page. Only a primitive has its Value, and any other a Handle.
+type remote struct {
+	Value  json.RawMessage
+	Handle string
+}
+
+func evaluation(context, script string) object {
+	return object{
+		"target": object{"context": context}, "expression": script, "awaitPromise": true,
+		"resultOwnership": "root", "serializationOptions": object{"maxObjectDepth": 0},
+	}
+}
+
+func (p *Page) evaluate(context, script string) remote {
 	p.t.Helper()
-	return run(p, expression, chromedp.Evaluate[T](expression, chromedp.EvalAwaitPromise))
+	var outcome struct {
+		Result           remote
+		ExceptionDetails *struct{ Text string }
+	}
+	if p.call("script.evaluate", evaluation(context, script), &outcome); outcome.ExceptionDetails != nil {
+		p.t.Fatalf("%s: %s", script, outcome.ExceptionDetails.Text)
+	}
+	return outcome.Result
+}
+
+// Eval returns the value of a JavaScript expression, or of its promise, by way of JSON.
+func Eval[T any](p *Page, expression string) (value T) {
+	p.t.Helper()
+	result := p.evaluate(p.tab, expression)
+	if result.Handle != "" {
+		var outcome struct{ Result struct{ Value string } }
+		p.call("script.callFunction", object{
+			"target": object{"context": p.tab}, "functionDeclaration": "value => JSON.stringify(value)", "awaitPromise": false,
+			"arguments": []object{{"handle": result.Handle}},
+		}, &outcome)
+		result.Value = []byte(outcome.Result.Value)
+	}
+	if err := json.Unmarshal(result.Value, &value); err != nil {
+		p.t.Fatalf("%s gave %q: %v", expression, result.Value, err)
+	}
+	return value
 }
 
 // Run runs JavaScript for its effect, and lets the page draw.
 func (p *Page) Run(script string) {
 	p.t.Helper()
-	Eval[chromedp.Void](p, script)
+	p.evaluate(p.tab, script)
 	p.Settle()
 }
 
 // Settle returns once the page has drawn what it had asked to draw.
 func (p *Page) Settle() {
 	p.t.Helper()
-	Eval[chromedp.Void](p, `new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))`)
+	p.evaluate(p.tab, `new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))`)
 }
 
 // Wait returns once a JavaScript expression is truthy.
@@ -56,7 +91,7 @@ func (p *Page) WaitForView(address string) {
 // Go follows an address within the page, and waits for its view.
 func (p *Page) Go(address string) {
 	p.t.Helper()
-	Eval[chromedp.Void](p, fmt.Sprintf(`{
+	p.evaluate(p.tab, fmt.Sprintf(`{
 		const before = location.href;
 		location.hash = %s;
 		if (location.href !== before) delete document.body.dataset.view;
@@ -121,7 +156,9 @@ func (p *Page) Box(selector string) Box {
 func (p *Page) Screenshot(path string) {
 	p.t.Helper()
 	p.Settle()
-	if err := os.WriteFile(path, run(p, "taking a screenshot", chromedp.CaptureScreenshot()), 0o644); err != nil {
+	var picture struct{ Data []byte }
+	p.call("browsingContext.captureScreenshot", object{"context": p.tab}, &picture)
+	if err := os.WriteFile(path, picture.Data, 0o644); err != nil {
 		p.t.Fatal(err)
 	}
 }
@@ -136,6 +173,6 @@ func (p *Page) Address() string {
 // Back presses the browser's Back button, and waits for the view.
 func (p *Page) Back() {
 	p.t.Helper()
-	Eval[chromedp.Void](p, `delete document.body.dataset.view; history.back()`)
+	p.evaluate(p.tab, `delete document.body.dataset.view; history.back()`)
 	p.WaitForView("")
 }
