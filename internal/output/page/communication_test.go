@@ -3,6 +3,7 @@ package page_test
 import (
 	"fmt"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -62,6 +63,25 @@ func commWantRows(t *testing.T, p *browsertest.Page, card string, want [][]strin
 	}
 }
 
+// commWantList compares a card with a report, row for row. The first key is how a row's name begins.
+func commWantList(t *testing.T, p *browsertest.Page, card string, report []map[string]string, keys ...string) {
+	t.Helper()
+	got, want := p.Rows(card+" tbody tr"), commCells(report, keys...)
+	for _, row := range want {
+		for i, key := range keys {
+			if key == "wait" || strings.HasSuffix(key, "time") {
+				row[i] = nanoseconds(t, row[i])
+			}
+		}
+	}
+	alike := func(got, want []string) bool {
+		return strings.HasPrefix(got[0], want[0]) && slices.Equal(got[1:], want[1:])
+	}
+	if len(got) == 0 || !slices.EqualFunc(got, want, alike) {
+		t.Errorf("%s has\n%q, want\n%q", card, got, want)
+	}
+}
+
 func commWantText(t *testing.T, p *browsertest.Page, selector, want string) {
 	t.Helper()
 	if got := p.Text(selector); !strings.Contains(got, want) {
@@ -93,6 +113,9 @@ func TestCommunicationEqualsTheTextReports(t *testing.T) {
 		p.Choose("select[name=kind]", "inside")
 		commWantRows(t, p, ".comm-pairs", commCells(report("-collmatrix"), "from", "to", "messages", "bytes"))
 
+		commWantList(t, p, ".comm-callsites", report("-callsites"), "call", "calls", "time", "wait", "bytes", "min_rank_time", "max_rank_time")
+		commWantList(t, p, ".comm-communicators", report("-communicators"), "name", "calls", "time", "wait", "bytes", "size", "count")
+
 		parts := []string{"e.mpiwork", "e.mpilatesender", "e.mpilatereceiver", "e.mpicollwait"}
 		ranks, rows := report("-metrics", strings.Join(parts, ":"), "-ranks"), p.Rows(".comm-times tbody tr")
 		if len(rows) != len(ranks) {
@@ -108,6 +131,13 @@ func TestCommunicationEqualsTheTextReports(t *testing.T) {
 	}
 	commWantText(t, p, ".comm-times", "Computing is left out")
 	commWantText(t, p, ".comm-remarks", `filter: FNAME("late")`)
+	p.Go("communication?from=0&to=2")
+	commWantText(t, p, ".comm-readout", "From 0 to 2: none selected")
+	p.Click(".comm-callsites a")
+	p.WaitForView("flame")
+	if got := p.Address(); !strings.Contains(got, "function=late") {
+		t.Errorf("the first call site leads to %s", got)
+	}
 }
 
 func TestHeatMapAnswersMouseAndKeys(t *testing.T) {
@@ -186,4 +216,156 @@ func TestCommunicationSaysWhatWasNotRecorded(t *testing.T) {
 	commWantText(t, p, ".comm-matrix .comm-missing", "collect -m on")
 	commWantText(t, p, ".comm-sizes .comm-missing", "collect -m on")
 	commWantRows(t, p, ".comm-times", [][]string{{"0", "", "10000000"}, {"1", "", "30000000"}})
+}
+
+// heavyPair is a ring, where 8 ranks also send each of 8 others 10 kB, and rank 200 sends rank 37 25 kB.
+// So 16 blocks of 2 by 2 ranks hold more than that of the heaviest pair.
+func heavyPair() string {
+	text := ringOf(256) + "200 call 5ms 6ms main>MPI_Send send peer=37 bytes=25000\n"
+	for r := range 8 {
+		text += fmt.Sprintf("%d call 5ms 6ms main>MPI_Startall", r)
+		for peer := range 8 {
+			text += fmt.Sprintf(" send peer=%d bytes=10000", 100+peer)
+		}
+		text += "\n"
+	}
+	return text
+}
+
+func TestTheBusiestPairsAreSingleRanks(t *testing.T) {
+	p := recorded(t, heavyPair()).open("communication")
+	if got, want := p.Rows(".comm-pairs tbody tr")[0], []string{"200", "37", "1", "25000"}; !slices.Equal(got, want) {
+		t.Fatalf("the busiest pair is %q, want %q", got, want)
+	}
+	p.Click(".comm-pairs tbody button")
+	commWantText(t, p, ".comm-readout", "From 200 to 37: 1 message, 25,000 B")
+}
+
+func TestTheCursorFollowsADrag(t *testing.T) {
+	p := recorded(t, ringOf(256)).open("communication?zoom=5&top=100&left=100")
+	// The cell that is held leaves the view.
+	grip := commCell(p, 1, 2, 8)
+	p.Drag(grip, browsertest.Point{X: grip.X, Y: commCell(p, -1, 2, 8).Y})
+	commWantText(t, p, ".comm-readout", "In all: 256 messages")
+	p.Hover(commCell(p, 1, 4, 8))
+	commWantText(t, p, ".comm-readout", "From 103 to 104: 1 message, 103 B")
+	// At the edge of the matrix, the mouse moves on without it.
+	p.Go("communication?zoom=5")
+	p.Drag(commCell(p, 0, 0, 8), commCell(p, 5, 6, 8))
+	commWantText(t, p, ".comm-readout", "From 5 to 6: 1 message, 5 B")
+}
+
+func TestPlusZoomsOnTheCursor(t *testing.T) {
+	p := recorded(t, heavyPair()).open("communication")
+	// The middle of the pair's quarter of its block. The heat map has not been given the keyboard.
+	at := commCell(p, 200, 37, 256)
+	p.Hover(at)
+	p.Press("+++++")
+	commWantText(t, p, ".comm-readout", "From 200 to 37: 1 message, 25,000 B")
+	p.Hover(browsertest.Point{X: at.X + 1, Y: at.Y})
+	commWantText(t, p, ".comm-readout", "From 200 to 37:")
+
+	// The button goes by the cell that was clicked, and not by where the mouse left.
+	p.Go("communication?zoom=1")
+	p.ClickAt(commCell(p, 90, 91, 128))
+	p.Hover(commCell(p, 0, 5, 128))
+	for range 2 {
+		p.Click(`[aria-label="Zoom in"]`)
+	}
+	commWantText(t, p, ".comm-readout", "From 90 to 91: 1 message, 90 B")
+}
+
+func TestTimePerRankSorts(t *testing.T) {
+	p := recorded(t, ringOf(256)).open("communication")
+	for _, want := range [][]string{{"255", "", "255000"}, {"0", "", "0"}, {"0–7", "", "3500"}} {
+		if want[0] == "0–7" {
+			p.Click(".comm-times th button")
+		} else {
+			p.Click(`.comm-times th button[name="computing"]`)
+		}
+		if got := p.Rows(".comm-times tbody tr")[0][:3]; !slices.Equal(got, want) {
+			t.Errorf("the first row is %q, want %q", got, want)
+		}
+	}
+	p.Wait(`document.activeElement.matches(".comm-times th[aria-sort] button")`)
+}
+
+func TestTheAddressHoldsTheCommunicationView(t *testing.T) {
+	s := compared(t, threeTalkers, ringOf(256))
+	path := s.html()
+	p := browsertest.Open(t, path, "communication")
+	const view = `[...document.querySelectorAll("#view-communication :is(select, canvas, .card)")].map(e => e.value ?? e.toDataURL?.() ?? e.textContent).join()`
+	first := browsertest.Eval[string](p, view)
+	p.Choose("select[name=measure]", "messages")
+	p.Choose("select[name=scale]", "log")
+	p.ClickAt(commCell(p, 50, 60, 128))
+	p.Press("+++" + kb.ArrowDown)
+	p.Click(`.comm-times [data-side="1"] tbody tr:nth-child(3) button`)
+	p.Click(`.comm-times [data-side="1"] th button[name="mpiwork"]`)
+	p.Press(kb.Enter)
+	address, want := p.Address(), browsertest.Eval[string](p, view)
+
+	p.Click(`.comm-times [data-side="1"] a[href="#timeline?rank=17&side=2"]`)
+	p.WaitForView("timeline")
+	p.Back()
+	if browsertest.Eval[string](p, view) != want {
+		t.Errorf("Back does not return to %s", address)
+	}
+	if p.Load(path, address); browsertest.Eval[string](p, view) != want || p.Address() != address {
+		t.Errorf("%s opens on another view, %s", address, p.Address())
+	}
+	for _, plain := range []string{"communication", "communication?kind=constructor&measure=x&zoom=-1e9&top=x&from=1e99&to=1&ranks=9-2&sort=toString"} {
+		if p.Go(plain); browsertest.Eval[string](p, view) != first {
+			t.Errorf("%s does not show the first view", plain)
+		}
+	}
+	p.Choose("select[name=kind]", "inside")
+	p.Load(path, p.Address())
+	commWantText(t, p, ".comm-readout", "In all: 2 messages, 24 B")
+}
+
+func TestComparedCommunicationNamesItsRuns(t *testing.T) {
+	p := compared(t, threeTalkers, ringOf(4)).open("communication?from=3&to=0")
+	for _, card := range []string{"matrix", "sizes", "pairs", "times", "callsites", "communicators"} {
+		got := strings.Join(p.Texts(".comm-"+card+" h3"), "\n")
+		if !regexp.MustCompile(`^Base: .*, 3 ranks\nNew: .*, 4 ranks$`).MatchString(got) {
+			t.Errorf("the panels of %s are headed %q", card, got)
+		}
+	}
+	if got, want := p.Texts(".comm-readout"), []string{"From 3 to 0: this run has no rank 3", "From 3 to 0: 1 message, 3 B"}; !slices.Equal(got, want) {
+		t.Errorf("the sides say %q, want %q", got, want)
+	}
+}
+
+func TestCommunicationFitsEveryWidth(t *testing.T) {
+	long := strings.ReplaceAll(ringOf(40), "main>MPI_Send", "main>"+strings.Repeat("long", 60)+">MPI_Send")
+	for _, s := range []subject{recorded(t, long), compared(t, threeTalkers, long)} {
+		p := s.open("communication")
+		for _, width := range []int{1280, 700, 340} {
+			p.Resize(width, 800)
+			cut := browsertest.Eval[[]string](p, `[...document.querySelectorAll("#view-communication, #view-communication :is(.card, .comm-side, td, th)")]
+				.filter(e => e.scrollWidth > e.clientWidth + 1 || e.getBoundingClientRect().right > innerWidth).map(e => e.className + ": " + e.textContent.slice(0, 30))`)
+			if len(cut) > 0 {
+				t.Errorf("at %d pixels these overflow: %q", width, cut)
+			}
+		}
+	}
+}
+
+func TestCellLabelsHaveContrast(t *testing.T) {
+	p := recorded(t, threeTalkers).open("communication")
+	// WCAG's ratio, at each colour of the scale. The themes only reverse it.
+	least := browsertest.Eval[float64](p, `import("waitall/communication/scale.js").then(({Scale}) => {
+		const scale = new Scale([200], false, String), pen = new OffscreenCanvas(1, 1).getContext("2d");
+		const light = colour => {
+			pen.fillStyle = colour;
+			pen.fillRect(0, 0, 1, 1);
+			const [r, g, b] = [...pen.getImageData(0, 0, 1, 1).data].map(c => c <= 10 ? c / 255 / 12.92 : ((c / 255 + 0.055) / 1.055) ** 2.4);
+			return 0.2126 * r + 0.7152 * g + 0.0722 * b + 0.05;
+		};
+		return Math.min(...Array.from({length: 201}, (_, v) => light(scale.ink(v)) / light(scale.colour(v))).map(r => Math.max(r, 1 / r)));
+	})`)
+	if least < 4.5 {
+		t.Errorf("the least contrast is %.2f", least)
+	}
 }

@@ -61,7 +61,7 @@ func (d declarations) spell(t reflect.Type) string {
 		return "boolean"
 	case t.Kind() == reflect.String || t == reflect.TypeFor[[]byte]():
 		return "string"
-	case t.Name() == "":
+	case t.Name() == "" || strings.HasSuffix(t.Name(), "]"):
 		return d.compose(t)
 	}
 	name := strings.ToUpper(t.Name()[:1]) + t.Name()[1:]

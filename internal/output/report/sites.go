@@ -63,6 +63,9 @@ var unnamedComms = [...]string{
 	experiment.Communicator: "<unnamed>", experiment.Window: "<window>", experiment.File: "<file>", experiment.PersistentCollective: "<persistent>",
 }
 
+// CommunicatorName is its name, or else its kind.
+func CommunicatorName(c sites.Identity) string { return cmp.Or(c.Name, unnamedComms[c.Kind]) }
+
 // Communicators lists the selected ranks' calls by the communicator, window or file that they used.
 func Communicators(ctx context.Context, subject Subject, limit int) (*table.Table, error) {
 	if err := subject.Check(metrics.SetOf(metrics.MPIWait)); err != nil {
@@ -84,7 +87,7 @@ func Communicators(ctx context.Context, subject Subject, limit int) (*table.Tabl
 		all = all[:min(limit, len(all))]
 	}
 	for _, c := range all {
-		name := cmp.Or(c.Name, unnamedComms[c.Kind])
+		name := CommunicatorName(c.Identity)
 		creator, text := "", name
 		if c.Creator != (sites.Site{}) {
 			creator = siteText(c.Creator)

@@ -7,23 +7,16 @@ import (
 	"github.com/waitall/waitall/internal/analysis/counts"
 	"github.com/waitall/waitall/internal/analysis/files"
 	"github.com/waitall/waitall/internal/analysis/run"
-	"github.com/waitall/waitall/internal/base/words"
 	"github.com/waitall/waitall/internal/output/report"
 	"github.com/waitall/waitall/metrics"
 )
 
-const mostFiles, longestFileName = 50, 300
-
 // Access is the use of windows and files.
 type Access struct {
 	// Puts and Gets go from origin to target.
-	Puts Matrix `json:"puts"`
-	Gets Matrix `json:"gets"`
-	// Files has those that took the most time, and FilesOmitted counts the rest.
-	Files        []File `json:"files"`
-	FilesOmitted int    `json:"filesOmitted"`
-	// NoFiles says why they are not known, or is empty.
-	NoFiles string `json:"noFiles"`
+	Puts  Matrix     `json:"puts"`
+	Gets  Matrix     `json:"gets"`
+	Files List[File] `json:"files"`
 }
 
 // File is a row of -files. Its Bandwidth is -1 if that is not known.
@@ -47,10 +40,10 @@ func accessObstacle(subject report.Subject) string {
 	return obstacle(subject, metrics.MPICalls)
 }
 
-// newAccess gives each matrix the budget.
-func newAccess(ctx context.Context, subject report.Subject, budget int) (Access, error) {
-	none := Matrix{Missing: accessObstacle(subject), Block: 1, Cells: []cell{}}
-	a := Access{Puts: none, Gets: none, Files: []File{}, NoFiles: none.Missing}
+// newAccess has a budget for each matrix, and one for the files.
+func newAccess(ctx context.Context, subject report.Subject, budget, filesBudget int) (Access, error) {
+	none := emptyMatrix(accessObstacle(subject))
+	a := Access{Puts: none, Gets: none, Files: missingList[File](none.Missing)}
 	if none.Missing != "" {
 		return a, nil
 	}
@@ -62,13 +55,12 @@ func newAccess(ctx context.Context, subject report.Subject, budget int) (Access,
 		*matrix = newMatrix(moved.Pairs, budget)
 	}
 	all, err := files.Of(ctx, subject)
-	for _, f := range all[:min(len(all), mostFiles)] {
+	a.Files = newList(all, filesBudget, func(f *files.File) File {
 		bandwidth, known := f.Bandwidth()
 		if !known {
 			bandwidth = -1
 		}
-		a.Files = append(a.Files, File{words.Shorten(f.Name, longestFileName), f.Calls, f.Written, f.Read, int64(f.Time), int64(f.Wait), bandwidth})
-	}
-	a.FilesOmitted = len(all) - len(a.Files)
+		return File{cut(f.Name), f.Calls, f.Written, f.Read, int64(f.Time), int64(f.Wait), bandwidth}
+	})
 	return a, err
 }

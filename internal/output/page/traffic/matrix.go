@@ -16,6 +16,9 @@ type Matrix struct {
 	// can bring two sides to the same blocks.
 	Block int64  `json:"block"`
 	Cells []cell `json:"cells"`
+	// Where ranks are summed, these have the single pairs with the most of each, in order.
+	MostMessages []cell `json:"mostMessages"`
+	MostBytes    []cell `json:"mostBytes"`
 	// Astray counts the messages to processes that have no rank in the job.
 	Astray int64 `json:"astray"`
 }
@@ -23,13 +26,38 @@ type Matrix struct {
 // cell is the first ranks of the sending and the receiving block, the messages, and their bytes.
 type cell [4]int64
 
+// mostPairs bounds the single pairs that are kept beside blocks, for each measure.
+const mostPairs = 50
+
+func emptyMatrix(missing string) Matrix {
+	return Matrix{Missing: missing, Block: 1, Cells: []cell{}, MostMessages: []cell{}, MostBytes: []cell{}}
+}
+
 // newMatrix takes the smallest blocks that fit the budget.
 func newMatrix(pairs iter.Seq[counts.Pair], budget int) Matrix {
-	m := Matrix{Block: 1, Cells: []cell{}}
-	for !m.fill(pairs, budget) {
-		m = Matrix{Block: 2 * m.Block, Cells: m.Cells[:0]}
+	m := emptyMatrix("")
+	for !m.fill(pairs, budget-arraysSize(m.MostMessages, m.MostBytes)) {
+		if m.Block == 1 {
+			m.MostMessages, m.MostBytes = busiest(pairs, 2), busiest(pairs, 3)
+		}
+		m.Block, m.Cells, m.Astray = 2*m.Block, m.Cells[:0], 0
 	}
 	return m
+}
+
+// busiest returns the pairs with the most in one place of a cell.
+func busiest(pairs iter.Seq[counts.Pair], measure int) []cell {
+	most := []cell{}
+	for p := range pairs {
+		c, at := cell{int64(p.From), int64(p.To), p.Messages, p.Bytes}, len(most)
+		for at > 0 && most[at-1][measure] < c[measure] {
+			at--
+		}
+		if at < mostPairs && p.From >= 0 && p.To >= 0 {
+			most = slices.Insert(most[:min(len(most), mostPairs-1)], at, c)
+		}
+	}
+	return most
 }
 
 // fill sums the pairs, a row of blocks at a time, and gives up as soon as they do not fit.
@@ -64,9 +92,13 @@ func (m *Matrix) fill(pairs iter.Seq[counts.Pair], budget int) (fits bool) {
 	return endRow()
 }
 
-func (m *Matrix) size() (bytes int) {
-	for i := range m.Cells {
-		bytes += arraySize(m.Cells[i][:])
+func (m *Matrix) size() int { return arraysSize(m.Cells, m.MostMessages, m.MostBytes) }
+
+func arraysSize(lists ...[]cell) (bytes int) {
+	for _, cells := range lists {
+		for i := range cells {
+			bytes += arraySize(cells[i][:])
+		}
 	}
 	return bytes
 }

@@ -1,5 +1,5 @@
 // Package traffic builds the data of the page's communication view: who sends to whom, the sizes
-// of messages, the files, and each rank's time. It shares its analyses with the text reports.
+// of messages, call sites, communicators, files, and each rank's time. It shares its analyses with the text reports.
 package traffic
 
 import (
@@ -10,13 +10,14 @@ import (
 	"github.com/waitall/waitall/internal/analysis/counts"
 	"github.com/waitall/waitall/internal/analysis/efficiency"
 	"github.com/waitall/waitall/internal/analysis/run"
+	"github.com/waitall/waitall/internal/analysis/sites"
 	"github.com/waitall/waitall/internal/analysis/totals"
 	"github.com/waitall/waitall/internal/base/words"
 	"github.com/waitall/waitall/internal/output/report"
 	"github.com/waitall/waitall/metrics"
 )
 
-// Remarks quote paths and filters, so they are cut to fit the budget.
+// Remarks and names are cut to fit the budget.
 const mostNotes, longestRemark = 8, 1000
 
 // Section is one side's data. In each part, Missing says why it was not recorded, or is empty.
@@ -31,6 +32,10 @@ type Section struct {
 	Sizes   Sizes  `json:"sizes"`
 	Times   Times  `json:"times"`
 	Access
+	CallSites     List[CallSite]     `json:"callSites"`
+	Communicators List[Communicator] `json:"communicators"`
+	// NoCommunicator is the time of the calls on none.
+	NoCommunicator int64 `json:"noCommunicator"`
 }
 
 // Sizes is a histogram of the program's messages.
@@ -53,6 +58,9 @@ func Needs(subject report.Subject) []run.Need {
 	if available.Has(metrics.MPISend) {
 		needs = append(needs, efficiency.Selected, counts.ByReceiver, counts.BySize)
 	}
+	if available.Has(metrics.MPIWait) {
+		needs = append(append(needs, sites.ByCommunicator), totals.Needs(sites.CallMetrics)...)
+	}
 	if accessObstacle(subject) == "" {
 		needs = append(needs, accessNeeds...)
 	}
@@ -69,26 +77,29 @@ func Build(ctx context.Context, side report.Side, budget int) (*Section, error) 
 	for _, run := range side.Subject {
 		s.Ranks = max(s.Ranks, run.Experiment.Ranks())
 	}
-	// A twentieth is left for the sizes, the files and the remarks.
+	// A twentieth is left for the sizes and the remarks, and another for the three lists.
 	share := budget / 20
 	times, err := report.TimesByRank(ctx, side.Subject, side.Available()&timeMetrics(side.Subject))
 	if err != nil {
 		return nil, err
 	}
 	s.Caveat, s.Times = cut(times.Caveat), newTimes(side.Subject, times, 7*share)
-	left := 19*share - s.Times.size()
-	if s.Access, err = newAccess(ctx, side.Subject, left/4); err != nil {
+	if err := s.addSites(ctx, side.Subject, times.Ranks, share/3); err != nil {
+		return nil, err
+	}
+	left := 18*share - s.Times.size()
+	if s.Access, err = newAccess(ctx, side.Subject, left/4, share/3); err != nil {
 		return nil, err
 	}
 	left -= s.Puts.size() + s.Gets.size()
 
-	s.Inside = Matrix{Missing: obstacle(side.Subject, metrics.MPICollSend), Block: 1, Cells: []cell{}}
+	s.Inside = emptyMatrix(obstacle(side.Subject, metrics.MPICollSend))
 	if s.Inside.Missing == "" {
 		if err := s.addInside(ctx, side.Subject, left/2); err != nil {
 			return nil, err
 		}
 	}
-	s.Program = Matrix{Missing: obstacle(side.Subject, metrics.MPISend), Block: 1, Cells: []cell{}}
+	s.Program = emptyMatrix(obstacle(side.Subject, metrics.MPISend))
 	if s.Sizes.Missing = s.Program.Missing; s.Program.Missing == "" {
 		if err := s.addProgram(ctx, side.Subject, left-s.Inside.size()); err != nil {
 			return nil, err

@@ -42,6 +42,9 @@ func TestSummingKeepsToTheBudgetAndLosesNothing(t *testing.T) {
 				want[pair] = [2]int64{want[pair][0] + 1, want[pair][1] + r}
 			}
 		}
+		if most := s.Program.MostBytes; !exact && (len(most) != mostPairs || most[0] != cell{249, 0, 1, 249} || most[mostPairs-1][3] != 247) {
+			t.Errorf("beside the blocks, the pairs with the most bytes are %v", most)
+		}
 		wrong := func(c cell) bool { return want[[2]int64(c[:2])] != [2]int64(c[2:]) }
 		if len(s.Program.Cells) != len(want) || slices.ContainsFunc(s.Program.Cells, wrong) {
 			t.Errorf("a budget of %d gives %v, want %v", budget, s.Program.Cells, want)

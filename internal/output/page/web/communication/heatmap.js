@@ -18,15 +18,14 @@ const LABELLED_CELL = 54;
 export const cellSize = (canvas, viewport) => (canvas.clientWidth - MARGIN - 2) / viewport.cells;
 
 /**
- * Returns the pair of ranks under the mouse, if any.
+ * Returns the mouse's place on the cells, if it is on them.
  * @param {HTMLCanvasElement} canvas
  * @param {Viewport} viewport
  * @param {MouseEvent} event
  */
-export function pairAt(canvas, viewport, event) {
-  const [row, column] = [event.offsetY, event.offsetX].map((pixel) => Math.floor((pixel - MARGIN) / cellSize(canvas, viewport)));
-  if (Math.min(row, column) < 0 || Math.max(row, column) >= viewport.cells) return undefined;
-  return { from: viewport.top + row * viewport.step, to: viewport.left + column * viewport.step };
+export function placeOf(canvas, viewport, event) {
+  const [down, across] = [event.offsetY, event.offsetX].map((pixel) => (pixel - MARGIN) / (cellSize(canvas, viewport) * viewport.cells));
+  return Math.min(down, across) >= 0 && Math.max(down, across) < 1 ? { down, across } : undefined;
 }
 
 /**

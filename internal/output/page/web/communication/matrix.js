@@ -3,14 +3,14 @@ import { element } from "waitall/dom.js";
 import { bytes, count } from "waitall/format.js";
 import { onThemeChange } from "waitall/theme.js";
 import { draw } from "waitall/communication/heatmap.js";
-import { exactly, menu, note, notRecorded, numberCell, panels, rankRange, table, traffic } from "waitall/communication/model.js";
+import { exactly, labels, menu, note, notRecorded, panels, rankRange, traffic } from "waitall/communication/model.js";
+import { busiestPairs } from "waitall/communication/pairs.js";
 import { Scale } from "waitall/communication/scale.js";
 import { steer } from "waitall/communication/steer.js";
 import { key, Viewport } from "waitall/communication/viewport.js";
 
 /** @import {Cell, Matrix} from "waitall/types/traffic.js" */
 
-const BUSIEST = 10;
 const HINT = "Point at a cell, or use the arrow keys.";
 const ZOOM_HINT = "Drag to pan; + and − zoom, 0 shows all.";
 
@@ -19,53 +19,110 @@ const KINDS = { program: "The program's messages", inside: "Inside collectives",
 /** @param {string} kind */
 const matricesOf = (kind) => traffic.map((side) => side[/** @type {keyof typeof KINDS} */ (kind)]);
 
-/** Returns the two cards. */
-export function matrixCards() {
+/**
+ * Makes a heat map of each side, with one viewport and one colour scale.
+ * @param {() => void} changed
+ * @returns {import("waitall/communication/model.js").Part}
+ */
+export function matrixCards(changed) {
   const used = Object.keys(KINDS).filter((name) => matricesOf(name).some((matrix) => matrix.cells.length));
   const offered = Object.entries(KINDS).filter(([name]) => ["program", "inside", ...used].includes(name));
   const kind = menu("kind", "Which messages", Object.fromEntries(offered));
   const unit = menu("measure", "Measure", { bytes: "Bytes", messages: "Messages" });
   const spacing = menu("scale", "Colour scale", { linear: "Linear", log: "Logarithmic" });
+  const defaults = new Map([[kind, used[0] ?? "program"], [unit, unit.value], [spacing, spacing.value]]);
   const [zoomIn, zoomOut] = [["+", "Zoom in"], ["−", "Zoom out"]].map(([sign, label]) => element("button", { "aria-label": label, title: label }, sign));
-  const [maps, pairs] = [element("div"), element("div")];
-  kind.value = used[0] ?? "program";
+  const [body, pairs] = [element("div"), element("div")];
+  const [legend, summed] = [element("div", { class: "comm-legend" }), element("p", { class: "note comm-summed" })];
+  const viewport = new Viewport();
+  const maps = traffic.map(() => ({
+    canvas: element("canvas", { tabindex: "0", role: "application" }),
+    readout: element("p", { class: "comm-readout", role: "status" }),
+    /** @type {Map<string, Cell>} */
+    sums: new Map(),
+  }));
+  let summedFor = "";
 
-  /** @type {ReturnType<typeof heatMaps>} */
-  let shown;
-  const render = () => {
-    shown.render(unit.value === "bytes", spacing.value === "log");
-    pairs.replaceChildren(shown.busiest());
-    zoomIn.hidden = zoomOut.hidden = !shown.viewport.canZoomIn && !shown.viewport.level;
-  };
-  const choose = () => {
-    shown = heatMaps(matricesOf(kind.value), render);
-    maps.replaceChildren(...shown.nodes);
+  function chooseKind() {
+    const matrices = matricesOf(kind.value);
+    viewport.reset(...extent(matrices), Math.max(...matrices.map((matrix) => matrix.block)));
+    const hint = viewport.canZoomIn ? `${HINT} ${ZOOM_HINT}` : HINT;
+    const sides = panels(maps.map(({ canvas, readout }, i) => {
+      const { missing, cells, astray } = matrices[i];
+      canvas.ariaLabel = `Heat map of senders against receivers in ${labels[i]}. ${hint}`;
+      canvas.classList.toggle("comm-few", viewport.cells <= 4);
+      if (missing) return [notRecorded(missing)];
+      const left = astray ? note(`Messages to processes outside the job are not drawn: ${count(astray)}.`) : "";
+      return [...(cells.length ? [canvas, readout] : [note("No such messages were sent between ranks.")]), left];
+    }));
+    body.replaceChildren(sides, ...(used.includes(kind.value) ? [legend, summed, note(hint)] : []));
+    zoomIn.hidden = zoomOut.hidden = !viewport.canZoomIn;
+  }
+
+  function render() {
+    const [matrices, inBytes] = [matricesOf(kind.value), unit.value === "bytes"];
+    const measure = (/** @type {Cell} */ cell) => cell[inBytes ? 3 : 2];
+    const view = `${[kind.value, inBytes, viewport.top, viewport.left, viewport.level]}`;
+    if (view !== summedFor) {
+      maps.forEach((map, i) => (map.sums = viewport.sum(matrices[i].cells)));
+      pairs.replaceChildren(panels(matrices.map((matrix, i) => busiestPairs(matrix, viewport, inBytes, () => {
+        update();
+        maps[i].canvas.focus();
+      }))));
+    }
+    summedFor = view;
+    const scale = new Scale(maps.flatMap((map) => [...map.sums.values()].map(measure)), spacing.value === "log", inBytes ? bytes : count);
+    maps.forEach(({ canvas, readout, sums }, i) => {
+      draw(canvas, viewport, sums.values(), measure, scale);
+      canvas.classList.toggle("comm-zoomed", viewport.level > 0);
+      readout.textContent = reading(viewport, traffic[i], matrices[i], sums);
+    });
+    legend.replaceChildren(...scale.legend());
+    summed.replaceChildren(...summary(viewport));
+  }
+
+  function update() {
     render();
-  };
-  choose();
-  kind.addEventListener("change", choose);
-  for (const control of [unit, spacing]) control.addEventListener("change", render);
+    changed();
+  }
+
+  kind.addEventListener("change", chooseKind);
+  for (const control of defaults.keys()) control.addEventListener("change", update);
   for (const button of [zoomIn, zoomOut]) {
     button.addEventListener("click", () => {
-      shown.viewport.zoom(button === zoomIn ? 1 : -1);
-      render();
+      viewport.zoom(button === zoomIn ? 1 : -1);
+      update();
     });
   }
+  steer(maps.map((map) => map.canvas), viewport, update);
   onThemeChange(render);
-  new ResizeObserver(() => requestAnimationFrame(render)).observe(maps);
+  new ResizeObserver(() => requestAnimationFrame(render)).observe(body);
 
-  const toolbar = element("div", { class: "toolbar" }, kind, unit, spacing, zoomIn, zoomOut);
-  return [
-    element("section", { class: "card comm-matrix" }, element("h2", {}, "Who sends to whom"), toolbar, maps),
-    element("section", { class: "card comm-pairs" }, element("h2", {}, "Busiest pairs in view"), pairs),
-  ];
+  const toolbar = element("div", { class: "toolbar" }, ...defaults.keys(), zoomIn, zoomOut);
+  return {
+    cards: [
+      element("section", { class: "card comm-matrix" }, element("h2", {}, "Who sends to whom"), toolbar, body),
+      element("section", { class: "card comm-pairs" }, element("h2", {}, "Busiest pairs in view"), pairs),
+    ],
+    state: () => ({ ...Object.fromEntries([...defaults].map(([{ name, value }, usual]) => [name, value !== usual && value])), ...viewport.state }),
+    restore(parameters) {
+      for (const [control, usual] of defaults) {
+        control.value = parameters.get(control.name) ?? "";
+        control.value ||= usual;
+      }
+      chooseKind();
+      viewport.restore(parameters);
+      render();
+    },
+  };
 }
 
 /**
- * Returns a viewport on the ranks that have traffic, or on all if they are few.
+ * Returns the first rank that has traffic and one more than the last, or all the ranks if they are few.
  * @param {Matrix[]} matrices
+ * @returns {[number, number]}
  */
-function viewportOf(matrices) {
+function extent(matrices) {
   const ranks = Math.max(1, ...traffic.map((side) => side.ranks));
   let [first, end] = ranks <= 64 ? [0, ranks] : [ranks - 1, 1];
   for (const { cells, block } of matrices) {
@@ -74,69 +131,23 @@ function viewportOf(matrices) {
       [first, end] = [Math.min(first, from, to), Math.max(end, last + 1, Math.min(last + block, ranks))];
     }
   }
-  return new Viewport(Math.min(first, end - 1), end, Math.max(...matrices.map((matrix) => matrix.block)));
+  return [Math.min(first, end - 1), end];
 }
 
 /**
- * Makes a heat map of each side, with one viewport and one colour scale.
- * @param {Matrix[]} matrices
- * @param {() => void} changed
+ * Words the cell at the cursor, or else the whole matrix. It gives a zero only where one was measured.
+ * @param {Viewport} viewport
+ * @param {import("waitall/types/traffic.js").Section} side
+ * @param {Matrix} matrix
+ * @param {Map<string, Cell>} sums
  */
-function heatMaps(matrices, changed) {
-  const viewport = viewportOf(matrices);
-  const hint = viewport.canZoomIn ? `${HINT} ${ZOOM_HINT}` : HINT;
-  const maps = matrices.map((matrix) => ({
-    matrix,
-    canvas: element("canvas", { tabindex: "0", role: "application", "aria-label": `Heat map of senders against receivers. ${hint}` }),
-    readout: element("p", { class: "comm-readout", role: "status" }),
-    /** @type {Map<string, Cell>} */
-    sums: new Map(),
-  }));
-  for (const { canvas } of maps) {
-    canvas.classList.toggle("comm-few", viewport.cells <= 4);
-    steer(canvas, viewport, changed);
-  }
-  const [legend, summed] = [element("div", { class: "comm-legend" }), element("p", { class: "note comm-summed" })];
-  const range = (/** @type {number} */ rank) => rankRange(rank, Math.min(rank + viewport.step, viewport.end) - 1);
-  let measure = (/** @type {Cell} */ cell) => cell[3];
-  let summedFor = "";
-
-  /**
-   * @param {boolean} inBytes
-   * @param {boolean} logarithmic
-   */
-  function render(inBytes, logarithmic) {
-    const { top, left, level, cursor } = viewport;
-    if (summedFor !== `${[top, left, level]}`) for (const map of maps) map.sums = viewport.sum(map.matrix.cells);
-    summedFor = `${[top, left, level]}`;
-    measure = (cell) => cell[inBytes ? 3 : 2];
-    const scale = new Scale(maps.flatMap((map) => [...map.sums.values()].map(measure)), logarithmic, inBytes ? bytes : count);
-    for (const { matrix, canvas, readout, sums } of maps) {
-      draw(canvas, viewport, sums.values(), measure, scale);
-      const cells = cursor ? [sums.get(key(cursor.from, cursor.to)) ?? [0, 0, 0, 0]] : matrix.cells;
-      const [messages, size] = [2, 3].map((i) => cells.reduce((sum, cell) => sum + cell[i], 0));
-      readout.textContent = `${cursor ? `From ${range(cursor.from)} to ${range(cursor.to)}` : "In all"}: ${exactly(messages, size)}`;
-    }
-    legend.replaceChildren(...scale.legend());
-    summed.replaceChildren(...summary(viewport));
-  }
-
-  function busiest() {
-    return panels(maps.map(({ sums }) => {
-      const most = [...sums.values()].sort((a, b) => measure(b) - measure(a)).slice(0, BUSIEST);
-      const rows = most.map(([from, to, messages, size]) => element("tr", {},
-        element("td", {}, range(from)), element("td", {}, range(to)), numberCell(messages, count(messages)), numberCell(size, bytes(size))));
-      return [rows.length ? table(["From", "To", "Messages", "Bytes"], 2, rows) : note("None to show.")];
-    }));
-  }
-
-  const sides = panels(maps.map(({ matrix, canvas, readout }) => {
-    if (matrix.missing) return [notRecorded(matrix.missing)];
-    const astray = matrix.astray ? [note(`Messages to processes outside the job are not drawn: ${count(matrix.astray)}.`)] : [];
-    return [...(matrix.cells.length ? [canvas, readout] : [note("No such messages were sent between ranks.")]), ...astray];
-  }));
-  const drawn = matrices.some((matrix) => matrix.cells.length);
-  return { viewport, render, busiest, nodes: drawn ? [sides, legend, summed, note(hint)] : [sides] };
+function reading({ cursor, step, end }, { ranks, caveat }, matrix, sums) {
+  const total = (/** @type {number} */ i) => matrix.cells.reduce((sum, cell) => sum + cell[i], 0);
+  if (!cursor) return `In all: ${exactly(total(2), total(3))}`;
+  const range = (/** @type {number} */ rank) => rankRange(rank, Math.min(rank + step, end) - 1);
+  const [cell, greater] = [sums.get(key(cursor.from, cursor.to)), Math.max(cursor.from, cursor.to)];
+  const nothing = greater >= ranks ? `this run has no rank ${greater}` : caveat ? "none selected" : exactly(0, 0);
+  return `From ${range(cursor.from)} to ${range(cursor.to)}: ${cell ? exactly(cell[2], cell[3]) : nothing}`;
 }
 
 /**

@@ -6,14 +6,29 @@ import { bytes, count } from "waitall/format.js";
 export const traffic = section("communication");
 
 /**
- * Lays out something of each side, under the side's name in a comparison.
+ * A card with a state in the address.
+ * @typedef {{cards: HTMLElement[], state: () => import("waitall/address.js").State, restore: (parameters: URLSearchParams) => void}} Part
+ */
+
+/** What each side is called. */
+export const labels = sides.map((name, i) => (sides.length > 1 ? `${["Base", "New"][i]}: ${name}` : name));
+
+/**
+ * Lays out something of each side, under the side's label in a comparison.
  * @param {(Node | string)[][]} contents
  */
 export function panels(contents) {
-  const heading = (/** @type {number} */ i) => (sides.length > 1 ? [element("h3", {}, `${["Base", "New"][i]}: ${sides[i]}`)] : []);
+  const ranks = traffic.map((side) => (traffic.every((other) => other.ranks === side.ranks) ? "" : `, ${counted(side.ranks, "rank")}`));
+  const heading = (/** @type {number} */ i) => (sides.length > 1 ? [element("h3", {}, labels[i], ranks[i])] : []);
   return element("div", { class: "columns" },
     ...contents.map((content, i) => element("div", { class: "comm-side", "data-side": `${i}` }, ...heading(i), ...content)));
 }
+
+/**
+ * @param {number} number
+ * @param {string} noun
+ */
+const counted = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
 
 /** @param {(Node | string)[]} text */
 export const note = (...text) => element("p", { class: "note" }, ...text);
@@ -38,7 +53,7 @@ export const numberCell = (value, ...text) => element("td", { class: "number", "
  * @param {number} size
  */
 export function exactly(messages, size) {
-  return `${count(messages)} message${messages === 1 ? "" : "s"}, ${count(size)} B${size < 1024 ? "" : ` (${bytes(size)})`}`;
+  return `${counted(messages, "message")}, ${count(size)} B${size < 1024 ? "" : ` (${bytes(size)})`}`;
 }
 
 /**
@@ -51,7 +66,17 @@ export function menu(name, label, options) {
 }
 
 /**
- * @param {string[]} titles Those after the first `words` head numbers.
+ * @param {string} text
+ * @param {() => void} action
+ */
+export function textButton(text, action) {
+  const button = element("button", { class: "comm-plain" }, text);
+  button.addEventListener("click", action);
+  return button;
+}
+
+/**
+ * @param {(Node | string)[]} titles Those after the first `words` head numbers.
  * @param {number} words
  * @param {HTMLElement[]} rows
  */

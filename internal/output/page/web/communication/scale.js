@@ -16,8 +16,7 @@ export class Scale {
     this.logarithmic = logarithmic;
     this.word = word;
     // The most stands out most from the page.
-    this.dark = matchMedia("(prefers-color-scheme: dark)").matches;
-    this.stops = this.dark ? VIRIDIS : VIRIDIS.toReversed();
+    this.stops = matchMedia("(prefers-color-scheme: dark)").matches ? VIRIDIS : VIRIDIS.toReversed();
   }
 
   /** @param {number} value */
@@ -28,18 +27,24 @@ export class Scale {
   }
 
   /** @param {number} value */
-  colour(value) {
+  channels(value) {
     const place = this.fraction(value) * (this.stops.length - 1);
     const [below, above] = [this.stops[Math.floor(place)], this.stops[Math.ceil(place)]];
-    return `rgb(${below.map((channel, i) => Math.round(channel + (above[i] - channel) * (place % 1)))})`;
+    return below.map((channel, i) => Math.round(channel + (above[i] - channel) * (place % 1)));
+  }
+
+  /** @param {number} value */
+  colour(value) {
+    return `rgb(${this.channels(value)})`;
   }
 
   /**
-   * Returns a colour for text on that of a value.
+   * Returns a colour for text on that of a value. One of black and white always has WCAG's contrast of 4.5.
    * @param {number} value
    */
   ink(value) {
-    return (this.dark ? 1 - this.fraction(value) : this.fraction(value)) > 0.65 ? "#ffffff" : "#10151c";
+    const [red, green, blue] = this.channels(value).map((channel) => ((channel / 255 + 0.055) / 1.055) ** 2.4);
+    return 0.2126 * red + 0.7152 * green + 0.0722 * blue < 0.179 ? "white" : "black";
   }
 
   legend() {

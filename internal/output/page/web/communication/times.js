@@ -1,10 +1,11 @@
 // How each rank, or each group of ranks, spent its time.
 import { element, link } from "waitall/dom.js";
 import { count, duration } from "waitall/format.js";
-import { note, notRecorded, numberCell, panels, rankRange, table, traffic } from "waitall/communication/model.js";
+import { note, notRecorded, numberCell, panels, rankRange, table, textButton, traffic } from "waitall/communication/model.js";
 
 /**
  * @import {Times} from "waitall/types/traffic.js"
+ * @typedef {{part: string, ascending: boolean}} Order An empty part is the rank.
  * @typedef {{first: number, last: number, ranks: number, sums: number[], least: number[], most: number[]}} Group
  */
 
@@ -48,55 +49,108 @@ function joined(groups, width) {
   return [...wide.values()];
 }
 
-export function timesCard() {
+/**
+ * Returns the rows that come first in an order. They are not joined, since a mean would hide the rank that is sought.
+ * @param {Group[]} groups
+ * @param {string[]} parts
+ * @param {Order} order
+ */
+function sorted(groups, parts, { part, ascending }) {
+  const at = columnOf(parts, part);
+  const value = (/** @type {Group} */ group) => (at < 0 ? 0 : (ascending ? group.least : group.most)[at]);
+  return groups.toSorted((a, b) => (ascending ? value(a) - value(b) : value(b) - value(a))).slice(0, MOST_ROWS);
+}
+
+/**
+ * Two runs may have two names for the time outside MPI.
+ * @param {string[]} parts
+ * @param {string} part
+ */
+const columnOf = (parts, part) => parts.findIndex((other) => other === part || [other, part].every((name) => /^(computing|outside)$/.test(name)));
+
+/**
+ * @param {() => void} changed
+ * @returns {import("waitall/communication/model.js").Part}
+ */
+export function timesCard(changed) {
   const all = traffic.map((side) => groupsOf(side.times));
   const block = Math.max(...traffic.map((side) => side.times.block));
   const back = element("button", { hidden: "" }, "All ranks");
   const body = element("div", { tabindex: "-1" });
+  let [first, last] = [0, Infinity];
+  /** @type {Order} */
+  let order = { part: "", ascending: false };
 
   /**
-   * @param {number} first
-   * @param {number} end
+   * @param {number} side
+   * @param {string} part
    */
-  function show(first, end) {
-    const chosen = all.map((groups) => groups.filter((group) => group.first >= first && group.first < end));
+  function heading(side, part) {
+    const button = textButton(TITLES[part] ?? "Rank", () => {
+      order = { part, ascending: Boolean(part) && order.part === part && !order.ascending };
+      show();
+      /** @type {HTMLElement | null} */ (body.querySelector(`[data-side="${side}"] th[aria-sort] button`))?.focus();
+    });
+    button.name = part;
+    if (part) button.prepend(element("i", { class: `comm-swatch comm-${part}` }));
+    return button;
+  }
+
+  function show() {
+    const chosen = all.map((groups) => groups.filter((group) => group.first >= first && group.first <= last));
     let width = block;
-    while (chosen.some((groups) => new Set(groups.map((group) => Math.floor(group.first / width))).size > MOST_ROWS)) width *= 2;
-    const shown = chosen.map((groups) => joined(groups, width));
+    while (!order.part && chosen.some((groups) => new Set(groups.map((group) => Math.floor(group.first / width))).size > MOST_ROWS)) width *= 2;
+    const shown = chosen.map((groups, i) => (order.part ? sorted(groups, traffic[i].times.parts, order) : joined(groups, width)));
     const longest = Math.max(1, ...shown.flat().map((group) => group.sums.reduce((a, b) => a + b) / group.ranks));
-    const open = width === block ? undefined : (/** @type {Group} */ group) => {
-      const start = group.first - (group.first % width);
-      show(start, start + width);
+    const open = (/** @type {Group} */ group) => {
+      first = group.first - (group.first % width);
+      last = first + width - 1;
+      show();
       back.focus();
     };
-    const contents = traffic.map(({ times }, i) => {
-      if (times.missing) return [notRecorded(times.missing)];
-      const rows = shown[i].map((group) => row(group, times.parts, longest, open));
-      const made = table(["Rank", "", ...times.parts.map((part) => TITLES[part])], 2, rows);
-      times.parts.forEach((part, n) => made.rows[0].cells[n + 2].prepend(element("i", { class: `comm-swatch comm-${part}` })));
-      return [element("div", { class: "comm-scroll" }, made), ...explanation(times.parts)];
+    const contents = traffic.map(({ times: { missing, parts } }, side) => {
+      if (missing) return [notRecorded(missing)];
+      const rows = shown[side].map((group) => {
+        const text = rankRange(group.first, group.last);
+        const name = width > block && group.ranks > 1 ? textButton(text, () => open(group)) : link("timeline", { rank: group.first, side: side > 0 && 2 }, text);
+        return row(name, group, parts, longest);
+      });
+      const made = table([heading(side, ""), "", ...parts.map((part) => heading(side, part))], 2, rows);
+      const at = columnOf(parts, order.part);
+      made.rows[0].cells[at < 0 ? 0 : at + 2].ariaSort = at < 0 || order.ascending ? "ascending" : "descending";
+      const cut = order.part && rows.length < chosen[side].length;
+      return [made, cut ? note(`These are the first ${rows.length} rows of ${count(chosen[side].length)}.`) : "", ...explanation(parts)];
     });
     body.replaceChildren(...summary(width, block), panels(contents));
-    back.hidden = end === Infinity;
+    back.hidden = last === Infinity;
+    changed();
   }
   back.addEventListener("click", () => {
-    show(0, Infinity);
+    [first, last] = [0, Infinity];
+    show();
     body.focus({ preventScroll: true });
   });
-  show(0, Infinity);
-  return element("section", { class: "card comm-times" }, element("div", { class: "toolbar" }, element("h2", {}, "Time per rank"), back), body);
+
+  return {
+    cards: [element("section", { class: "card comm-wide comm-times" }, element("div", { class: "toolbar" }, element("h2", {}, "Time per rank"), back), body)],
+    state: () => ({ ranks: last < Infinity && `${first}-${last}`, sort: order.part, reverse: order.ascending }),
+    restore(parameters) {
+      const range = /^(\d+)-(\d+)$/.exec(parameters.get("ranks") ?? "")?.slice(1).map(Number);
+      [first, last] = range && range[0] <= range[1] ? range : [0, Infinity];
+      const part = traffic.flatMap((side) => side.times.parts).find((other) => other === parameters.get("sort")) ?? "";
+      order = { part, ascending: Boolean(part) && parameters.has("reverse") };
+      show();
+    },
+  };
 }
 
 /**
+ * @param {HTMLElement} name
  * @param {Group} group
  * @param {string[]} parts
  * @param {number} longest
- * @param {((group: Group) => void) | undefined} open
  */
-function row(group, parts, longest, open) {
-  const text = rankRange(group.first, group.last);
-  const name = open && group.ranks > 1 ? element("button", {}, text) : link("timeline", { rank: `${group.first}` }, text);
-  if (open && group.ranks > 1) name.addEventListener("click", () => open(group));
+function row(name, group, parts, longest) {
   const means = group.sums.map((sum) => Math.round(sum / group.ranks));
   const stack = element("div", { class: "comm-stack" }, ...parts.map((part, i) => {
     const piece = element("span", { class: `comm-${part}`, title: `${TITLES[part]}: ${duration(means[i])}` });

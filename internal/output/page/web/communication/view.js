@@ -1,18 +1,24 @@
-// The communication view: the matrix, the sizes of messages, the files, and each rank's time.
-import { sides } from "waitall/data.js";
+// The communication view: the matrix, the sizes of messages, where the time in MPI went, and each rank's time.
+import { keep } from "waitall/address.js";
 import { element } from "waitall/dom.js";
-import { filesCards } from "waitall/communication/files.js";
+import { listCards } from "waitall/communication/lists.js";
 import { matrixCards } from "waitall/communication/matrix.js";
-import { note, traffic } from "waitall/communication/model.js";
+import { labels, note, traffic } from "waitall/communication/model.js";
 import { sizesCard } from "waitall/communication/sizes.js";
 import { timesCard } from "waitall/communication/times.js";
 
 /** @param {HTMLElement} root */
 export function mount(root) {
-  const remarks = traffic.flatMap((side, i) => [side.caveat && sides[i] + side.caveat, ...side.notes.map((text) => `${sides[i]}: ${text}.`)]);
-  const [matrix, pairs] = matrixCards();
-  const beside = element("div", { class: "comm-pile" }, sizesCard(), pairs);
+  const changed = () => keep("communication", { ...matrix.state(), ...times.state() });
+  const [matrix, times] = [matrixCards(changed), timesCard(changed)];
+  const remarks = traffic.flatMap((side, i) => [side.caveat && labels[i] + side.caveat, ...side.notes.map((text) => `${labels[i]}: ${text}.`)]);
   const notes = remarks.filter(Boolean).map((text) => note(text));
   if (notes.length) root.append(element("div", { class: "comm-remarks" }, ...notes));
-  root.append(element("div", { class: traffic.length > 1 ? "comm-pile" : "columns" }, matrix, beside), ...filesCards(), timesCard());
+  const [maps, pairs] = matrix.cards;
+  const beside = element("div", { class: "comm-pile" }, pairs, sizesCard());
+  root.append(element("div", { class: traffic.length > 1 ? "comm-pile" : "columns" }, maps, beside), ...times.cards, ...listCards());
+  return (/** @type {URLSearchParams} */ parameters) => {
+    matrix.restore(parameters);
+    times.restore(parameters);
+  };
 }
