@@ -40,26 +40,35 @@ func isEntry(function string) bool {
 	return function == "main" || function == "MAIN__" || function == "_start"
 }
 
-// clashes returns, for each name that several functions have, the length of qualifier that tells them apart.
-func (t *stackTree) clashes() map[string]int {
+// namesakes are the functions of one name whose qualifiers of length 1 are all the same, or else, with "" for that, all of the name.
+type namesakes struct{ name, shortest string }
+
+func (p placedFrame) namesakes() [2]namesakes {
+	name := p.frame.PlainName()
+	return [2]namesakes{{name: name}, {name, p.qualifier(1)}}
+}
+
+// clashes returns, for each group of several functions, the length of qualifier that tells them apart.
+func (t *stackTree) clashes() map[namesakes]int {
 	const longest = 16
-	origins := map[string]map[origin]bool{}
+	origins := map[namesakes]map[origin]bool{}
 	for _, placed := range t.placed {
-		name := placed.frame.PlainName()
-		if origins[name] == nil {
-			origins[name] = map[origin]bool{}
+		for _, group := range placed.namesakes() {
+			if origins[group] == nil {
+				origins[group] = map[origin]bool{}
+			}
+			origins[group][placed.origin] = true
 		}
-		origins[name][placed.origin] = true
 	}
-	lengths := map[string]int{}
-	for name, all := range origins {
-		for most, length := 1, 1; most < len(all) && length <= longest && !isEntry(name); length++ {
+	lengths := map[namesakes]int{}
+	for group, all := range origins {
+		for most, length := 1, 1; most < len(all) && length <= longest && !isEntry(group.name); length++ {
 			qualifiers := map[string]bool{}
 			for o := range all {
 				qualifiers[o.qualifier(length)] = true
 			}
 			if len(qualifiers) > most {
-				most, lengths[name] = len(qualifiers), length
+				most, lengths[group] = len(qualifiers), length
 			}
 		}
 	}
@@ -70,19 +79,20 @@ func (t *stackTree) clashes() map[string]int {
 // that needs a Qualifier in any of them has it in all. Open spells each experiment as if it were
 // alone. Nothing else may use the experiments meanwhile.
 func SpellAlike(experiments ...*Experiment) {
-	lengths := map[string]int{}
+	lengths := map[namesakes]int{}
 	for _, e := range experiments {
-		for name, length := range e.stacks.clashes() {
-			lengths[name] = max(lengths[name], length)
+		for group, length := range e.stacks.clashes() {
+			lengths[group] = max(lengths[group], length)
 		}
 	}
 	for _, e := range experiments {
 		for _, placed := range e.stacks.placed {
-			name, qualifier := placed.frame.PlainName(), ""
-			if length := lengths[name]; length > 0 {
-				qualifier = " (" + placed.qualifier(length) + ")"
+			// Folders differ from run to run, so only those functions name one that must.
+			groups, qualifier := placed.namesakes(), ""
+			if lengths[groups[0]] > 0 {
+				qualifier = " (" + placed.qualifier(max(lengths[groups[1]], 1)) + ")"
 			}
-			placed.frame.Function, placed.frame.Qualifier = name+qualifier, qualifier
+			placed.frame.Function, placed.frame.Qualifier = groups[0].name+qualifier, qualifier
 		}
 	}
 }
