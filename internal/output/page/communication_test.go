@@ -218,6 +218,18 @@ func TestCommunicationSaysWhatWasNotRecorded(t *testing.T) {
 	commWantRows(t, p, ".comm-times", [][]string{{"0", "", "10000000"}, {"1", "", "30000000"}})
 }
 
+func TestAnEmptyCellIsZeroOnlyIfAllWasSeen(t *testing.T) {
+	const address = "communication?kind=inside&from=2&to=0"
+	whole := threeTalkers
+	for rank := range 3 {
+		whole += fmt.Sprintf("%d call 13ms 14ms main>MPI_Finalize\n", rank)
+	}
+	p := recorded(t, whole).open(address)
+	commWantText(t, p, ".comm-readout", "From 2 to 0: 0 messages")
+	p.Load(recorded(t, strings.Replace(whole, "view=whole", "view=partial", 1)).html(), address)
+	commWantText(t, p, ".comm-readout", "From 2 to 0: none recorded")
+}
+
 // heavyPair is a ring, where 8 ranks also send each of 8 others 10 kB, and rank 200 sends rank 37 25 kB.
 // So 16 blocks of 2 by 2 ranks hold more than that of the heaviest pair.
 func heavyPair() string {
@@ -307,6 +319,11 @@ func TestTheAddressHoldsTheCommunicationView(t *testing.T) {
 
 	p.Click(`.comm-times [data-side="1"] a[href="#timeline?rank=17&side=2"]`)
 	p.WaitForView("timeline")
+	// A zoom has the timeline write the address from its own state.
+	p.Click(".timeline-buttons button")
+	if got := p.Address(); !strings.Contains(got, "side=2&rank=17") {
+		t.Errorf("a rank under New leads to %s", got)
+	}
 	p.Back()
 	if browsertest.Eval[string](p, view) != want {
 		t.Errorf("Back does not return to %s", address)
@@ -322,6 +339,29 @@ func TestTheAddressHoldsTheCommunicationView(t *testing.T) {
 	p.Choose("select[name=kind]", "inside")
 	p.Load(path, p.Address())
 	commWantText(t, p, ".comm-readout", "In all: 2 messages, 24 B")
+}
+
+func TestLongListsOpenOnTheirFirstRows(t *testing.T) {
+	var text strings.Builder
+	for i := range 60 {
+		fmt.Fprintf(&text, "0 call %dms %dus main>step%d>MPI_Barrier collective\n", i, 1001*i+1, i)
+	}
+	path := recorded(t, text.String()).html()
+	p := browsertest.Open(t, path, "communication")
+	expect := func(rows int) {
+		t.Helper()
+		if got := p.Texts(".comm-callsites tbody a"); len(got) != rows || got[0] != "step59" {
+			t.Errorf("the callers are %q, want %d from step59", got, rows)
+		}
+		commWantText(t, p, ".comm-callsites", fmt.Sprintf("the first %d of the 60", rows))
+	}
+	expect(10)
+	p.Click(".comm-callsites input")
+	expect(50)
+	p.Load(path, p.Address())
+	expect(50)
+	p.Go("communication")
+	expect(10)
 }
 
 func TestComparedCommunicationNamesItsRuns(t *testing.T) {

@@ -19,7 +19,7 @@ type Matrix struct {
 	// Where ranks are summed, these have the single pairs with the most of each, in order.
 	MostMessages []cell `json:"mostMessages"`
 	MostBytes    []cell `json:"mostBytes"`
-	// Astray counts the messages to processes that have no rank in the job.
+	// Astray counts the messages whose receiver has no rank in the job, or is not known.
 	Astray int64 `json:"astray"`
 }
 

@@ -1,10 +1,12 @@
 // Where the time in MPI went: by call site, by communicator and by file.
-import { element, link } from "waitall/dom.js";
+import { element } from "waitall/dom.js";
 import { bytes, count, duration } from "waitall/format.js";
 import { note, notRecorded, numberCell, panels, table, traffic } from "waitall/communication/model.js";
+import { functionLink } from "waitall/profile/names.js";
 
 /** @import {CallSite, Communicator, File, Site} from "waitall/types/traffic.js" */
 
+const FIRST_ROWS = 10;
 const SUMS = "Time includes Wait, and both are sums over ranks.";
 
 /**
@@ -20,8 +22,8 @@ const costCells = ({ calls, time, wait, bytes: size }) => [countCell(calls), tim
 /** @param {Site} site */
 function siteName({ call, caller, line }) {
   // A name that was cut leads nowhere.
-  const name = caller.endsWith("…") ? caller : link("flame", { function: caller, metric: "mpitime" }, caller);
-  return element("span", { class: "comm-name", title: caller }, call, line && ` at ${line}`, " in ", name);
+  const name = caller.endsWith("…") ? element("span", { class: "comm-cut", title: caller }, caller) : functionLink(caller, { metric: "mpitime" });
+  return element("span", { class: "comm-name" }, element("span", {}, call, line && ` at ${line}`, " in "), name);
 }
 
 /** @param {CallSite} row */
@@ -38,34 +40,63 @@ const fileCells = ({ name, calls, written, read, time, wait, bandwidth }) => [
 ];
 
 /**
- * Returns a card, or none if no side has a row.
+ * Returns a card that opens on each side's first rows, or none if no side has a row.
  * @template Row
  * @param {{missing: string, rows: Row[], omitted: number}[]} lists
  * @param {(row: Row) => HTMLElement[]} cells
  * @param {{command: string, title: string, columns: string[], meaning: string, remarks?: string[]}} words
  */
-function cards(lists, cells, { command, title, columns, meaning, remarks = [] }) {
+function listCard(lists, cells, { command, title, columns, meaning, remarks = [] }) {
   if (!lists.some(({ rows, omitted }) => rows.length + omitted)) return [];
-  const contents = lists.map(({ missing, rows, omitted }, side) => (missing ? [notRecorded(missing)] : [
-    rows.length + omitted ? table(columns, 1, rows.map((row) => element("tr", {}, ...cells(row)))) : note("None was used."),
-    omitted ? note(`erprint -${command} lists ${count(omitted)} more.`) : "",
-    remarks[side] ? note(remarks[side]) : "",
-  ]));
-  return [element("section", { class: `card comm-wide comm-list comm-${command}` }, element("h2", {}, title), panels(contents), note(`${SUMS} ${meaning}`))];
+  const all = element("input", { type: "checkbox", name: command });
+  const body = element("div");
+  function show() {
+    body.replaceChildren(panels(lists.map(({ missing, rows, omitted }, side) => {
+      if (missing) return [notRecorded(missing)];
+      const [shown, total] = [all.checked ? rows : rows.slice(0, FIRST_ROWS), rows.length + omitted];
+      return [
+        total ? table(columns, 1, shown.map((row) => element("tr", {}, ...cells(row)))) : note("None was used."),
+        shown.length < total ? note(`These are the first ${shown.length} of the ${count(total)} that erprint -${command} lists.`) : "",
+        remarks[side] ? note(remarks[side]) : "",
+      ];
+    })));
+  }
+  all.addEventListener("change", show);
+  const more = lists.some(({ rows }) => rows.length > FIRST_ROWS) ? element("label", {}, all, " More rows") : "";
+  const card = element("section", { class: `card comm-wide comm-list comm-${command}` },
+    element("div", { class: "toolbar" }, element("h2", {}, title), more), body, note(`${SUMS} ${meaning}`));
+  return [{ card, all, show }];
 }
 
-export const listCards = () => [
-  ...cards(traffic.map((side) => side.callSites), siteCells, {
-    command: "callsites", title: "Call sites", columns: ["Site", "Calls", "Time", "Wait", "Bytes", "Least of a rank", "Most of a rank"],
-    meaning: "The least and the most are of one rank's time.",
-  }),
-  ...cards(traffic.map((side) => side.communicators), communicatorCells, {
-    command: "communicators", title: "Communicators", columns: ["Name, and maker", "Calls", "Time", "Wait", "Bytes", "Size", "Count"],
-    meaning: "Those alike in name, size and maker share a row, which counts them.",
-    remarks: traffic.map(({ noCommunicator: time }) => (time ? `Calls on no communicator, such as MPI_Init, took ${duration(time)} more.` : "")),
-  }),
-  ...cards(traffic.map((side) => side.files), fileCells, {
-    command: "files", title: "Files", columns: ["File", "Calls", "Written", "Read", "Time", "Wait", "Per second"],
-    meaning: "Bytes per second go by the rank that took longest.",
-  }),
-];
+/**
+ * @param {() => void} changed
+ * @returns {import("waitall/communication/model.js").Part}
+ */
+export function listCards(changed) {
+  const lists = [
+    ...listCard(traffic.map((side) => side.callSites), siteCells, {
+      command: "callsites", title: "Call sites", columns: ["Site", "Calls", "Time", "Wait", "Bytes", "Least of a rank", "Most of a rank"],
+      meaning: "The least and the most are of one rank's time.",
+    }),
+    ...listCard(traffic.map((side) => side.communicators), communicatorCells, {
+      command: "communicators", title: "Communicators", columns: ["Name, and maker", "Calls", "Time", "Wait", "Bytes", "Size", "Count"],
+      meaning: "Those alike in name, size and maker share a row, which counts them.",
+      remarks: traffic.map(({ noCommunicator: time }) => (time ? `Calls on no communicator, such as MPI_Init, took ${duration(time)} more.` : "")),
+    }),
+    ...listCard(traffic.map((side) => side.files), fileCells, {
+      command: "files", title: "Files", columns: ["File", "Calls", "Written", "Read", "Time", "Wait", "Per second"],
+      meaning: "Bytes per second go by the rank that took longest.",
+    }),
+  ];
+  for (const { all } of lists) all.addEventListener("change", changed);
+  return {
+    cards: lists.map(({ card }) => card),
+    state: () => ({ more: lists.filter(({ all }) => all.checked).map(({ all }) => all.name) }),
+    restore(parameters) {
+      for (const { all, show } of lists) {
+        all.checked = parameters.getAll("more").includes(all.name);
+        show();
+      }
+    },
+  };
+}

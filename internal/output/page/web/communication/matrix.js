@@ -52,11 +52,12 @@ export function matrixCards(changed) {
       canvas.ariaLabel = `Heat map of senders against receivers in ${labels[i]}. ${hint}`;
       canvas.classList.toggle("comm-few", viewport.cells <= 4);
       if (missing) return [notRecorded(missing)];
-      const left = astray ? note(`Messages to processes outside the job are not drawn: ${count(astray)}.`) : "";
-      return [...(cells.length ? [canvas, readout] : [note("No such messages were sent between ranks.")]), left];
+      const left = astray ? note(`Messages whose receiver is outside the job, or not known, are not drawn: ${count(astray)}.`) : "";
+      const none = astray ? "" : note("No such messages between ranks were recorded.", kind.value === "program" ? " Collectives are not among them." : "");
+      return [...(cells.length ? [canvas, readout] : [none]), left];
     }));
     body.replaceChildren(sides, ...(used.includes(kind.value) ? [legend, summed, note(hint)] : []));
-    zoomIn.hidden = zoomOut.hidden = !viewport.canZoomIn;
+    zoomIn.hidden = zoomOut.hidden = !viewport.canZoomIn || !used.includes(kind.value);
   }
 
   function render() {
@@ -141,12 +142,13 @@ function extent(matrices) {
  * @param {Matrix} matrix
  * @param {Map<string, Cell>} sums
  */
-function reading({ cursor, step, end }, { ranks, caveat }, matrix, sums) {
+function reading({ cursor, step, end }, { ranks, caveat, notes }, matrix, sums) {
   const total = (/** @type {number} */ i) => matrix.cells.reduce((sum, cell) => sum + cell[i], 0);
   if (!cursor) return `In all: ${exactly(total(2), total(3))}`;
   const range = (/** @type {number} */ rank) => rankRange(rank, Math.min(rank + step, end) - 1);
   const [cell, greater] = [sums.get(key(cursor.from, cursor.to)), Math.max(cursor.from, cursor.to)];
-  const nothing = greater >= ranks ? `this run has no rank ${greater}` : caveat ? "none selected" : exactly(0, 0);
+  const unseen = caveat ? "none selected" : notes.length + matrix.astray ? "none recorded" : exactly(0, 0);
+  const nothing = greater >= ranks ? `this run has no rank ${greater}` : unseen;
   return `From ${range(cursor.from)} to ${range(cursor.to)}: ${cell ? exactly(cell[2], cell[3]) : nothing}`;
 }
 

@@ -2,6 +2,7 @@
 import { section, sides } from "waitall/data.js";
 import { element } from "waitall/dom.js";
 import { bytes, count } from "waitall/format.js";
+import { sideTitles } from "waitall/profile/model.js";
 
 export const traffic = section("communication");
 
@@ -11,7 +12,7 @@ export const traffic = section("communication");
  */
 
 /** What each side is called. */
-export const labels = sides.map((name, i) => (sides.length > 1 ? `${["Base", "New"][i]}: ${name}` : name));
+export const labels = sides.map((name, i) => (sides.length > 1 ? `${sideTitles[i]}: ${name}` : name));
 
 /**
  * Lays out something of each side, under the side's label in a comparison.

@@ -88,7 +88,7 @@ export function timesCard(changed) {
   function heading(side, part) {
     const button = textButton(TITLES[part] ?? "Rank", () => {
       order = { part, ascending: Boolean(part) && order.part === part && !order.ascending };
-      show();
+      update();
       /** @type {HTMLElement | null} */ (body.querySelector(`[data-side="${side}"] th[aria-sort] button`))?.focus();
     });
     button.name = part;
@@ -105,7 +105,7 @@ export function timesCard(changed) {
     const open = (/** @type {Group} */ group) => {
       first = group.first - (group.first % width);
       last = first + width - 1;
-      show();
+      update();
       back.focus();
     };
     const contents = traffic.map(({ times: { missing, parts } }, side) => {
@@ -123,11 +123,15 @@ export function timesCard(changed) {
     });
     body.replaceChildren(...summary(width, block), panels(contents));
     back.hidden = last === Infinity;
+  }
+
+  function update() {
+    show();
     changed();
   }
   back.addEventListener("click", () => {
     [first, last] = [0, Infinity];
-    show();
+    update();
     body.focus({ preventScroll: true });
   });
 

@@ -9,16 +9,16 @@ import { timesCard } from "waitall/communication/times.js";
 
 /** @param {HTMLElement} root */
 export function mount(root) {
-  const changed = () => keep("communication", { ...matrix.state(), ...times.state() });
-  const [matrix, times] = [matrixCards(changed), timesCard(changed)];
+  const changed = () => keep("communication", { ...matrix.state(), ...times.state(), ...lists.state() });
+  const [matrix, times, lists] = [matrixCards, timesCard, listCards].map((make) => make(changed));
   const remarks = traffic.flatMap((side, i) => [side.caveat && labels[i] + side.caveat, ...side.notes.map((text) => `${labels[i]}: ${text}.`)]);
   const notes = remarks.filter(Boolean).map((text) => note(text));
   if (notes.length) root.append(element("div", { class: "comm-remarks" }, ...notes));
   const [maps, pairs] = matrix.cards;
   const beside = element("div", { class: "comm-pile" }, pairs, sizesCard());
-  root.append(element("div", { class: traffic.length > 1 ? "comm-pile" : "columns" }, maps, beside), ...times.cards, ...listCards());
+  root.append(element("div", { class: traffic.length > 1 ? "comm-pile" : "columns" }, maps, beside), ...times.cards, ...lists.cards);
   return (/** @type {URLSearchParams} */ parameters) => {
-    matrix.restore(parameters);
-    times.restore(parameters);
+    for (const part of [matrix, times, lists]) part.restore(parameters);
+    changed();
   };
 }
