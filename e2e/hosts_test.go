@@ -99,18 +99,27 @@ func TestTwoHosts(t *testing.T) {
 				}.run(t)
 				run.expect(t, table{"rally": exchanges(10, 80).calls(20)}.times(2))
 				checkRally(t, run)
+				if name == "launcher" {
+					checkRallyPage(t, run)
+				}
 			})
 		}
 	})
 }
 
+// clockError is how far off rally.c's aligned clocks may be: half of each rank's round trip to
+// collect, which the program times. A clock that is not aligned is wrong by seconds.
+func clockError(t *testing.T, run *recording) time.Duration {
+	t.Helper()
+	return time.Duration(run.ownTimers(t, "round trip")["round trip"] / 2 * float64(time.Second))
+}
+
 // checkRally checks that no receive ends before its send starts. Messages go both ways, so this
-// bounds the error of the alignment on both sides. That may be half of each rank's round trip to
-// collect, which the program times; a clock that is not aligned is wrong by seconds.
+// bounds the error of the alignment on both sides.
 func checkRally(t *testing.T, run *recording) {
 	t.Helper()
 	e := run.open(t)
-	halfRoundTrip := time.Duration(run.ownTimers(t, "round trip")["round trip"] / 2 * float64(time.Second))
+	halfRoundTrip := clockError(t, run)
 	if halfRoundTrip == 0 {
 		t.Fatal("no rank was told the time")
 	}
