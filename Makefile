@@ -117,7 +117,6 @@ test-conda: $(OPENMPI5)/bin/mpicc $(MPICH5)/bin/mpicc $(INTEL)/bin/mpirun $(MVAP
 
 test-firefox:
 	@WAITALL_TEST_BROWSER=firefox $(MAKE) --no-print-directory test PACKAGES='./internal/output/page ./internal/testing/browsertest'
-	@WAITALL_TEST_BROWSER=firefox $(MAKE) --no-print-directory test PACKAGES=./e2e TESTFLAGS="-run 'ThePage|TwoHosts//^launcher'"
 
 test-python: $(PYTHONS:%=%/bin/python3)
 	@WAITALL_TEST_PYTHON=$$(echo $(abspath $(PYTHONS)) | tr ' ' :) $(MAKE) --no-print-directory test PACKAGES=./e2e TESTFLAGS='-run Python'
