@@ -23,6 +23,9 @@ type Cursor struct {
 	foreign        RequestID      // for the next operation
 	polls          []wire.PollRun // left in the last chunk's header
 	damage         []error
+	// comm is the communicator that the log calls commID, since the next operation mostly has the same.
+	comm   localComm
+	commID uint64
 	// records, if it keeps them, are those read since the caller emptied it.
 	keepsRecords bool
 	records      []rawRecord

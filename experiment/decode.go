@@ -271,7 +271,10 @@ func (c *Cursor) addOperation(kind wire.Kind, f *recordFields) bool {
 	}
 	op.Peer, op.Tag, op.Bytes = NoRank, int32(tag-1), int64(bytes)
 	if comm != 0 {
-		local := c.source.comm(comm)
+		if comm != c.commID {
+			c.comm, c.commID = c.source.comm(comm), comm
+		}
+		local := &c.comm
 		// Some libraries accept a peer that the communicator lacks.
 		if peer > uint64(len(local.peers)) && (op.Kind == OpSend || op.Kind == OpPost || kind == wire.KindAccess) {
 			peer = 0
