@@ -2,7 +2,6 @@ package replay
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 	"time"
 
@@ -44,10 +43,8 @@ type Thread struct {
 	Life Life
 	// Stacks are those that it has had, by Event.Site.
 	Stacks []experiment.StackID
-	// follower guesses the next site from the last, as a loop would have it.
-	follower []int32
-	lastSite int32
-	sites    map[experiment.StackID]int32 // only if there are many
+	// sites is a hash table of one more than each site. Every event looks into it, so it is no map.
+	sites []int32
 }
 
 // IsFirst reports whether the thread is the one with which its process began.
@@ -82,33 +79,30 @@ func (l *Life) Working() experiment.Span {
 
 // Site returns the place of a stack in Stacks, and adds it if it is new.
 func (t *Thread) Site(stack experiment.StackID) int32 {
-	if len(t.Stacks) > 0 {
-		if guess := t.follower[t.lastSite]; t.Stacks[guess] == stack {
-			t.lastSite = guess
-			return guess
-		}
+	if 2*len(t.Stacks) >= len(t.sites) {
+		t.growSites()
 	}
-	site := t.findSite(stack)
-	t.follower[t.lastSite], t.lastSite = site, site
-	return site
+	slot := t.slotOf(stack)
+	if *slot == 0 {
+		t.Stacks = append(t.Stacks, stack)
+		*slot = int32(len(t.Stacks))
+	}
+	return *slot - 1
 }
 
-func (t *Thread) findSite(stack experiment.StackID) int32 {
-	const mostSearched = 32
-	if site, known := t.sites[stack]; known {
-		return site
-	} else if site := slices.Index(t.Stacks[:min(len(t.Stacks), mostSearched)], stack); site >= 0 {
-		return int32(site)
+func (t *Thread) slotOf(stack experiment.StackID) *int32 {
+	for at := uint64(stack) * 0x9e3779b97f4a7c15 >> 32; ; at++ {
+		if slot := &t.sites[at&uint64(len(t.sites)-1)]; *slot == 0 || t.Stacks[*slot-1] == stack {
+			return slot
+		}
 	}
-	site := int32(len(t.Stacks))
-	t.Stacks, t.follower = append(t.Stacks, stack), append(t.follower, 0)
-	if site == mostSearched {
-		t.sites = map[experiment.StackID]int32{}
+}
+
+func (t *Thread) growSites() {
+	t.sites = make([]int32, max(2*len(t.sites), 16))
+	for site, stack := range t.Stacks {
+		*t.slotOf(stack) = int32(site + 1)
 	}
-	if site >= mostSearched {
-		t.sites[stack] = site
-	}
-	return site
 }
 
 // New prepares to replay an experiment. It reads no events.

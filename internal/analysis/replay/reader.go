@@ -112,37 +112,36 @@ func (b *batch) newOps(count, batchSize int) []Op {
 }
 
 func (r *reader) add(b *batch, l *lane, from *experiment.Event) *Event {
+	site := l.thread.Site(from.Stack)
+	kept := from.Kind != experiment.Unrecorded && (r.filter.Keep == nil || r.filter.Keep(l.stream, from))
+	ops, role := b.newOps(len(from.Ops), r.batchSize), r.roles[from.Stack]
 	b.events = slices.Grow(b.events, 1)[:len(b.events)+1]
 	e := &b.events[len(b.events)-1]
-	e.Ref = Ref{Thread: l.thread.Index, Stack: from.Stack, Start: from.Start}
-	e.End, e.Busy, e.Count, e.Kind, e.Site = from.End, from.Busy, from.Count, from.Kind, l.thread.Site(from.Stack)
-	e.Kept = from.Kind != experiment.Unrecorded && (r.filter.Keep == nil || r.filter.Keep(l.stream, from))
-	e.Outside, e.closes, e.sharesStamp, e.Ops = false, false, false, nil
+	e.Thread, e.Stack, e.Number, e.Start = l.thread.Index, from.Stack, 0, from.Start
+	e.End, e.Busy, e.Count, e.Kind, e.Site = from.End, from.Busy, from.Count, from.Kind, site
+	e.Kept, e.Outside, e.closes, e.sharesStamp, e.Ops = kept, false, false, false, ops
 	if from.Kind == experiment.Sample {
 		e.sharesStamp, l.stamp = e.Start == l.stamp, e.Start
-		e.Ops = b.newOps(len(from.Ops), r.batchSize)
 		for i, op := range from.Ops {
-			e.Ops[i] = Op{Op: op, Kept: e.Kept, source: op.Peer, tag: op.Tag}
+			ops[i] = Op{Op: op, Kept: kept, source: op.Peer, tag: op.Tag}
 		}
 		return e
 	}
 	l.calls++
 	e.Number = l.calls
-	role := r.roles[e.Stack]
-	if e.Stack != 0 {
+	if from.Stack != 0 {
 		l.live(e, role)
 	}
-	e.Ops = b.newOps(len(from.Ops), r.batchSize)
-	for i := range e.Ops {
-		op, recorded := &e.Ops[i], &from.Ops[i]
+	for i := range ops {
+		op, recorded := &ops[i], &from.Ops[i]
 		op.Op, op.source, op.tag = *recorded, recorded.Peer, recorded.Tag
 		op.Fate, op.buffered, op.roomy = Ended, role&buffering != 0, role&exchanging != 0
 		op.needs, op.cause = false, 0
-		op.Kept = e.Kept && (r.filter.KeepOp == nil || r.filter.KeepOp(l.stream, from, recorded))
+		op.Kept = kept && (r.filter.KeepOp == nil || r.filter.KeepOp(l.stream, from, recorded))
 		if op.transfer != nil || op.collective != nil {
 			op.link = link{}
 		}
-		if op.Request != 0 {
+		if recorded.Request != 0 {
 			r.follow(b, op)
 		}
 	}
