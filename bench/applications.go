@@ -104,10 +104,10 @@ func (a application) time(s *session, command []string, record bool) contender {
 // collectorsShare gives the percentages of a recorded run's CPU samples that fall in the collector's code, and on its watcher's thread.
 func collectorsShare(s *session, command []string) contender {
 	return func(dir string) (figures, error) {
-		if _, err := s.output(dir, append(strings.Fields("perf record -e cpu-clock -F 2000 --"), s.recorded(command)...)...); err != nil {
+		if _, err := s.output(dir, append(strings.Fields("perf record -o perf.data -e cpu-clock -F 2000 --"), s.recorded(command)...)...); err != nil {
 			return nil, err
 		}
-		text, err := s.output(dir, "perf", "script", "-F", "comm,ip,dso")
+		text, err := s.output(dir, "perf", "script", "-i", "perf.data", "-F", "comm,ip,dso")
 		run, each := figures{}, 100/float64(strings.Count(text, "\n"))
 		for sample := range strings.Lines(text) {
 			if strings.HasPrefix(strings.TrimSpace(sample), "waitall ") {
