@@ -29,6 +29,7 @@ func (x *examination) openSuspects() []*suspect {
 		for _, s := range x.eachSubject(all.stacks(), all.victims(), nearlyAsPure, leastShare, most) {
 			own := &suspect{subject: s, delay: all.at(s.stacks)}
 			_, own.times = x.sampled(s.stacks)
+			own.times.limit(x.useful()) // A sample may weigh more than all that its rank computed.
 			own.ranks = own.delay.ranks().leaders(1.0 / 4)
 			x.suspects = append(x.suspects, own)
 		}

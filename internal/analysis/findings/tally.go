@@ -52,6 +52,15 @@ func (t tally[K]) only(chosen func(K) bool) tally[K] {
 	return kept
 }
 
+// limit lowers each time to that of its key in another tally, if that has the key.
+func (t tally[K]) limit(most tally[K]) {
+	for k, d := range t {
+		if bound, known := most[k]; known {
+			t[k] = min(d, bound)
+		}
+	}
+}
+
 func atLeast(part time.Duration, share float64, whole time.Duration) bool {
 	return float64(part) >= share*float64(whole)
 }

@@ -29,7 +29,7 @@ func (x *examination) unevenWork() {
 				times[rank] += length
 			}
 		}
-		if len(times) == 0 {
+		if times.limit(useful); len(times) == 0 {
 			times = useful
 		}
 		// If totals differ by less than the waiting, the ranks take turns at being late.

@@ -105,6 +105,13 @@ func TestOutputThroughTemplatesIsOneFinding(t *testing.T) {
 	}
 }
 
+func TestARankHasNoMoreWorkThanItsTimeOutsideMPI(t *testing.T) {
+	text := strings.Replace(barrierRun("main>solve", 20, 20, 20, 100), "109ms main>solve cpu=100ms", "109ms main>solve cpu=70ms\n3 sample 110ms main>solve cpu=70ms", 1)
+	if got := diagnosis(t, text, run.Scope{}, run.FrameView{}); !strings.Contains(got, "Rank 3 has 100 ms of this work") {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestFindingsAreOfTheSelectedTime(t *testing.T) {
 	var text strings.Builder
 	for rank, phases := range [][2]int{{400, 100}, {100, 200}} {
