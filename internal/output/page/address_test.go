@@ -3,8 +3,6 @@ package page_test
 import (
 	"testing"
 
-	"github.com/chromedp/chromedp/kb"
-
 	"github.com/waitall/waitall/internal/testing/browsertest"
 )
 
@@ -39,7 +37,7 @@ func TestAddressHoldsTheOverviewAndTheFlameGraph(t *testing.T) {
 	p.Click(`[value="i.mpitime"]`)
 	p.Click("#overview-metrics")
 	p.Click(`[data-key="i.mpitime.base"]`)
-	p.Press(kb.Enter + toSearch + "e")
+	p.Press(browsertest.Enter + toSearch + "e")
 	expectEqual(t, "the address", p.Address(), "#overview?metrics=e.totalcpu%3Ai.mpitime&sort=-i.mpitime.base&search=e")
 	expectReturn("overview")
 
@@ -47,7 +45,7 @@ func TestAddressHoldsTheOverviewAndTheFlameGraph(t *testing.T) {
 	p.Choose("#flame-widths", "1")
 	p.Press(toSearch + "ker")
 	p.ClickAt(flameBox(p, 2, 0.1))
-	p.Press(kb.ArrowDown + kb.ArrowRight + kb.Enter)
+	p.Press(browsertest.ArrowDown + browsertest.ArrowRight + browsertest.Enter)
 	expectFlameZoom(t, p, "refine")
 	p.Back()
 	expectFlameZoom(t, p, "solve")

@@ -8,8 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/chromedp/chromedp/kb"
-
 	"github.com/waitall/waitall/internal/testing/browsertest"
 )
 
@@ -146,7 +144,7 @@ func TestHeatMapAnswersMouseAndKeys(t *testing.T) {
 	p.Hover(commCell(p, 0, 1, 3))
 	commWantText(t, p, ".comm-readout", "From 0 to 1: 2 messages, 3,000 B")
 	p.Focus(".comm-matrix canvas")
-	p.Press(kb.ArrowDown + kb.ArrowDown + kb.ArrowDown + kb.ArrowLeft)
+	p.Press(browsertest.ArrowDown + browsertest.ArrowDown + browsertest.ArrowDown + browsertest.ArrowLeft)
 	commWantText(t, p, ".comm-readout", "From 2 to 0: 1 message, 100 B")
 
 	// The middle of the top row, beside its label, has the most bytes.
@@ -170,10 +168,10 @@ func TestManyRanksAreSummedUntilZoomed(t *testing.T) {
 	p := recorded(t, ringOf(256)).open("communication")
 	commWantText(t, p, ".comm-matrix .comm-summed", "sums 2 senders by 2 receivers")
 	p.Focus(".comm-matrix canvas")
-	p.Press(kb.ArrowDown)
-	p.Press(kb.ArrowDown+kb.ArrowRight, browsertest.Shift)
+	p.Press(browsertest.ArrowDown)
+	p.Press(browsertest.ArrowDown+browsertest.ArrowRight, browsertest.Shift)
 	commWantText(t, p, ".comm-readout", "From 20–21 to 20–21: 1 message, 20 B")
-	p.Press("+++++" + kb.ArrowRight)
+	p.Press("+++++" + browsertest.ArrowRight)
 	commWantText(t, p, ".comm-readout", "From 20 to 21: 1 message, 20 B")
 	p.Hover(commCell(p, 4, 4, 8))
 	var before, after int
@@ -192,7 +190,7 @@ func TestManyRanksAreSummedUntilZoomed(t *testing.T) {
 	if rows := p.Rows(".comm-times tbody tr"); len(rows) != 8 || rows[7][2] != "15000" {
 		t.Errorf("the group of ranks 8 to 15 opens as %q", rows)
 	}
-	p.Press(kb.Enter)
+	p.Press(browsertest.Enter)
 	commWantText(t, p, ".comm-times .comm-summed", "up to 8 ranks")
 }
 
@@ -311,10 +309,10 @@ func TestTheAddressHoldsTheCommunicationView(t *testing.T) {
 	p.Choose("select[name=measure]", "messages")
 	p.Choose("select[name=scale]", "log")
 	p.ClickAt(commCell(p, 50, 60, 128))
-	p.Press("+++" + kb.ArrowDown)
+	p.Press("+++" + browsertest.ArrowDown)
 	p.Click(`.comm-times [data-side="1"] tbody tr:nth-child(3) button`)
 	p.Click(`.comm-times [data-side="1"] th button[name="mpiwork"]`)
-	p.Press(kb.Enter)
+	p.Press(browsertest.Enter)
 	address, want := p.Address(), browsertest.Eval[string](p, view)
 
 	p.Click(`.comm-times [data-side="1"] a[href="#timeline?rank=17&side=2"]`)

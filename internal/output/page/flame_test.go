@@ -10,8 +10,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/chromedp/chromedp/kb"
-
 	"github.com/waitall/waitall/internal/testing/browsertest"
 )
 
@@ -43,11 +41,11 @@ func TestFlameGraphZoomsAndSearches(t *testing.T) {
 	p.Hover(flameBox(p, 3, 0.2))
 	expectSaid(t, p, "#flame-tip", "kernel", "This box: 400 ms", "The function's total, over 2 boxes: 600 ms")
 
-	p.Press(kb.ArrowDown + kb.ArrowRight + kb.Enter)
+	p.Press(browsertest.ArrowDown + browsertest.ArrowRight + browsertest.Enter)
 	expectFlameZoom(t, p, "refine")
-	p.Press(kb.Backspace)
+	p.Press(browsertest.Backspace)
 	expectFlameZoom(t, p, "solve")
-	p.Press(kb.Escape)
+	p.Press(browsertest.Escape)
 	expectFlameZoom(t, p, "<Total>")
 
 	p.Press(toSearch + "solve")

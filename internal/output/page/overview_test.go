@@ -9,8 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/chromedp/chromedp/kb"
-
 	"github.com/waitall/waitall/internal/testing/browsertest"
 )
 
@@ -35,7 +33,7 @@ var reprofiledRun = strings.NewReplacer("cpu=400ms", "cpu=1400ms", `"</script><b
 	Replace(profiledRun) + "2 call 0 1ms main>MPI_Init\n"
 
 // toSearch leads to the search box. The driver types the slash even though the page has refused it.
-const toSearch = "/" + kb.Backspace
+const toSearch = "/" + browsertest.Backspace
 
 const functionRows = "#overview-functions tbody tr"
 
@@ -94,7 +92,7 @@ func TestFunctionListEqualsTheTextReport(t *testing.T) {
 	expect("i.mpitime", "e.totalcpu", "i.mpitime")
 	p.Click(`[data-key="e.totalcpu"]`)
 	expect("e.totalcpu", "e.totalcpu", "i.mpitime")
-	p.Press(kb.Enter)
+	p.Press(browsertest.Enter)
 	expect("-e.totalcpu", "e.totalcpu", "i.mpitime")
 	p.Click(`[data-key="name"]`)
 	p.Click("#overview-metrics")

@@ -8,8 +8,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/chromedp/chromedp/kb"
-
 	"github.com/waitall/waitall/experiment"
 	"github.com/waitall/waitall/internal/cli/shell"
 	"github.com/waitall/waitall/internal/format/wire"
@@ -70,11 +68,11 @@ func TestKeyboardReachesEveryView(t *testing.T) {
 	if view := browsertest.Eval[string](p, "document.body.dataset.view"); view != "overview" {
 		t.Errorf("the page opens on %q", view)
 	}
-	p.Press(kb.Tab)
+	p.Press(browsertest.Tab)
 	for _, view := range allViews[1:] {
 		// Following a link to a fragment may move the focus.
 		p.Focus("nav a[aria-current]")
-		p.Press(kb.Tab + kb.Enter)
+		p.Press(browsertest.Tab + browsertest.Enter)
 		p.WaitForView(view)
 		if shown := browsertest.Eval[[]string](p, `[...document.querySelectorAll(".view:not([hidden])")].map(e => e.id)`); !slices.Equal(shown, []string{"view-" + view}) {
 			t.Errorf("%q is shown, want the %s view", shown, view)

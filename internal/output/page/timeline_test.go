@@ -13,8 +13,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/chromedp/chromedp/kb"
-
 	"github.com/waitall/waitall/experiment"
 	analysed "github.com/waitall/waitall/internal/analysis/run"
 	"github.com/waitall/waitall/internal/output/page/timeline"
@@ -129,9 +127,9 @@ func TestTimelineLeadsFromAWaitToItsCause(t *testing.T) {
 	expectOnTimeline(t, "the addressed call", timelineSelection(p), "MPI_Barrier on rank 0")
 	expectOnTimeline(t, "the messages inside it", len(p.Rows(".timeline-inner tbody tr")), 1)
 	p.Focus(".timeline-rows")
-	p.Press(kb.Enter)
+	p.Press(browsertest.Enter)
 	expectOnTimeline(t, "the late rank", timelineSelection(p), "MPI_Barrier on rank 2")
-	p.Press(kb.ArrowUp + kb.ArrowLeft)
+	p.Press(browsertest.ArrowUp + browsertest.ArrowLeft)
 	expectOnTimeline(t, "after arrow keys", timelineSelection(p), "MPI_Send on rank 1")
 }
 
@@ -320,7 +318,7 @@ func TestTimelineTellsOfComputing(t *testing.T) {
 	for i, call := range []string{"MPI_Send", "MPI_Comm_size", "MPI_Comm_rank"} {
 		p.Go("timeline?rank=1&at=0.114")
 		p.Focus(".timeline-rows")
-		p.Press(strings.Repeat(kb.ArrowLeft, i))
+		p.Press(strings.Repeat(browsertest.ArrowLeft, i))
 		expectViewIsKept(t, p, call)
 		expectOnTimeline(t, "one of three calls at one instant", timelineSelection(p), call+" on rank 1")
 	}

@@ -9,8 +9,6 @@ import (
 	"strings"
 	"testing"
 	"time"
-
-	"github.com/chromedp/chromedp/kb"
 )
 
 func openBlank(t testing.TB) *Page {
@@ -30,7 +28,7 @@ func TestInputReachesThePage(t *testing.T) {
 		for (const type of ["click", "dblclick", "keydown", "wheel"])
 			addEventListener(type, e => seen.push([type, e.key ?? e.target.localName, e.shiftKey].join()), {passive: false})`)
 	p.Click("button")
-	p.Press(kb.ArrowDown, Shift)
+	p.Press(ArrowDown, Shift)
 	p.Wheel(p.Box("button").At(0.5, 0.5), 0, 100)
 	p.Wait("seen.length === 4")
 	want := []string{"click,button,false", "keydown,Shift,true", "keydown,ArrowDown,true", "wheel,button,false"}

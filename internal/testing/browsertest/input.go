@@ -1,12 +1,9 @@
 package browsertest
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
-
-	"github.com/chromedp/chromedp/kb"
 )
 
 // Point is a place in pixels from the window's top left corner.
@@ -21,12 +18,17 @@ const (
 	Ctrl  Modifier = "\uE009"
 )
 
-// keyCodes has WebDriver's codes for the keys that type no character.
-var keyCodes = map[string]string{
-	kb.Backspace: "\uE003", kb.Tab: "\uE004", kb.Enter: "\uE006", kb.Escape: "\uE00C", kb.Delete: "\uE017",
-	kb.PageUp: "\uE00E", kb.PageDown: "\uE00F", kb.End: "\uE010", kb.Home: "\uE011",
-	kb.ArrowLeft: "\uE012", kb.ArrowUp: "\uE013", kb.ArrowRight: "\uE014", kb.ArrowDown: "\uE015",
-}
+// The keys that type no character, by WebDriver's codes.
+const (
+	Backspace  = "\uE003"
+	Tab        = "\uE004"
+	Enter      = "\uE006"
+	Escape     = "\uE00C"
+	ArrowLeft  = "\uE012"
+	ArrowUp    = "\uE013"
+	ArrowRight = "\uE014"
+	ArrowDown  = "\uE015"
+)
 
 // act performs the actions of a device, which is "pointer", "wheel" or "key", and lets the page draw.
 func (p *Page) act(device string, held []Modifier, actions ...object) {
@@ -86,12 +88,12 @@ func (p *Page) Focus(selector string) {
 	p.Run(p.element(selector) + ".focus()")
 }
 
-// Press types keys: characters, and constants of github.com/chromedp/chromedp/kb such as kb.ArrowDown.
+// Press types keys: characters, and constants such as ArrowDown.
 func (p *Page) Press(keys string, held ...Modifier) {
 	p.t.Helper()
 	actions := []object{}
 	for _, key := range keys {
-		code := cmp.Or(keyCodes[string(key)], string(key))
+		code := string(key)
 		actions = append(actions, object{"type": "keyDown", "value": code}, object{"type": "keyUp", "value": code})
 	}
 	p.act("key", held, actions...)
