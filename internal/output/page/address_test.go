@@ -56,7 +56,11 @@ func TestAddressHoldsTheOverviewAndTheFlameGraph(t *testing.T) {
 	p.Go("flame?function=operator<<&metric=none&zoom=1e9&box=-1&widths=x")
 	expectSaid(t, p, "#flame-chosen", "ns::Grid<int>::operator<<(int)")
 	p.Go("overview?metrics=none&sort=none&rows=-1")
-	expectShown(t, p, "#overview-list", "kernel")
+	expectShown(t, p, "#overview-list", "kernel", "CPU Time")
+	expectEqual(t, "a tiny share", browsertest.Eval[string](p, `import("waitall/format.js").then(({portion}) => [0, 0.0004, 0.001].map(portion).join(" "))`), "0.0% <0.1% 0.1%")
+	p.Go("communication?from=500&to=0")
+	expectEqual(t, "the address of a cell that is not there", p.Address(), "#communication")
+	p.Go("overview")
 
 	// A drag changes the view more often than browsers let an address change.
 	p.Run(`import("waitall/address.js").then(({keep}) => { for (let rows = 0; rows <= 1000; rows++) keep("overview", {rows}) })`)

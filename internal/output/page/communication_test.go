@@ -226,6 +226,10 @@ func TestAnEmptyCellIsZeroOnlyIfAllWasSeen(t *testing.T) {
 	commWantText(t, p, ".comm-readout", "From 2 to 0: 0 messages")
 	p.Load(recorded(t, strings.Replace(whole, "view=whole", "view=partial", 1)).html(), address)
 	commWantText(t, p, ".comm-readout", "From 2 to 0: none recorded")
+	simulated := recorded(t)
+	simulated.paths = []string{"../../../testdata/format2/simulated.er"}
+	p.Load(simulated.html(), "communication?from=0&to=0")
+	commWantText(t, p, ".comm-readout", "From 0 to 0: 0 messages")
 }
 
 // heavyPair is a ring, where 8 ranks also send each of 8 others 10 kB, and rank 200 sends rank 37 25 kB.

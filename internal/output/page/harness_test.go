@@ -93,12 +93,17 @@ func (s subject) csv(commands ...string) []map[string]string {
 	return rows
 }
 
-// nanoseconds turns the seconds of a CSV cell into the form of a data-value.
-func nanoseconds(t *testing.T, seconds string) string {
+func figure(t *testing.T, cell string) float64 {
 	t.Helper()
-	value, err := strconv.ParseFloat(seconds, 64)
+	value, err := strconv.ParseFloat(cell, 64)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return strconv.FormatInt(int64(math.Round(value*1e9)), 10)
+	return value
+}
+
+// nanoseconds turns the seconds of a CSV cell into the form of a data-value.
+func nanoseconds(t *testing.T, seconds string) string {
+	t.Helper()
+	return strconv.FormatInt(int64(math.Round(figure(t, seconds)*1e9)), 10)
 }

@@ -42,7 +42,7 @@ func TestEveryViewIsLegible(t *testing.T) {
 	p := recorded(t, unevenRun("/absent/relax.C", 100)).open("overview")
 	check := func() {
 		t.Helper()
-		for _, view := range []string{"overview", "flame?search=r", "flame?search=", "timeline"} {
+		for _, view := range []string{"overview", "flame?search=r", "flame?search=", "timeline", "communication"} {
 			p.Go(view)
 			for _, width := range []int{360, 1280} {
 				p.Resize(width, 720)
@@ -52,6 +52,9 @@ func TestEveryViewIsLegible(t *testing.T) {
 				}
 				if over := browsertest.Eval[int](p, "document.documentElement.scrollWidth - document.documentElement.clientWidth"); over > 0 {
 					t.Errorf("%s overflows %d px by %d", view, width, over)
+				}
+				if !browsertest.Eval[bool](p, `(nav => nav.firstChild.offsetTop === nav.lastChild.offsetTop)(document.querySelector("nav"))`) {
+					t.Errorf("the tabs take two lines at %d px", width)
 				}
 			}
 		}

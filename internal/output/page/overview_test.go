@@ -195,12 +195,13 @@ func expectShown(t *testing.T, p *browsertest.Page, selector string, phrases ...
 	return shown
 }
 
-func expectOnEveryTab(t *testing.T, p *browsertest.Page, phrase string) {
+func expectOnEveryTab(t *testing.T, p *browsertest.Page, phrases ...string) (shown string) {
 	t.Helper()
 	for _, view := range allViews {
 		p.Go(view)
-		expectShown(t, p, "main", phrase)
+		shown += expectShown(t, p, "main", phrases...)
 	}
+	return shown
 }
 
 const hungRun = `
@@ -216,11 +217,15 @@ func TestADeadJobIsSaidFirstAndOnEveryTab(t *testing.T) {
 	p := recorded(t, hungRun).open("overview")
 	expectSaid(t, p, "#view-overview > :first-child", "The job did not finish",
 		"Rank 0: in MPI_Recv, called from gather (halo.c:12)", "Rank 1: in MPI_Ssend, called from scatter (halo.c:30)")
-	if shown := expectShown(t, p, "main"); strings.Contains(shown, "MPI_Finalize") {
+	expectShown(t, p, "#overview-length", "as far as it got", "without any call that never returned")
+	if shown := expectOnEveryTab(t, p, "the run is incomplete", "leave out any call that never returned"); strings.Contains(shown, "MPI_Finalize") {
 		t.Errorf("the page speaks of a call that was never made:\n%s", shown)
 	}
-	expectShown(t, p, "#overview-length", "as far as it got", "without any call that never returned")
-	expectOnEveryTab(t, p, "the run is incomplete")
+	// Rank 1 hangs in a send, so it would be wrong to say that none was made.
+	expectShown(t, p, ".comm-sizes", "No point-to-point message was recorded")
+
+	p.Load(recorded(t, "settings mpi=false\n0 sample 10ms main>solve\n0 unfinished 11ms main>MPI_Recv peer=0").html(), "overview")
+	expectSaid(t, p, "#view-overview > :first-child", "The job did not finish", "Rank 0: ", "killed or crashed")
 
 	p.Load(compared(t, profiledRun, hungRun).html(), "overview")
 	expectSaid(t, p, "#view-overview > :first-child", "New: The job did not finish")

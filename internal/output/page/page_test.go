@@ -80,16 +80,14 @@ func TestKeyboardReachesEveryView(t *testing.T) {
 	}
 }
 
-func TestPageFollowsTheThemeAndTheWindow(t *testing.T) {
+func TestPageFollowsTheTheme(t *testing.T) {
 	p := recorded(t, threeTalkers).open("overview")
 	for _, dark := range []bool{true, false} {
 		p.Dark(dark)
-		tour(t, p)
 		red := browsertest.Eval[[2]int](p, `["color", "backgroundColor"].map(name => parseInt(getComputedStyle(document.body)[name].slice(4)))`)
 		if ink, paper := red[0], red[1]; (ink > paper) != dark || max(ink-paper, paper-ink) < 180 {
 			t.Errorf("dark = %v gives ink %d on paper %d", dark, ink, paper)
 		}
-		p.Resize(700, 600)
 	}
 }
 

@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -34,15 +33,6 @@ func scaledRuns(t *testing.T) subject {
 	}
 	s.paths[0] = renamed
 	return s
-}
-
-func figure(t *testing.T, cell string) float64 {
-	t.Helper()
-	value, err := strconv.ParseFloat(cell, 64)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return value
 }
 
 // readOff returns the cores and the value of a series' marks, as a reader finds them from the labels of the axes.

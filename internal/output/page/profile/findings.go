@@ -1,7 +1,14 @@
 package profile
 
 import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/waitall/waitall/experiment"
 	"github.com/waitall/waitall/internal/analysis/findings"
+	"github.com/waitall/waitall/internal/base/words"
 	"github.com/waitall/waitall/internal/output/report"
 )
 
@@ -36,4 +43,32 @@ func findingOf(f findings.Finding, subject report.Subject) finding {
 		made.Moment = &moment{int(m.Rank), int64(m.Start), int64(m.End)}
 	}
 	return made
+}
+
+// stops says where each run that died stood, in the words of -status. It is for runs in which no findings can be sought.
+func stops(ctx context.Context, subject report.Subject) (found []findings.Finding, _ error) {
+	for _, r := range subject {
+		died := func(p *experiment.Process) bool {
+			return r.Fate(p) != experiment.Finished && r.Fate(p) != experiment.Stopped
+		}
+		if !slices.ContainsFunc(r.Processes, died) {
+			continue
+		}
+		status, err := report.Status(ctx, r, true)
+		if err != nil {
+			return nil, err
+		}
+		f := findings.Finding{
+			Kind: "stopped", Text: "The job did not finish (" + strings.Join(r.Incomplete(), "; ") + ")", Commands: "erprint -status " + words.Shell(r.Path),
+		}
+		for _, row := range status.Rows {
+			if ranks, state := row[0], row[1]; ranks != "" {
+				f.Evidence = append(f.Evidence, fmt.Sprintf("Rank %v: %v", ranks, state))
+			} else {
+				f.Evidence[len(f.Evidence)-1] += fmt.Sprintf("; %v", state)
+			}
+		}
+		found = append(found, f)
+	}
+	return found, nil
 }

@@ -62,6 +62,9 @@ func summarize(ctx context.Context, side, base report.Side) (summary, error) {
 	found, err := side.Findings(ctx)
 	if err != nil {
 		s.NoFindings = text(err)
+		if found, err = stops(ctx, side.Subject); err != nil {
+			return s, err
+		}
 	}
 	for _, f := range found {
 		s.Findings = append(s.Findings, findingOf(f, side.Subject))

@@ -30,6 +30,12 @@ export const count = (number) => number.toLocaleString("en-US");
 export const percent = (fraction) => `${(100 * fraction).toFixed(1)}%`;
 
 /**
+ * Words a part of a whole, which is never zero if there is some.
+ * @param {number} fraction
+ */
+export const portion = (fraction) => (fraction > 0 && fraction < 0.0005 ? "<0.1%" : percent(fraction));
+
+/**
  * @param {number} value
  * @param {Unit} unit
  */

@@ -1,7 +1,7 @@
 // Where the time in MPI went: by call site, by communicator and by file.
 import { element } from "waitall/dom.js";
 import { bytes, count, duration } from "waitall/format.js";
-import { note, notRecorded, numberCell, panels, table, traffic } from "waitall/communication/model.js";
+import { covered, note, notRecorded, numberCell, panels, table, traffic } from "waitall/communication/model.js";
 import { functionLink } from "waitall/profile/names.js";
 
 /** @import {CallSite, Communicator, File, Site} from "waitall/types/traffic.js" */
@@ -55,7 +55,7 @@ function listCard(lists, cells, { command, title, columns, meaning, remarks = []
       if (missing) return [notRecorded(missing)];
       const [shown, total] = [all.checked ? rows : rows.slice(0, FIRST_ROWS), rows.length + omitted];
       return [
-        total ? table(columns, 1, shown.map((row) => element("tr", {}, ...cells(row)))) : note("None was used."),
+        total ? table(columns, 1, shown.map((row) => element("tr", {}, ...cells(row)))) : note(`None was ${covered(side)}.`),
         shown.length < total ? note(`These are the first ${shown.length} of the ${count(total)} that erprint -${command} lists.`) : "",
         remarks[side] ? note(remarks[side]) : "",
       ];

@@ -3,11 +3,12 @@ import { element } from "waitall/dom.js";
 import { bytes, count } from "waitall/format.js";
 import { onThemeChange } from "waitall/theme.js";
 import { draw } from "waitall/communication/heatmap.js";
-import { exactly, labels, menu, note, notRecorded, panels, rankRange, traffic } from "waitall/communication/model.js";
+import { covered, exactly, menu, note, notRecorded, panels, rankRange, traffic } from "waitall/communication/model.js";
 import { busiestPairs } from "waitall/communication/pairs.js";
 import { Scale } from "waitall/communication/scale.js";
 import { steer } from "waitall/communication/steer.js";
 import { key, Viewport } from "waitall/communication/viewport.js";
+import { profiles, sideLabels } from "waitall/profile/model.js";
 
 /** @import {Cell, Matrix} from "waitall/types/traffic.js" */
 
@@ -49,11 +50,11 @@ export function matrixCards(changed) {
     const hint = viewport.canZoomIn ? `${HINT} ${ZOOM_HINT}` : HINT;
     const sides = panels(maps.map(({ canvas, readout }, i) => {
       const { missing, cells, astray } = matrices[i];
-      canvas.ariaLabel = `Heat map of senders against receivers in ${labels[i]}. ${hint}`;
+      canvas.ariaLabel = `Heat map of senders against receivers in ${sideLabels[i]}. ${hint}`;
       canvas.classList.toggle("comm-few", viewport.cells <= 4);
       if (missing) return [notRecorded(missing)];
       const left = astray ? note(`Messages whose receiver is outside the job, or not known, are not drawn: ${count(astray)}.`) : "";
-      const none = astray ? "" : note("No such messages between ranks were recorded.", kind.value === "program" ? " Collectives are not among them." : "");
+      const none = astray ? "" : note(`No such messages between ranks were ${covered(i)}.`, kind.value === "program" ? " Collectives are not among them." : "");
       return [...(cells.length ? [canvas, readout] : [none]), left];
     }));
     body.replaceChildren(sides, ...(used.includes(kind.value) ? [legend, summed, note(hint)] : []));
@@ -76,7 +77,7 @@ export function matrixCards(changed) {
     maps.forEach(({ canvas, readout, sums }, i) => {
       draw(canvas, viewport, sums.values(), measure, scale);
       canvas.classList.toggle("comm-zoomed", viewport.level > 0);
-      readout.textContent = reading(viewport, traffic[i], matrices[i], sums);
+      readout.textContent = reading(viewport, i, matrices[i], sums);
     });
     legend.replaceChildren(...scale.legend());
     summed.replaceChildren(...summary(viewport));
@@ -138,16 +139,17 @@ function extent(matrices) {
 /**
  * Words the cell at the cursor, or else the whole matrix. It gives a zero only where one was measured.
  * @param {Viewport} viewport
- * @param {import("waitall/types/traffic.js").Section} side
+ * @param {number} side
  * @param {Matrix} matrix
  * @param {Map<string, Cell>} sums
  */
-function reading({ cursor, step, end }, { ranks, caveat, notes }, matrix, sums) {
+function reading({ cursor, step, end }, side, matrix, sums) {
+  const { ranks, notes } = traffic[side];
   const total = (/** @type {number} */ i) => matrix.cells.reduce((sum, cell) => sum + cell[i], 0);
   if (!cursor) return `In all: ${exactly(total(2), total(3))}`;
   const range = (/** @type {number} */ rank) => rankRange(rank, Math.min(rank + step, end) - 1);
   const [cell, greater] = [sums.get(key(cursor.from, cursor.to)), Math.max(cursor.from, cursor.to)];
-  const unseen = caveat ? "none selected" : notes.length + matrix.astray ? "none recorded" : exactly(0, 0);
+  const unseen = profiles[side].narrowing || notes.length + matrix.astray ? `none ${covered(side)}` : exactly(0, 0);
   const nothing = greater >= ranks ? `this run has no rank ${greater}` : unseen;
   return `From ${range(cursor.from)} to ${range(cursor.to)}: ${cell ? exactly(cell[2], cell[3]) : nothing}`;
 }

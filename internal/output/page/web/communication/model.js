@@ -2,7 +2,7 @@
 import { section, sides } from "waitall/data.js";
 import { element } from "waitall/dom.js";
 import { bytes, count } from "waitall/format.js";
-import { sideTitles } from "waitall/profile/model.js";
+import { profiles, sideLabels } from "waitall/profile/model.js";
 
 export const traffic = section("communication");
 
@@ -11,16 +11,13 @@ export const traffic = section("communication");
  * @typedef {{cards: HTMLElement[], state: () => import("waitall/address.js").State, restore: (parameters: URLSearchParams) => void}} Part
  */
 
-/** What each side is called. */
-export const labels = sides.map((name, i) => (sides.length > 1 ? `${sideTitles[i]}: ${name}` : name));
-
 /**
  * Lays out something of each side, under the side's label in a comparison.
  * @param {(Node | string)[][]} contents
  */
 export function panels(contents) {
   const ranks = traffic.map((side) => (traffic.every((other) => other.ranks === side.ranks) ? "" : `, ${counted(side.ranks, "rank")}`));
-  const heading = (/** @type {number} */ i) => (sides.length > 1 ? [element("h3", {}, labels[i], ranks[i])] : []);
+  const heading = (/** @type {number} */ i) => (sides.length > 1 ? [element("h3", {}, sideLabels[i], ranks[i])] : []);
   return element("div", { class: "columns" },
     ...contents.map((content, i) => element("div", { class: "comm-side", "data-side": `${i}` }, ...heading(i), ...content)));
 }
@@ -33,6 +30,12 @@ const counted = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" :
 
 /** @param {(Node | string)[]} text */
 export const note = (...text) => element("p", { class: "note" }, ...text);
+
+/**
+ * Words what a side covers. What is absent from that may still have happened.
+ * @param {number} side
+ */
+export const covered = (side) => (profiles[side].narrowing ? "selected" : "recorded");
 
 /** @param {string} reason */
 export const notRecorded = (reason) => element("p", { class: "note comm-missing" }, `Not recorded: ${reason}.`);

@@ -1,15 +1,15 @@
 // The histogram of message sizes.
 import { element } from "waitall/dom.js";
 import { bytes, count } from "waitall/format.js";
-import { note, notRecorded, numberCell, panels, table, traffic } from "waitall/communication/model.js";
+import { covered, note, notRecorded, numberCell, panels, table, traffic } from "waitall/communication/model.js";
 
 export function sizesCard() {
   const all = traffic.flatMap((side) => side.sizes.bins);
   const edges = [...new Set(all.map((bin) => bin.least))].sort((a, b) => a - b);
   const [mostMessages, mostBytes] = [Math.max(1, ...all.map((bin) => bin.messages)), Math.max(1, ...all.map((bin) => bin.bytes))];
-  const contents = traffic.map(({ sizes }) => {
+  const contents = traffic.map(({ sizes }, side) => {
     if (sizes.missing) return [notRecorded(sizes.missing)];
-    if (!sizes.bins.length) return [note("The program sent no point-to-point messages.")];
+    if (!sizes.bins.length) return [note(`No point-to-point message was ${covered(side)}.`)];
     const rows = edges.map((least) => {
       const bin = sizes.bins.find((candidate) => candidate.least === least) ?? { messages: 0, bytes: 0 };
       return element("tr", {}, element("td", { "data-value": `${least}` }, least ? `${edge(least)} to < ${edge(2 * least)}` : "Empty"),

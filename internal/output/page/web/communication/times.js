@@ -2,6 +2,7 @@
 import { element, link } from "waitall/dom.js";
 import { count, duration } from "waitall/format.js";
 import { note, notRecorded, numberCell, panels, rankRange, table, textButton, traffic } from "waitall/communication/model.js";
+import { isCutShort, profiles } from "waitall/profile/model.js";
 
 /**
  * @import {Times} from "waitall/types/traffic.js"
@@ -119,7 +120,7 @@ export function timesCard(changed) {
       const at = columnOf(parts, order.part);
       made.rows[0].cells[at < 0 ? 0 : at + 2].ariaSort = at < 0 || order.ascending ? "ascending" : "descending";
       const cut = order.part && rows.length < chosen[side].length;
-      return [made, cut ? note(`These are the first ${rows.length} rows of ${count(chosen[side].length)}.`) : "", ...explanation(parts)];
+      return [made, cut ? note(`These are the first ${rows.length} rows of ${count(chosen[side].length)}.`) : "", ...explanation(parts, isCutShort(profiles[side]))];
     });
     body.replaceChildren(...summary(width, block), panels(contents));
     back.hidden = last === Infinity;
@@ -168,10 +169,15 @@ function row(name, group, parts, longest) {
   return element("tr", {}, element("td", {}, name), element("td", {}, stack), ...cells);
 }
 
-/** @param {string[]} parts */
-function explanation(parts) {
+/**
+ * @param {string[]} parts
+ * @param {boolean} cutShort
+ */
+function explanation(parts, cutShort) {
   if (parts.includes("totalcpu")) return [note("No MPI calls were recorded, so this is CPU time from samples.")];
-  const rest = "from MPI_Init to MPI_Finalize. The rest is time in MPI calls, those two included.";
+  const rest = cutShort
+    ? "from MPI_Init on. The rest is time in the MPI calls that returned, that one included."
+    : "from MPI_Init to MPI_Finalize. The rest is time in MPI calls, those two included.";
   if (parts.includes("computing")) return [note(`Computing is the main thread's time outside MPI, ${rest}`)];
   if (parts.includes("outside")) return [note(`Outside MPI is the main thread's computing, blocking and waiting for a core or in OpenMP, ${rest}`)];
   return [note("Computing is left out: a filter or a selection of threads chooses calls, and not the time between them.")];

@@ -3,15 +3,16 @@ import { keep } from "waitall/address.js";
 import { element } from "waitall/dom.js";
 import { listCards } from "waitall/communication/lists.js";
 import { matrixCards } from "waitall/communication/matrix.js";
-import { labels, note, traffic } from "waitall/communication/model.js";
+import { note, traffic } from "waitall/communication/model.js";
 import { sizesCard } from "waitall/communication/sizes.js";
 import { timesCard } from "waitall/communication/times.js";
+import { sideLabels } from "waitall/profile/model.js";
 
 /** @param {HTMLElement} root */
 export function mount(root) {
   const changed = () => keep("communication", { ...matrix.state(), ...times.state(), ...lists.state() });
   const [matrix, times, lists] = [matrixCards, timesCard, listCards].map((make) => make(changed));
-  const remarks = traffic.flatMap((side, i) => [side.caveat && labels[i] + side.caveat, ...side.notes.map((text) => `${labels[i]}: ${text}.`)]);
+  const remarks = traffic.flatMap((side, i) => [side.caveat && sideLabels[i] + side.caveat, ...side.notes.map((text) => `${sideLabels[i]}: ${text}.`)]);
   const notes = remarks.filter(Boolean).map((text) => note(text));
   if (notes.length) root.append(element("div", { class: "comm-remarks" }, ...notes));
   const [maps, pairs] = matrix.cards;

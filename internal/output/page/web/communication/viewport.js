@@ -147,7 +147,7 @@ export class Viewport {
     const [zoom, top, left, from, to] = ["zoom", "top", "left", "from", "to"].map((name) => Number(/^\d{1,9}$/.exec(parameters.get(name) ?? "")?.[0]));
     this.zoom(zoom || 0);
     this.moveTo(top || 0, left || 0);
-    if (from >= 0 && to >= 0) this.point(from, to);
+    if ([from, to].every((rank) => rank >= this.first && rank < this.end)) this.point(from, to);
   }
 
   /**

@@ -1,7 +1,7 @@
 // What the colours of the flame graph mean, and the words for a box.
 import { element } from "waitall/dom.js";
 import { FOLDED, callsOf, mayBeFolded, root } from "waitall/flame/tree.js";
-import { count, percent, readable } from "waitall/format.js";
+import { count, portion, readable } from "waitall/format.js";
 import { changeText } from "waitall/profile/cells.js";
 import { comparing, functions, profiles, valueOf, withinNoise } from "waitall/profile/model.js";
 
@@ -42,7 +42,7 @@ function describeBox(call, measures, metric) {
   const say = (/** @type {number} */ value) => readable(value, metric.unit);
   if (!comparing) {
     const [{ exclusive, inclusive }] = measures;
-    return `${say(from)}, ${percent(from / inclusive[root.id])} of the total; ${say(exclusive[call.id])} in itself`;
+    return `${say(from)}, ${portion(from / inclusive[root.id])} of the total; ${say(exclusive[call.id])} in itself`;
   }
   const change = mayBeFolded(call) ? "not known, since small stacks were folded" : changeText(from, to, metric);
   return `base ${say(from)}, new ${say(to)}, change ${change}`;

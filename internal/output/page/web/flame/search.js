@@ -1,7 +1,7 @@
 // Finds functions by name: for the search box, and for an address that was typed.
 import { element } from "waitall/dom.js";
 import { calls, root, valueThrough } from "waitall/flame/tree.js";
-import { count, percent, readable } from "waitall/format.js";
+import { count, portion, readable } from "waitall/format.js";
 import { functions, metricsOf, profiles, total, valueOf, whyNotFound } from "waitall/profile/model.js";
 import { functionLink, splitName } from "waitall/profile/names.js";
 
@@ -44,7 +44,7 @@ export function results(search, isSought, measures, metric) {
   if (found.length === 0) return [`Found none. ${whyNotFound}`];
   const shares = measures.map((measured) => {
     const value = valueThrough(isSought, measured);
-    return `${readable(value, metric.unit)} (${percent(value / measured.inclusive[root.id] || 0)})`;
+    return `${readable(value, metric.unit)} (${portion(value / measured.inclusive[root.id] || 0)})`;
   });
   const links = found.slice(0, MOST_LISTED).map(({ func, size }) => {
     const other = size ? undefined : metricsOf(func)[0];

@@ -1,8 +1,8 @@
 // The card that says where the threads' time went, in the timeline's colours and patterns.
 import { element, link } from "waitall/dom.js";
-import { count, duration, percent } from "waitall/format.js";
+import { count, duration, portion } from "waitall/format.js";
 import { card, note } from "waitall/profile/cells.js";
-import { comparing, metrics, profiles, sideTitles } from "waitall/profile/model.js";
+import { comparing, isCutShort, metrics, profiles, sideTitles } from "waitall/profile/model.js";
 import { blocked, collective, computing, descheduled, kindLook, kinds, otherMPI, waiting, waitingInOpenMP } from "waitall/timeline/kinds.js";
 
 /** @import {Profile} from "waitall/types/profile.js" */
@@ -41,14 +41,14 @@ function sideParts(profile, side) {
   const items = present.map(({ key, title, kind, metric }) =>
     element("li", { "data-key": key, "data-value": `${breakdown[key]}` },
       element("i", kindLook(kind, "timeline-key")), metrics.some((m) => m.keyword === metric) ? link("flame", { metric }, title) : title,
-      element("strong", {}, duration(breakdown[key])), element("small", {}, percent(breakdown[key] / total))));
+      element("strong", {}, duration(breakdown[key])), element("small", {}, portion(breakdown[key] / total))));
   return [note(`${name}${duration(total)} in ${count(threads)} thread${threads === 1 ? "" : "s"}`), bar, element("ul", { class: "overview-legend" }, ...items)];
 }
 
 /** Returns the card, or none if no run has a breakdown. */
 export function breakdownCards() {
   if (!profiles.some(totalOf)) return [];
-  const cut = profiles.some((p) => p.length.cut) ? note("A call that never returned does not count.") : "";
+  const cut = profiles.some(isCutShort) ? note("A call that never returned does not count.") : "";
   const caveat = profiles[0].narrowing ? note("This follows the selections of ranks, threads and time, and no filter.") : "";
   return [card("Where the time went", ...profiles.flatMap(sideParts), cut, caveat)];
 }

@@ -17,12 +17,14 @@ const all = metrics.flatMap((metric) => [
 ]);
 
 /**
- * Returns the columns of some keys, or by default those that were chosen with -metrics.
+ * Returns the columns of some keys, of which "name" asks for none. By default they are those that were chosen with -metrics.
  * @param {string[]} [keys]
+ * @returns {Column[]}
  */
 export function columnsOf(keys) {
   const chosen = [...new Set(keys ?? profiles[0].opening.columns)].flatMap((key) => all.filter((column) => column.key === key));
-  return chosen.length > 0 || keys ? chosen : all.slice(0, 2);
+  if (chosen.length > 0 || keys?.includes("name")) return chosen;
+  return keys ? columnsOf() : all.slice(0, 2);
 }
 
 /**

@@ -41,7 +41,7 @@ function codeLink({ subject, kind }, side) {
  */
 function momentLink(finding, side) {
   const which = { side: side > 0 && side + 1 };
-  if (!finding.moment) return isStop(finding) ? link("timeline", which, "Timeline") : "";
+  if (!finding.moment) return isStop(finding) && !profiles[side].noFindings ? link("timeline", which, "Timeline") : "";
   const { rank, start, end } = finding.moment;
   const [from, to, at] = [Math.max(start - 2 * (end - start), 0), end + (end - start), (start + end) / 2].map((time) => Math.round(time) / 1e9);
   return link("timeline", { rank, from, to, at, ...which }, `A typical moment, on rank ${rank}`);

@@ -1,6 +1,6 @@
 // The cells and small parts that the views of functions share.
 import { element } from "waitall/dom.js";
-import { percent, readable } from "waitall/format.js";
+import { percent, portion, readable } from "waitall/format.js";
 import { withinNoise } from "waitall/profile/model.js";
 
 /** @import {Metric} from "waitall/types/profile.js" */
@@ -15,7 +15,7 @@ export function valueCell(value, whole, metric) {
   if (Number.isNaN(value)) return element("td", { class: "number profile-zero", title: "Too small to be in this page" }, "?");
   const cell = element("td", { class: `number ${value ? "profile-bar" : "profile-zero"}`, "data-value": `${value}` }, readable(value, metric.unit));
   if (value && whole) {
-    cell.title = `${percent(value / whole)} of ${readable(whole, metric.unit)}`;
+    cell.title = `${portion(value / whole)} of ${readable(whole, metric.unit)}`;
     cell.style.setProperty("--share", `${Math.min(Math.abs(value / whole), 1)}`);
   }
   return cell;

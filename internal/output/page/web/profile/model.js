@@ -1,5 +1,5 @@
 // The data of package profile, with the sides of a comparison matched by name.
-import { section } from "waitall/data.js";
+import { section, sides } from "waitall/data.js";
 
 /**
  * @import {Metric, Values} from "waitall/types/profile.js"
@@ -10,9 +10,17 @@ import { section } from "waitall/data.js";
 export const profiles = section("profile");
 export const comparing = profiles.length > 1;
 export const sideTitles = ["Base", "New"];
+/** What each side is called. */
+export const sideLabels = sides.map((name, i) => (comparing ? `${sideTitles[i]}: ${name}` : name));
 
 /** @param {import("waitall/types/profile.js").Profile} profile */
 export const isSimulated = ({ facts }) => facts.some(([name, value]) => name === "Runtime" && value.startsWith("simulated"));
+
+/**
+ * Tells whether an MPI job ended early, and so may have calls that never returned.
+ * @param {import("waitall/types/profile.js").Profile} profile
+ */
+export const isCutShort = ({ length }) => length.cut && !length.lifetime;
 
 /** The metrics that every side has. */
 export const metrics = profiles[0].metrics.filter(({ id }) => profiles.every((p) => p.metrics.some((m) => m.id === id)));

@@ -1,5 +1,5 @@
 // Words the time between calls, and finds the part of it that a wait was for.
-import { count, percent } from "waitall/format.js";
+import { count, portion } from "waitall/format.js";
 import { eachGap } from "waitall/timeline/calls.js";
 import { kinds, sampledKinds } from "waitall/timeline/kinds.js";
 
@@ -28,7 +28,7 @@ export function sampledLines({ stretches }, row, [from, to], shares) {
   if (!stretches) return [];
   const parts = stretches.parts(row, from, to);
   return sampledKinds.filter((kind) => shares[kind] >= leastShare).flatMap((kind) => [
-    `${kinds[kind]} ${percent(shares[kind])}`,
+    `${kinds[kind]} ${portion(shares[kind])}`,
     ...parts.filter(({ stretch }) => stretches.kind[stretch] === kind).slice(0, mostStacks).map(({ stretch }) => {
       const frames = stretches.stack(stretch).map(({ name, line }) => (line ? `${name} (${line})` : name));
       if (frames.length > mostFrames) frames.splice(mostFrames, Infinity, "…");

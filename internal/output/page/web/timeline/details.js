@@ -1,6 +1,6 @@
 // Describes the selected call, message or time between calls.
 import { element, link } from "waitall/dom.js";
-import { bytes, count, duration, percent } from "waitall/format.js";
+import { bytes, count, duration, portion } from "waitall/format.js";
 import { computingBehind, computingTitle, evidence, leastShare, sampledLines } from "waitall/timeline/between.js";
 import { callForms, messageForms } from "waitall/timeline/calls.js";
 import { computing, sampledKinds } from "waitall/timeline/kinds.js";
@@ -205,7 +205,7 @@ function betweenDetails(side, { row, span }) {
       fact("Start", from, moment), fact("Duration", to - from, duration),
       1 - shares[computing] >= leastShare ? fact("Computing", Math.round(shares[computing] * (to - from)), duration) : ""),
     element("h3", {}, evidence(samples)),
-    element("ol", { class: "timeline-stack" }, ...functions.slice(0, mostListed).map(({ name, share }) => functionItem(name, percent(share)))),
+    element("ol", { class: "timeline-stack" }, ...functions.slice(0, mostListed).map(({ name, share }) => functionItem(name, portion(share)))),
     ...sampledLines(side, row, span, shares).map((line) => element("p", { class: "note" }, line)),
   ];
 }

@@ -1,5 +1,5 @@
 // One side's timeline, unpacked. internal/output/page/timeline/timeline.go describes its fields.
-import { sides as names } from "waitall/data.js";
+import { sideLabels } from "waitall/profile/model.js";
 import { callForms, Calls } from "waitall/timeline/calls.js";
 import { Samples } from "waitall/timeline/samples.js";
 import { Stretches } from "waitall/timeline/stretches.js";
@@ -17,7 +17,7 @@ export async function loadSide(data, number, coloured) {
   return {
     ...data,
     number,
-    name: names.length > 1 ? `${["Base", "New"][number - 1]}: ${names[number - 1]}` : names[0],
+    name: sideLabels[number - 1],
     /** The rows that are drawn, and then those of partners that are not selected. */
     allRows: [...data.rows, ...(data.detail?.others ?? [])],
     calls,

@@ -1,5 +1,5 @@
 // Words what the pointer is on.
-import { duration, percent } from "waitall/format.js";
+import { duration, portion } from "waitall/format.js";
 import { computingTitle, evidence, leastShare, sampledLines } from "waitall/timeline/between.js";
 import { summary } from "waitall/timeline/details.js";
 import { gutter } from "waitall/timeline/frame.js";
@@ -26,7 +26,7 @@ export function describe(panel, x, y) {
   const shares = fractions(side, span[0], span[1], row, row + 1);
   const [name, sampled] = [rowName(side.rows[row]), sampledLines(side, row, span, shares)];
   if (!side.calls) {
-    return [name, ...shares.flatMap((share, kind) => (share && !sampledKinds.includes(kind) ? `${kinds[kind]} ${percent(share)}` : [])), ...sampled];
+    return [name, ...shares.flatMap((share, kind) => (share && !sampledKinds.includes(kind) ? `${kinds[kind]} ${portion(share)}` : [])), ...sampled];
   }
   if (!picked) return ["Not recorded", name];
   const gap = picked.span;
@@ -35,10 +35,10 @@ export function describe(panel, x, y) {
   if (sampled.length && shares[computing] < leastShare) return [...sampled, place];
   const { functions, count } = side.samples.within(row, gap);
   return [
-    computingTitle(side) + (sampled.length ? ` ${percent(shares[computing])}` : ""),
+    computingTitle(side) + (sampled.length ? ` ${portion(shares[computing])}` : ""),
     place,
     evidence(count),
-    ...functions.slice(0, mostFunctions).map((f) => `${percent(f.share)} in ${f.name}`),
+    ...functions.slice(0, mostFunctions).map((f) => `${portion(f.share)} in ${f.name}`),
     ...(functions.length > mostFunctions ? [`and ${functions.length - mostFunctions} more; click for all`] : []),
     ...sampled,
   ];

@@ -1,6 +1,6 @@
 // The controls above the picture, and its legend.
 import { element } from "waitall/dom.js";
-import { percent } from "waitall/format.js";
+import { portion } from "waitall/format.js";
 import { messageForms } from "waitall/timeline/calls.js";
 import { callKinds, computing, firstFunction, kindLook, kinds, otherMPI } from "waitall/timeline/kinds.js";
 import { fractions } from "waitall/timeline/shares.js";
@@ -107,6 +107,6 @@ export function legend({ side, frame }, functions) {
   return [...order.slice(firstFunction), ...order.slice(0, firstFunction)].filter((kind) => shares[kind] || called.has(kind)).map((kind) => {
     const share = shares[kind];
     return element("li", {}, element("i", kindLook(kind, "timeline-key")), element("span", { title: titles[kind] }, titles[kind]),
-      element("b", { "data-value": String(share) }, share > 0 && share < 0.0005 ? "<0.1%" : percent(share)));
+      element("b", { "data-value": String(share) }, portion(share)));
   });
 }
