@@ -98,6 +98,11 @@ static void tick(struct thread *thread, bool paused, const ucontext_t *context) 
   if (!paused) {
     placement_sample(&thread->usual);
     bool awaits_site = !thread->site && (at_own_work || (thread->busy && waitall_process.trace_mpi));
+    if (!awaits_site && !thread->busy) {
+      /* The program has gone on, so the work for which samples were held was not for an MPI call. */
+      thread->unsampled_cpu_ns += thread->held_cpu_ns;
+      thread->held_cpu_ns = 0;
+    }
     if (awaits_site) {
       thread->held_cpu_ns += since_last;
     } else if (!record_sample(thread, since_last, context, false)) {
