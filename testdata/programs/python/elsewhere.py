@@ -13,6 +13,13 @@ def nap(name):
     print(f"{name},{time.monotonic() - start}")
 
 
+def keep_sleeps_apart():
+    """Two sleeps that are seen at neighbouring looks share the time between them."""
+    end = time.thread_time() + 0.1
+    while time.thread_time() < end:
+        pass
+
+
 def first_thread():
     nap("first_thread")
 
@@ -26,7 +33,9 @@ def open_team():
 
 
 extension.start()
+keep_sleeps_apart()
 first_thread()
+keep_sleeps_apart()
 thread = threading.Thread(target=other_thread)
 thread.start()
 thread.join()
