@@ -15,6 +15,9 @@ import (
 // lookSlack is for the two ends of a stretch, each of which is known to within the longest gap between looks.
 const lookSlack = 2 * 0.015
 
+// oftenLooking keeps the gaps within that, although the watcher stretches them severalfold where looks are slow.
+const oftenLooking = "-p=2"
+
 func compileWith(t testing.TB, compiler, name string, flags ...string) string {
 	t.Helper()
 	program := filepath.Join(t.TempDir(), "serial")
@@ -42,7 +45,7 @@ func mainThread(e *experiment.Experiment) (life, joining float64) {
 func TestSleepIsChargedToTheStackThatBlocked(t *testing.T) {
 	for _, flag := range []string{"-fomit-frame-pointer", "-fno-omit-frame-pointer"} {
 		t.Run(flag, func(t *testing.T) {
-			run := record(t, "--", compileWith(t, "gcc", "off_cpu.c", flag))
+			run := record(t, oftenLooking, "--", compileWith(t, "gcc", "off_cpu.c", flag))
 			own := run.ownTimers(t, "in_usleep", "in_poll", "in_read", "in_write", "in_fprintf", "in_mutex", "in_short_sleeps", "in_join", "life")
 			life, joining := mainThread(run.open(t))
 			if life < 0.99*own["life"] || life > 1.01*own["life"] {
@@ -67,7 +70,7 @@ func TestSleepIsChargedToTheStackThatBlocked(t *testing.T) {
 
 func TestSleepInsideFortransOutput(t *testing.T) {
 	program := compileWith(t, "gfortran", "blocked_write.f90", "-fno-inline")
-	run := record(t, "--", "bash", "-c", `exec "$0" 2>&1 > >(sleep 0.4; cat >/dev/null)`, program)
+	run := record(t, oftenLooking, "--", "bash", "-c", `exec "$0" 2>&1 > >(sleep 0.4; cat >/dev/null)`, program)
 	seconds := run.ownTimers(t, "write_restart_")["write_restart_"]
 	got := run.functions(t, "i.sleep", "i.waitcpu")
 	got.between(t, "write_restart", "i.sleep", seconds-got[total]["i.waitcpu"]-lookSlack, seconds+lookSlack)
@@ -96,7 +99,7 @@ func TestWaitingAfterYieldsAndSleepsGoesToNoNeighbour(t *testing.T) {
 
 func TestTheWatcherIsNoThreadOfTheProgram(t *testing.T) {
 	program := compileWith(t, "gcc", "single_thread.c")
-	run := record(t, "--", program)
+	run := record(t, oftenLooking, "--", program)
 	run.expectOutputOf(t, command{args: []string{program}})
 	// It goes on watching after it has stepped aside.
 	run.functions(t, "i.sleep").between(t, "last", "i.sleep", 0.05-lookSlack, 0.05+lookSlack)

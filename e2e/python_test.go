@@ -177,7 +177,7 @@ func TestPythonAsleepAndInOpenMP(t *testing.T) {
 	const interval = 0.01
 	extension := pythonExtension(t)
 	eachPython(t, true, func(t *testing.T, python interpreter) {
-		run := debianOpenMPI.record(t, 1, python.program, source("python/elsewhere.py"), extension)
+		run := debianOpenMPI.recordWith(t, append([]string{oftenLooking, "--"}, debianOpenMPI.launch(t, 1, python.program, source("python/elsewhere.py"), extension)...)...)
 		run.expect(t, table{"open_team": silent().calls(2)})
 		got := run.functions(t, "i.sleep")
 		for name, seconds := range run.ownTimers(t, "first_thread", "other_thread") {
