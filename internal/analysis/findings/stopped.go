@@ -29,12 +29,17 @@ type stand struct {
 	length time.Duration
 }
 
+// FirstBroken returns the index of the first process that hung or died, or -1.
+func FirstBroken(e *experiment.Experiment) int {
+	return slices.IndexFunc(e.Processes, func(p *experiment.Process) bool {
+		return e.Fate(p) != experiment.Finished && e.Fate(p) != experiment.Stopped
+	})
+}
+
 // stopped says of a job that hung or died where its ranks stood, and who waited for whom.
 func (x *examination) stopped(ctx context.Context) error {
 	const mostListed = 6
-	broken := slices.IndexFunc(x.Processes, func(p *experiment.Process) bool {
-		return x.Fate(p) != experiment.Finished && x.Fate(p) != experiment.Stopped
-	})
+	broken := FirstBroken(x.Experiment)
 	if broken < 0 {
 		return nil
 	}

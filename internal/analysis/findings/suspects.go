@@ -26,10 +26,11 @@ func (x *examination) openSuspects() []*suspect {
 	const leastShare, most = 0.005, 16
 	if x.suspects == nil {
 		all := x.losses.ofKind(delayed).open(func(l *loss) bool { return !x.isMPI(l.Stack) })
+		useful := x.useful()
 		for _, s := range x.eachSubject(all.stacks(), all.victims(), nearlyAsPure, leastShare, most) {
 			own := &suspect{subject: s, delay: all.at(s.stacks)}
 			_, own.times = x.sampled(s.stacks)
-			own.times.limit(x.useful()) // A sample may weigh more than all that its rank computed.
+			own.times.limit(useful) // A sample may weigh more than all that its rank computed.
 			own.ranks = own.delay.ranks().leaders(1.0 / 4)
 			x.suspects = append(x.suspects, own)
 		}

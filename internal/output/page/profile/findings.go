@@ -3,10 +3,8 @@ package profile
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
-	"github.com/waitall/waitall/experiment"
 	"github.com/waitall/waitall/internal/analysis/findings"
 	"github.com/waitall/waitall/internal/base/words"
 	"github.com/waitall/waitall/internal/output/report"
@@ -48,10 +46,7 @@ func findingOf(f findings.Finding, subject report.Subject) finding {
 // stops says where each run that died stood, in the words of -status. It is for runs in which no findings can be sought.
 func stops(ctx context.Context, subject report.Subject) (found []findings.Finding, _ error) {
 	for _, r := range subject {
-		died := func(p *experiment.Process) bool {
-			return r.Fate(p) != experiment.Finished && r.Fate(p) != experiment.Stopped
-		}
-		if !slices.ContainsFunc(r.Processes, died) {
+		if findings.FirstBroken(r.Experiment) < 0 {
 			continue
 		}
 		status, err := report.Status(ctx, r, true)
