@@ -97,6 +97,15 @@ func TestWaitingAfterYieldsAndSleepsGoesToNoNeighbour(t *testing.T) {
 	}
 }
 
+func TestSpinningThatMissesTheTicksGoesToNoNeighbour(t *testing.T) {
+	run := record(t, "--", compileWith(t, "gcc", "off_cpu.c", "-fno-optimize-sibling-calls"), "spinning")
+	// The timer counts as missed after an interval and a tick of the kernel's, and the last turn may have no sample.
+	const spun, computed, slack = 0.1, 0.04, 0.03
+	got := run.functions(t, "i.totalcpu")
+	got.between(t, "in_spins", "i.totalcpu", spun-slack, spun+slack)
+	got.between(t, "after_yields", "i.totalcpu", 0, computed+slack)
+}
+
 func TestTheWatcherIsNoThreadOfTheProgram(t *testing.T) {
 	program := compileWith(t, "gcc", "single_thread.c")
 	run := record(t, oftenLooking, "--", program)

@@ -31,6 +31,9 @@
 #define CLOCKS_AGREE_NS 5000u
 /* A quicker yield has probably kept its core. */
 #define SHORTEST_YIELD_NS 20000u
+/* Between two yields that are further apart, the thread has done more than spin. */
+#define LONGEST_SPIN_NS 200000u
+#define LONGEST_KERNEL_TICK_NS 10000000u
 #define TALLY_UNIT_NS 100000u
 /* At a process's end, idle threads are not worth a sample each. */
 #define WORTH_A_SAMPLE_NS 1000000u
@@ -112,6 +115,7 @@ static void tick(struct thread *thread, bool paused, const ucontext_t *context) 
     thread->rest_until_cpu_ns = 2 * clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_ns;
   }
   thread->sampled_cpu_ns = cpu_ns;
+  thread->spun_ns = thread->sampled_spun_ns = 0;
 }
 
 bool sampler_is_tick(const siginfo_t *info) {
@@ -143,10 +147,23 @@ void waitall_place_held_samples(struct thread *thread) {
   own_work_end(work);
 }
 
+/* The kernel looks at a thread's timer only if it runs at a tick, which one that keeps giving way to another may never do.
+ * Returns the spinning that the timer has so missed, and would charge to whatever follows. */
+static uint64_t missed_spinning(const struct thread *thread) {
+  if (thread->spun_ns <= waitall_process.interval_ns + LONGEST_KERNEL_TICK_NS) return 0;
+  uint64_t missed_ns = thread->spun_ns - thread->sampled_spun_ns;
+  uint64_t since_last = clock_ns(CLOCK_THREAD_CPUTIME_ID) - thread->sampled_cpu_ns;
+  return missed_ns < since_last ? missed_ns : since_last;
+}
+
 static void record_yield(void *context) {
   struct thread *thread = waitall_self;
   if (!lock_await(&thread->lock, !thread->is_looked_at)) return;
-  record_sample(thread, 0, context, true);
+  uint64_t cpu_ns = missed_spinning(thread);
+  if (record_sample(thread, cpu_ns, context, true) && cpu_ns) {
+    thread->sampled_cpu_ns += cpu_ns;
+    thread->sampled_spun_ns = thread->spun_ns;
+  }
   lock_release(&thread->lock);
 }
 
@@ -166,6 +183,9 @@ EXPORTED int sched_yield(void) {
   uint64_t began_ns = clock_ns(CLOCK_MONOTONIC_RAW);
   int result = (int)syscall(SYS_sched_yield);
   uint64_t passed_ns = clock_ns(CLOCK_MONOTONIC_RAW) - began_ns;
+  uint64_t ran_ns = began_ns - thread->yield_ended_ns;
+  thread->yield_ended_ns = began_ns + passed_ns;
+  thread->spun_ns += (ran_ns < LONGEST_SPIN_NS ? ran_ns : 0) + (passed_ns < SHORTEST_YIELD_NS ? passed_ns : 0);
   if (passed_ns < SHORTEST_YIELD_NS || !waitall_process.active || waitall_process.paused) return result;
   thread->off_cpu.yielded += (int64_t)passed_ns;
   bool awaits_site = !thread->site && thread->busy && waitall_process.trace_mpi;
@@ -194,6 +214,7 @@ void sampler_start(struct thread *thread) {
   pthread_getcpuclockid(pthread_self(), &thread->clock);
   thread->sampled_cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
   thread->held_cpu_ns = thread->unsampled_cpu_ns = thread->rest_until_cpu_ns = 0;
+  thread->spun_ns = thread->sampled_spun_ns = 0;
   thread->has_timer = thread->holds_signal = false;
   if (!sampler_has_signal || !signal_stack_start(&thread->signal_stack)) return;
   struct sigevent event = {
