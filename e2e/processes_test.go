@@ -37,7 +37,6 @@ func TestAProgramThatWaitsForSignalsGetsOnlyItsOwn(t *testing.T) {
 
 func TestEveryKindOfThreadIsSampled(t *testing.T) {
 	run := recordSerial(t, compileSerial(t, "threads.c"))
-	// A thread's first sample also carries the time before its part began.
 	got := run.functions(t, "i.totalcpu", "e.totalcpu")
 	for name, seconds := range run.ownTimers(t, "from_c11", "from_timer", "from_aio", "left_alive") {
 		got.between(t, name, "i.totalcpu", seconds-partSlack, seconds+partSlack)

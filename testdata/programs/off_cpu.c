@@ -151,7 +151,7 @@ static void crowd_a_core(void) {
 /* Spins as a library does that waits, for a tenth of a second of CPU time. */
 PART static void in_spins(void) {
   for (double end = seconds(CLOCK_THREAD_CPUTIME_ID) + 0.1; seconds(CLOCK_THREAD_CPUTIME_ID) < end; sched_yield())
-    for (double pause = seconds(CLOCK_MONOTONIC) + 150e-6; seconds(CLOCK_MONOTONIC) < pause;) {}
+    for (double pause = seconds(CLOCK_MONOTONIC) + 100e-6; seconds(CLOCK_MONOTONIC) < pause;) {}
 }
 
 /* It makes no system calls, and so loses the core only at the kernel's ticks. */

@@ -35,16 +35,16 @@ static void start_brief_children(void) {
 static void start_children(const char *program) {
   int status, alive[2];
   pid_t child;
-  if ((child = fork()) == 0) ends_by_exit(), _exit(0);
+  if ((child = fork()) == 0) RUN(ends_by_exit), _exit(0);
   await_child(child);
-  if ((child = fork()) == 0) ends_by_signal(), raise(SIGKILL);
+  if ((child = fork()) == 0) RUN(ends_by_signal), raise(SIGKILL);
   CHECK(waitpid(child, &status, 0) == child && WTERMSIG(status) == SIGKILL);
-  if ((child = fork()) == 0) ends_by_exec(), execle("/bin/sh", "sh", "-c", "exit $S", NULL, (char *[]){"S=0", NULL}), _exit(1);
+  if ((child = fork()) == 0) RUN(ends_by_exec), execle("/bin/sh", "sh", "-c", "exit $S", NULL, (char *[]){"S=0", NULL}), _exit(1);
   await_child(child);
 
   /* These two outlive their parents, and hold the pipe open. */
   CHECK(pipe(alive) == 0);
-  if ((child = fork()) == 0) CHECK(daemon(1, 1) == 0), in_daemon(), _exit(0);
+  if ((child = fork()) == 0) CHECK(daemon(1, 1) == 0), RUN(in_daemon), _exit(0);
   await_child(child);
   setenv("PROGRAM", program, 1);
   CHECK(system("(\"$PROGRAM\" shell; :) &") == 0);
@@ -53,9 +53,9 @@ static void start_children(const char *program) {
 }
 
 int main(int argc, char **argv) {
-  if (argc == 1) before_exec(), execlp(argv[0], argv[0], "again", NULL);
-  if (strcmp(argv[1], "shell") == 0) return through_shell(), 0;
-  before_fork();
+  if (argc == 1) RUN(before_exec), execlp(argv[0], argv[0], "again", NULL);
+  if (strcmp(argv[1], "shell") == 0) return RUN(through_shell), 0;
+  RUN(before_fork);
   pid_t rank = fork();
   if (rank) return await_child(rank), 0;
 
@@ -63,7 +63,7 @@ int main(int argc, char **argv) {
   echo();
   start_brief_children();
   start_children(argv[0]);
-  in_rank();
+  RUN(in_rank);
   echo();
   return MPI_Finalize();
 }

@@ -45,7 +45,7 @@ static void *spin_briefly(void *unused) { return spin(0.03), unused; }
 FRAME static void before(void) { WORK(); }
 FRAME static void after(void) { WORK(); }
 FRAME static void in_child(void) { WORK(); }
-FRAME static void *in_thread(void *unused) { return WORK(), unused; }
+FRAME static void *in_thread(void *unused) { return WORK_AS_THREAD(), unused; }
 
 static void run_thread(void *(*function)(void *)) {
   pthread_t thread;
@@ -56,10 +56,10 @@ int main(int argc, char **argv) {
   const char *what = argv[1];
   if (strcmp(what, "stall") == 0) {
     pthread_t stalled;
-    if (argc > 2) before(); /* Otherwise the log's first chunk stalls, with the definitions locked. */
+    if (argc > 2) RUN(before); /* Otherwise the log's first chunk stalls, with the definitions locked. */
     CHECK(pthread_create(&stalled, NULL, stall, NULL) == 0);
     while (!is_stalled) usleep(1000);
-    after();
+    RUN(after);
     if (argc > 2) run_thread(in_thread);
     may_go_on = 1;
     pthread_join(stalled, NULL);
@@ -67,14 +67,14 @@ int main(int argc, char **argv) {
     clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &all);
     if (argc == 2) tell("process", all.tv_sec + all.tv_nsec / 1e9);
   } else if (strcmp(what, "move") == 0) {
-    before();
+    RUN(before);
     CHECK(system(argv[2]) == 0);
     run_thread(in_thread);
     pid_t child = fork();
-    if (child == 0) in_child(), _exit(0);
+    if (child == 0) RUN(in_child), _exit(0);
     await_child(child);
   } else if (strcmp(what, "after") == 0) {
-    after();
+    RUN(after);
   } else if (strcmp(what, "limit") == 0) {
     spin(0.03);
     if (argc > 2) setrlimit(RLIMIT_FSIZE, &(struct rlimit){0, 0});

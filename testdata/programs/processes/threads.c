@@ -9,9 +9,9 @@
 static sem_t done;
 static double short_seconds;
 
-FRAME static int from_c11(void *unused) { return (void)unused, WORK(), -3; }
-FRAME static void from_timer(union sigval value) { WORK(), sem_post(value.sival_ptr); }
-FRAME static void from_aio(union sigval value) { WORK(), sem_post(value.sival_ptr); }
+FRAME static int from_c11(void *unused) { return (void)unused, WORK_AS_THREAD(), -3; }
+FRAME static void from_timer(union sigval value) { WORK_AS_THREAD(), sem_post(value.sival_ptr); }
+FRAME static void from_aio(union sigval value) { WORK_AS_THREAD(), sem_post(value.sival_ptr); }
 
 FRAME static void *brief(void *unused) {
   double began = cpu_seconds();

@@ -57,15 +57,15 @@ int main(void) {
   CHECK(pthread_create(&waiter, NULL, await_signal, NULL) == 0);
   kill(getpid(), SIGURG);
   CHECK(pthread_join(waiter, NULL) == 0 && !is_pending());
-  after_sigwait();
+  RUN(after_sigwait);
 
   struct signalfd_siginfo read_info;
   kill(getpid(), SIGURG);
   CHECK(read(file, &read_info, sizeof read_info) > 0 && read_info.ssi_signo == SIGURG && read_info.ssi_code == SI_USER);
-  after_signalfd();
+  RUN(after_signalfd);
 
   CHECK(signal(SIGURG, SIG_IGN) == SIG_DFL && signal(SIGURG, SIG_DFL) == SIG_IGN);
-  after_resetting();
+  RUN(after_resetting);
 
   sigset_t none;
   sigemptyset(&none);

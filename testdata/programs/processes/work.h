@@ -22,8 +22,10 @@ static inline __attribute__((always_inline)) double work_for(double seconds) {
 
 static inline void tell(const char *name, double seconds) { dprintf(STDOUT_FILENO, "%s,%f\n", name, seconds); }
 
-/* Works in the calling function, which it names. */
-#define WORK() (begin_part(), tell(__func__, work_for(0.08)))
+/* These work in the calling function, which they name. The sample before a part may be very late, so RUN takes it outside. */
+#define WORK() tell(__func__, work_for(0.08))
+#define WORK_AS_THREAD() (work_for(0.08), tell(__func__, cpu_seconds()))
+#define RUN(part) (begin_part(), part())
 
 static inline void await_child(pid_t child) {
   int status;
