@@ -21,6 +21,11 @@ func analyse(t *testing.T, path string) *experiment.Experiment {
 	e := open(t, path)
 	e.Validate()
 	e.Incomplete()
+	for _, process := range e.Processes {
+		for _, stream := range process.Streams {
+			checkTally(t, stream)
+		}
+	}
 	r := run.New(e)
 	for _, analysis := range []*run.Analysis[*run.Sums]{waits.Lengths, waits.Delay, waits.CriticalPath} {
 		_, err := analysis.Of(t.Context(), r)

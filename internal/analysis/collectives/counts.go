@@ -35,7 +35,7 @@ var ByReceiver = &run.Analysis[counts.Flows]{Selective: true, Needs: []run.Need{
 	listener := eachPart(r, func(rank *replay.Rank) bool { return r.Selected.Has(rank.Number) }, func(p *part) {
 		for _, e := range p.ends {
 			if e.sent && p.start.kept {
-				tally.Add(p.rank, int32(e.peer), e.bytes)
+				tally.Add(p.rank, int32(e.peer), 1, e.bytes)
 			}
 		}
 	})

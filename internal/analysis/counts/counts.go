@@ -39,14 +39,14 @@ var Calls = &run.Analysis[*run.Sums]{Scoped: true, Listen: func(r *run.Run) (rep
 	if !r.NeedsSends() {
 		unstored = index.Fill(r, sums)
 	}
-	return replay.Listener{Calls: true, Ranks: unstored, Event: func(e *replay.Event) {
+	return replay.Listener{Calls: true, Ranks: unstored, Sum: func(e *replay.Event, times int64) {
 		if e.Kept && e.Kind != experiment.Sample {
-			charge(e, (*[columns]int64)(sums.Row(e.Thread, e.Site)))
+			charge(e, times, (*[columns]int64)(sums.Row(e.Thread, e.Site)))
 		}
 	}}, run.Result(sums)
 }}
 
-func charge(call *replay.Event, row *[columns]int64) {
+func charge(call *replay.Event, times int64, row *[columns]int64) {
 	row[calls] += call.Count
 	row[time] += int64(call.Busy)
 	moved := false
@@ -56,15 +56,15 @@ func charge(call *replay.Event, row *[columns]int64) {
 		switch {
 		case !op.Kept:
 		case op.Sends():
-			row[sends]++
-			row[bytesSent] += op.Bytes
+			row[sends] += times
+			row[bytesSent] += times * op.Bytes
 		case op.Kind == experiment.OpReceive:
-			row[receives]++
-			row[bytesReceived] += op.Bytes
+			row[receives] += times
+			row[bytesReceived] += times * op.Bytes
 		case op.Kind == experiment.OpCollective:
-			row[payload] += op.Payload()
+			row[payload] += times * op.Payload()
 		case op.Kind >= experiment.OpPut && op.Kind <= experiment.OpRead:
-			row[bytesPut+op.Kind-experiment.OpPut] += op.Bytes
+			row[bytesPut+op.Kind-experiment.OpPut] += times * op.Bytes
 		}
 	}
 	if !moved {

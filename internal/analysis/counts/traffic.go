@@ -40,10 +40,10 @@ func flowsBy(kind experiment.OpKind, keyOf func(*experiment.Op) int32) *run.Anal
 		tally := NewFlowTally(r)
 		return replay.Listener{
 			Calls: true, Ranks: func(rank *replay.Rank) bool { return r.Selected.Has(rank.Number) }, EndRank: tally.EndRank,
-			Event: func(e *replay.Event) {
+			Sum: func(e *replay.Event, times int64) {
 				for i := range e.Ops {
 					if op := &e.Ops[i]; op.Kept && op.Kind == kind && op.Fate != replay.Withdrawn {
-						tally.Add(r.Threads[e.Thread].Rank, keyOf(&op.Op), op.Bytes)
+						tally.Add(r.Threads[e.Thread].Rank, keyOf(&op.Op), times, op.Bytes)
 					}
 				}
 			},
@@ -63,8 +63,8 @@ func NewFlowTally(r *run.Run) *FlowTally {
 	return &FlowTally{make(Flows, len(r.Ranks)), make([]map[int32]int32, len(r.Ranks))}
 }
 
-// Add adds a message.
-func (t *FlowTally) Add(rank *replay.Rank, key int32, bytes int64) {
+// Add adds so many messages of one size.
+func (t *FlowTally) Add(rank *replay.Rank, key int32, messages, bytes int64) {
 	const mostSearched = 16
 	own, places := t.Flows[rank.Index], t.places[rank.Index]
 	at := slices.IndexFunc(own[:min(len(own), mostSearched)], func(f Flow) bool { return f.Key == key })
@@ -79,8 +79,8 @@ func (t *FlowTally) Add(rank *replay.Rank, key int32, bytes int64) {
 			}
 		}
 	}
-	own[at].Messages++
-	own[at].Bytes += bytes
+	own[at].Messages += messages
+	own[at].Bytes += messages * bytes
 }
 
 // EndRank puts a rank's flows in order.

@@ -58,7 +58,10 @@ type Listener struct {
 
 	// Event hears each rank's events in order of their start, with no partners. Different ranks are heard concurrently.
 	Event func(*Event)
-	// Ranks limits Event to some ranks, for as long as it is true of them, and EndRank follows the last Event of each.
+	// Sum takes the place of Event for a listener that only adds up. It may hear calls in any order, and so many
+	// times the same as one, as in experiment.Repeated. Such a call has no Number, and adds nothing to its thread's Life.
+	Sum func(e *Event, times int64)
+	// Ranks limits them to some ranks, for as long as it is true of those, and EndRank follows the last event of each.
 	Ranks   func(*Rank) bool
 	EndRank func(*Rank)
 
@@ -91,7 +94,9 @@ func (l *Listener) pairs() bool {
 	return l.Paired != nil || l.Met != nil || l.Message != nil || l.Collective != nil || l.Loose != nil
 }
 
-func (l *Listener) hears(rank *Rank) bool { return l.Event != nil && (l.Ranks == nil || l.Ranks(rank)) }
+func (l *Listener) hears(rank *Rank) bool {
+	return (l.Event != nil || l.Sum != nil) && (l.Ranks == nil || l.Ranks(rank))
+}
 
 func (p *play) isHeard(rank *Rank) bool {
 	return (p.Only == nil || p.Only(rank)) && slices.ContainsFunc(p.listeners, func(l Listener) bool { return l.hears(rank) })
@@ -174,6 +179,10 @@ func (p *play) divideMemory(ranks int) {
 func (p *play) lookahead() int { return 8*p.batchSize + 16 }
 
 func (p *play) readAlone(ctx context.Context, rank *Rank) error {
+	if p.onlySums(rank) && p.tellTally(ctx, rank) {
+		rest := *p
+		rest.calls, p = false, &rest
+	}
 	for reader := p.newReader(rank); p.isHeard(rank); {
 		if err := p.interruption(ctx); err != nil {
 			return err
@@ -195,7 +204,11 @@ func (p *play) tell(rank *Rank, events []Event, last bool) {
 			continue
 		}
 		for i := range events {
-			l.Event(&events[i])
+			if l.Sum != nil {
+				l.Sum(&events[i], 1)
+			} else {
+				l.Event(&events[i])
+			}
 		}
 		if last && l.EndRank != nil {
 			l.EndRank(rank)

@@ -1,0 +1,55 @@
+package replay_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/waitall/waitall/experiment"
+	"github.com/waitall/waitall/internal/analysis/replay"
+	"github.com/waitall/waitall/internal/testing/experimenttest"
+)
+
+func TestSumHearsRepeatedCallsAsOneUnlessTheirOrderMatters(t *testing.T) {
+	const steps = 50
+	early := replay.Filter{Keep: func(_ *experiment.Stream, e *experiment.Event) bool { return e.Start.Seconds() < 10 }}
+	for name, c := range map[string]struct {
+		lastEnding string
+		filter     replay.Filter
+		sends      int64
+		asOne      bool
+	}{
+		"done":      {"done", replay.Filter{}, steps, true},
+		"freed":     {"freed", replay.Filter{}, steps, true},
+		"cancelled": {"cancelled", replay.Filter{}, steps - 1, false},
+		"failed":    {"failed", replay.Filter{}, steps - 1, false},
+		"filtered":  {"done", early, 10, false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var text strings.Builder
+			for step := range steps {
+				ending := "done"
+				if step == steps-1 {
+					ending = c.lastEnding
+				}
+				// Another thread ends the request.
+				fmt.Fprintf(&text, "0.1 call %d %[1]d.1 MPI_Isend send peer=0 request=s\n0.2 call %[1]d.2 %[1]d.3 MPI_Wait %s request=s\n", step, ending)
+				fmt.Fprintf(&text, "0.1 sample %d.5 main\n", step)
+			}
+			var sends, heard, samples, ends int64
+			r := replay.New(experimenttest.Open(t, text.String()))
+			err := r.Play(t.Context(), c.filter, replay.Listener{Calls: true, EndRank: func(*replay.Rank) { ends++ }, Sum: func(e *replay.Event, times int64) {
+				if e.Kept && len(e.Ops) == 1 && e.Ops[0].Sends() {
+					sends, heard = sends+times, heard+1
+				}
+			}}, replay.Listener{Samples: true, Event: func(e *replay.Event) {
+				if e.Kind == experiment.Sample {
+					samples++
+				}
+			}})
+			if err != nil || sends != c.sends || samples != steps || ends != 1 || (heard < sends) != c.asOne {
+				t.Errorf("%d sends are heard as %d, with %d samples, %d ends and the error %v", sends, heard, samples, ends, err)
+			}
+		})
+	}
+}
