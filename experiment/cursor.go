@@ -29,6 +29,9 @@ type Cursor struct {
 	// records, if it keeps them, are those read since the caller emptied it.
 	keepsRecords bool
 	records      []rawRecord
+	// ahead, if it is set, takes the next chunk on another core, and loaded then tells how that went.
+	ahead  *chunk
+	loaded chan error
 }
 
 // Events returns a new cursor, placed before the stream's first event.
@@ -85,6 +88,20 @@ func (c *Cursor) lose(cause error) {
 // dropOperations keeps the operations of a lost call from being credited to a later one.
 func (c *Cursor) dropOperations() { c.ops, c.foreign = c.ops[:0], 0 }
 
+func (c *Cursor) load(place chunkPlace) (err error) {
+	if c.loaded == nil {
+		err = c.source.load(&c.chunk, c.stream.key, place)
+	} else {
+		err = <-c.loaded
+		c.chunk, *c.ahead = *c.ahead, c.chunk
+	}
+	if rest := c.stream.chunks[c.nextChunk:]; c.ahead != nil && len(rest) > 0 {
+		c.loaded = make(chan error, 1)
+		go func() { c.loaded <- c.source.load(c.ahead, c.stream.key, rest[0]) }()
+	}
+	return err
+}
+
 func (c *Cursor) loadChunk() {
 	chunks := c.stream.chunks
 	place := chunks[c.nextChunk]
@@ -92,7 +109,7 @@ func (c *Cursor) loadChunk() {
 		c.dropOperations()
 	}
 	c.nextChunk++
-	if err := c.source.load(&c.chunk, c.stream.key, place); err != nil {
+	if err := c.load(place); err != nil {
 		ops := c.ops
 		c.lose(err)
 		if len(c.chunk.records) > 0 {

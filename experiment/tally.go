@@ -41,6 +41,7 @@ type tally struct {
 // them. It gives up if they would be more than so many events and operations, if the stream is damaged, or once ctx ends.
 func (s *Stream) Tally(ctx context.Context, most int) (events []Repeated, ok bool) {
 	t := tally{Cursor: s.Events(), byRecords: map[string]*shape{}, room: most}
+	t.ahead = new(chunk) // Decompressing takes as long as the rest.
 	for last := new(shape); !s.Samples; {
 		last = t.repeat(last)
 		chunk := t.nextChunk
