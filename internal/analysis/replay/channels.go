@@ -163,7 +163,8 @@ func (c *channels) lacking(ch *channel, side int) *transfer {
 		t = new(transfer)
 	}
 	c.numbered++
-	c.spare, *t = t.following, transfer{number: c.numbered, holds: 1, channel: ch, before: ch.last}
+	c.spare, *t = t.following, transfer{}
+	t.number, t.holds, t.channel, t.before = c.numbered, 1, ch, ch.last
 	if ch.last == nil {
 		ch.first = t
 	} else {

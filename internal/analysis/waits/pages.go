@@ -19,6 +19,8 @@ const waiting key = 0
 type piece struct {
 	end time.Duration
 	key key
+	// wait is the index of its own among the page's, if it is waiting.
+	wait int32
 }
 
 // A wait goes with each piece of waiting, which lasts from start until its cause began.
@@ -39,6 +41,8 @@ type page struct {
 	waits  []wait
 	data   []byte
 	sums   spill.Varints
+	// found is the piece that was last looked for.
+	found int
 }
 
 type pageEntry struct {
@@ -93,6 +97,8 @@ func (h *History) flush(l *line) {
 type pageReader struct {
 	*History
 	cache []page
+	// found has, by thread, the page that was last looked for.
+	found []int32
 	err   error
 }
 
@@ -101,7 +107,8 @@ const pagesPerThread, mostCachedPieces = 4, 1 << 19
 // newReader returns a reader that keeps about so many pieces, and one page at least.
 func (h *History) newReader(pieces int) *pageReader {
 	const mostPages = 1 << 10
-	return &pageReader{History: h, cache: make([]page, max(min(pagesPerThread*len(h.lines), pieces/h.pageSize, mostPages), 1))}
+	pages := max(min(pagesPerThread*len(h.lines), pieces/h.pageSize, mostPages), 1)
+	return &pageReader{History: h, cache: make([]page, pages), found: make([]int32, len(h.lines))}
 }
 
 // load returns a page, which is valid until the next is loaded.
@@ -111,14 +118,14 @@ func (r *pageReader) load(thread int32, number int) *page {
 	if p.pageEntry == entry {
 		return p
 	}
-	p.pageEntry, p.pieces, p.waits, p.sums = entry, p.pieces[:0], p.waits[:0], nil
+	p.pageEntry, p.pieces, p.waits, p.sums, p.found = entry, p.pieces[:0], p.waits[:0], nil, 0
 	p.data = slices.Grow(p.data[:0], int(entry.size))[:entry.size]
 	if err := r.store.Read(p.data, entry.offset); err != nil {
 		r.err = err
 		return p
 	}
-	d, at := spill.Varints(p.data), p.start
-	for range entry.count {
+	d, at, pieces := spill.Varints(p.data), p.start, slices.Grow(p.pieces, int(entry.count))[:entry.count]
+	for i := range pieces {
 		k, length := key(d.Next()), d.Next()
 		if k == waiting {
 			w := wait{start: at, until: at + length, from: at - d.Next()}
@@ -127,20 +134,34 @@ func (r *pageReader) load(thread int32, number int) *page {
 			p.waits = append(p.waits, w)
 		}
 		at += length
-		p.pieces = append(p.pieces, piece{at, k})
+		pieces[i] = piece{at, k, int32(len(p.waits) - 1)}
 	}
-	p.sums = d
+	p.pieces, p.sums, p.found = pieces, d, len(pieces)
 	return p
 }
 
 // pageAt returns the number of the page that holds the instant after a moment, which must be within the line.
-func (l *line) pageAt(moment time.Duration) int {
-	return sort.Search(len(l.pages), func(i int) bool { return l.pages[i].start > moment }) - 1
+// Sweeps ask for one moment near another, so a search from scratch is seldom needed.
+func (r *pageReader) pageAt(thread int32, moment time.Duration) int {
+	pages, at := r.lines[thread].pages, int(r.found[thread])
+	if pages[at].start > moment || at+1 < len(pages) && pages[at+1].start <= moment {
+		at = sort.Search(len(pages), func(i int) bool { return pages[i].start > moment }) - 1
+		r.found[thread] = int32(at)
+	}
+	return at
 }
 
 // pieceAt is likewise for a page's pieces.
 func (p *page) pieceAt(moment time.Duration) int {
-	return sort.Search(len(p.pieces), func(i int) bool { return p.pieces[i].end > moment })
+	at := p.found
+	for at > 0 && p.pieces[at-1].end > moment {
+		at--
+	}
+	for at < len(p.pieces) && p.pieces[at].end <= moment {
+		at++
+	}
+	p.found = at
+	return at
 }
 
 // sum adds a thread's time in a period to a tally, by key.
@@ -149,7 +170,7 @@ func (r *pageReader) sum(thread int32, from, to time.Duration, into *tally) {
 	if from, to = max(from, l.start), min(to, l.now); from >= to {
 		return
 	}
-	last := l.pageAt(to - 1)
+	last := r.pageAt(thread, to-1)
 	p := r.load(thread, last)
 	if p.sum(from, to, into); from >= p.start {
 		return
@@ -159,7 +180,7 @@ func (r *pageReader) sum(thread int32, from, to time.Duration, into *tally) {
 		return
 	}
 	p.sumBefore(1, into)
-	p = r.load(thread, l.pageAt(from))
+	p = r.load(thread, r.pageAt(thread, from))
 	p.sumBefore(-1, into)
 	for i, at := 0, p.start; at < from && i < len(p.pieces); i++ {
 		into.add(p.pieces[i].key, at-min(p.pieces[i].end, from))

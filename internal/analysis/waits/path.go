@@ -4,7 +4,6 @@ import (
 	"context"
 	"math"
 	"slices"
-	"sort"
 	"time"
 
 	"github.com/waitall/waitall/experiment"
@@ -136,14 +135,14 @@ func (w *walker) step() {
 		w.backTo(w.start, key(w.caller(l.first)))
 		return
 	}
-	p := w.load(w.thread, l.pageAt(w.now-1))
+	p := w.load(w.thread, w.pageAt(w.thread, w.now-1))
 	for i := p.pieceAt(w.now - 1); i >= 0 && i < len(p.pieces) && w.now > max(floor, w.start); i-- {
 		from, k := p.start, p.pieces[i].key
 		if i > 0 {
 			from = p.pieces[i-1].end
 		}
 		if k == waiting && from < w.now {
-			met := &p.waits[sort.Search(len(p.waits), func(j int) bool { return p.waits[j].until > from })]
+			met := &p.waits[p.pieces[i].wait]
 			if from < w.followed[w.thread] && w.lines[met.cause.Thread].began {
 				w.followed[w.thread], w.thread = from, met.cause.Thread
 				return
