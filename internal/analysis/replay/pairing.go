@@ -3,11 +3,10 @@ package replay
 import (
 	"context"
 	"math"
-	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/waitall/waitall/experiment"
-	"github.com/waitall/waitall/internal/base/parallel"
 	"github.com/waitall/waitall/internal/base/queue"
 	"github.com/waitall/waitall/internal/base/spill"
 )
@@ -29,8 +28,6 @@ type pairing struct {
 	entering queue.Queue[time.Duration, *feed]
 	leaving  queue.Queue[time.Duration, *backlog]
 	backlogs []backlog // by thread
-	// unread takes the ranks whose next batch is to be read, on any core.
-	unread chan *feed
 
 	onPaired  []func(*Event)
 	onMessage []func(*Message)
@@ -48,10 +45,9 @@ type pairing struct {
 
 // A feed is a rank's supply of batches.
 type feed struct {
-	rank   *Rank
-	reader *reader
-	ready  chan *batch
-	spool  *spool // in place of the reader
+	rank  *Rank
+	ready chan *batch
+	spool *spool // in place of ready
 	// halves has the active requests for each side of a message, and joined those for collectives, whose links are larger.
 	halves [2]table[*transfer]
 	joined table[link]
@@ -120,34 +116,32 @@ func (p *play) pair(ctx context.Context) error {
 	return g.run(ctx)
 }
 
-// startReaders has each rank's next batch read ahead on the other cores, until the result is called.
+// startReaders has each rank's next batches read ahead on the other cores, until the result is called.
 func (g *pairing) startReaders() (stop func()) {
-	g.unread = make(chan *feed, len(g.feeds))
+	// A core takes longer to wake than a batch does to pair, so few ranks need several each.
+	ahead := eventsInBatches / max(len(g.feeds)*g.batchSize, 1)
+	var stopped atomic.Bool
 	for i := range g.feeds {
-		g.feeds[i].ready = make(chan *batch, 1)
-		g.unread <- &g.feeds[i]
-	}
-	var readers sync.WaitGroup
-	for range parallel.Workers() {
-		readers.Go(g.readAhead)
+		f := &g.feeds[i]
+		f.ready = make(chan *batch, max(ahead-1, 0))
+		go g.readAhead(f, &stopped)
 	}
 	return func() {
-		close(g.unread)
-		readers.Wait()
+		stopped.Store(true)
+		for i := range g.feeds {
+			for b := range g.feeds[i].ready {
+				g.recycle(b)
+			}
+		}
 	}
 }
 
-func (g *pairing) readAhead() {
-	for f := range g.unread {
-		if f.reader == nil {
-			f.reader = g.newReader(f.rank)
-		}
-		b := f.reader.next()
-		if !g.exchanges {
-			g.tell(f.rank, b.events, b.last)
-		}
-		if b.last {
-			f.reader = nil
+func (g *pairing) readAhead(f *feed, stopped *atomic.Bool) {
+	defer close(f.ready)
+	for reader, last := g.newReader(f.rank), false; !last && !stopped.Load(); {
+		b := reader.next()
+		if last = b.last; !g.exchanges {
+			g.tell(f.rank, b.events, last)
 		}
 		f.ready <- b
 	}
@@ -190,8 +184,8 @@ func (g *pairing) enter() (err error) {
 		if b, err = f.spool.nextBatch(); err != nil {
 			return err
 		}
-	} else if b = <-f.ready; !b.last {
-		g.unread <- f
+	} else {
+		b = <-f.ready
 	}
 	switch {
 	case b.last:

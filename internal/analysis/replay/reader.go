@@ -43,7 +43,7 @@ func (p *play) newReader(rank *Rank) *reader {
 
 // next returns the next batch. There is at least one.
 func (r *reader) next() *batch {
-	for len(r.held) == 0 || r.held[0].open > 0 && len(r.merge.Queue) > 0 && r.steps-r.held[0].steps < r.lookahead() {
+	for len(r.held) == 0 || r.held[0].open > 0 && len(r.merge.Queue) > 0 && r.steps-r.held[0].steps < r.lookahead {
 		r.held = append(r.held, r.fill())
 	}
 	b := r.held[0]

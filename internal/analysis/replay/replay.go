@@ -120,8 +120,9 @@ type play struct {
 	calls, samples bool
 	// mostSteps, if set, lets a play that will stop early leave out the rest of each rank.
 	mostSteps int64
-	batchSize int
-	batches   *sync.Pool
+	// lookahead is how many steps a reader holds a request for.
+	batchSize, lookahead int
+	batches              *sync.Pool
 }
 
 // Play reads the logs once for all the listeners, or twice if the ranks are very many. What is damaged is skipped, and listed by the experiment's Damage.
@@ -169,14 +170,14 @@ func (p *play) run(ctx context.Context) error {
 // NeedsSends reports whether the bytes that a rank received are known only from other ranks' logs.
 func (r *Replay) NeedsSends() bool { return r.exchanges }
 
-// divideMemory sizes the batches of so many ranks that are read at once. Together they fit a processor's cache.
-func (p *play) divideMemory(ranks int) {
-	const eventsInBatches = 1 << 13
-	p.batchSize, p.batches = cmp.Or(p.BatchSize, min(max(eventsInBatches/max(ranks, 1), 1), 1024)), new(sync.Pool)
-}
+// eventsInBatches is how many events are on their way at once. They fit a processor's cache.
+const eventsInBatches = 1 << 13
 
-// lookahead is how many steps a reader holds a request for.
-func (p *play) lookahead() int { return 8*p.batchSize + 16 }
+// divideMemory sizes the batches of so many ranks that are read at once.
+func (p *play) divideMemory(ranks int) {
+	share := cmp.Or(p.BatchSize, min(max(eventsInBatches/max(ranks, 1), 1), 1024))
+	p.batchSize, p.lookahead, p.batches = min(share, 256), 8*share+16, new(sync.Pool)
+}
 
 func (p *play) readAlone(ctx context.Context, rank *Rank) error {
 	if p.onlySums(rank) && p.tellTally(ctx, rank) {

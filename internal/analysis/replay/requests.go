@@ -85,7 +85,7 @@ func (r *reader) findFarEndings() map[experiment.RequestID]ending {
 		kind experiment.OpKind
 		step int
 	}
-	far, open := map[experiment.RequestID]ending{}, newTable[start](r.lookahead())
+	far, open := map[experiment.RequestID]ending{}, newTable[start](r.lookahead)
 	for m, step := r.newMerge(r.rank), 0; len(m.Queue) > 0; m.advance() {
 		step++
 		event := m.Queue[0].Value.event
@@ -94,7 +94,7 @@ func (r *reader) findFarEndings() map[experiment.RequestID]ending {
 				open.put(op.Request, start{ending{Ended, op.Peer, op.Tag}, op.Kind, step})
 			} else if op.Request == 0 || !ends(op.Kind) {
 				continue
-			} else if s, known := open.take(op.Request); known && step-s.step >= r.lookahead() {
+			} else if s, known := open.take(op.Request); known && step-s.step >= r.lookahead {
 				if e := endingOf(s.kind, s.source, s.tag, op); e != s.ending {
 					far[op.Request] = e
 				}

@@ -45,5 +45,7 @@ func (p *play) tellTally(ctx context.Context, rank *Rank) bool {
 }
 
 func withdraws(e experiment.Repeated) bool {
-	return slices.ContainsFunc(e.Ops, func(op experiment.Op) bool { return op.Kind == experiment.OpCancelled || op.Kind == experiment.OpFailed })
+	return slices.ContainsFunc(e.Ops, func(op experiment.Op) bool {
+		return op.Kind == experiment.OpCancelled || op.Kind == experiment.OpFailed
+	})
 }
