@@ -134,7 +134,8 @@ func (h *History) addGap(thread int32, end time.Duration, call experiment.StackI
 	samples, after := l.takeSamples(end), l.previous
 	if l.previous = call; !l.began {
 		l.began, l.first, l.start, l.born = true, call, min(owner.Rank.Process.Start+owner.Rank.Shift, end), end
-		if l.open.start, l.now = l.start, l.start; len(samples) > 0 {
+		h.begin(thread, l.start)
+		if l.thread, l.now = thread, l.start; len(samples) > 0 {
 			l.born = max(samples[0].at-samples[0].length, l.start)
 		}
 		if owner != owner.Rank.Threads[0] {
@@ -184,13 +185,13 @@ func (h *History) addComputing(l *line, end time.Duration, samples []sample, cal
 func (h *History) closeGaps() {
 	const mostSharing = 8 // processes on one core, which stretch a gap as sleep would
 	for thread := range h.lines {
-		for _, sum := range h.lines[thread].sums {
+		for _, sum := range h.books[thread].sums {
 			at := poolKey{thread: int32(thread), kind: sum.key}
 			if span, sampled := h.spans[at]; sampled {
 				h.spans[at] = [2]time.Duration{span[0] + sum.time, span[1]}
 			}
 		}
-		h.lines[thread].sums = nil
+		h.books[thread].sums = nil
 	}
 	h.pools = make([][]pool, len(h.lines))
 	for _, at := range slices.SortedFunc(maps.Keys(h.sampled), func(a, b poolKey) int {

@@ -10,16 +10,16 @@ import (
 	"github.com/waitall/waitall/experiment"
 	"github.com/waitall/waitall/internal/analysis/replay"
 	"github.com/waitall/waitall/internal/analysis/run"
-	"github.com/waitall/waitall/internal/base/spill"
 )
 
 // History is each thread's elapsed time, cut into pieces of work and of waiting.
 type History struct {
 	*replay.Replay
 	lines []line // by thread
-	store spill.Store
-	// pageSize is the least number of pieces in a page.
-	pageSize int
+	*pageWriter
+	draft draft
+	// err is the writer's failure, as far as it is known.
+	err error
 	// mostMeetings is how many of its latest meetings a line keeps.
 	mostMeetings int
 	// pairs has the last wait between two threads, the lower first.
@@ -32,9 +32,6 @@ type History struct {
 	// paths numbers the paths of functions, by stack. Two threads' samples in the same code fall on different instructions.
 	paths     []int32
 	pathCount int
-
-	scratch tally
-	encoded []byte
 }
 
 // pairing is when two threads were last in step by a wait, and which of them have waited for the other.
@@ -45,13 +42,9 @@ type pairing struct {
 
 // A line is one thread's history.
 type line struct {
-	pages []pageEntry
-	// open is the page that is being written to data, up to now.
-	open pageEntry
-	data []byte
-	now  time.Duration
-	// sums is the time by key before the open page.
-	sums []keyTime
+	thread int32
+	// now is the end of its last piece.
+	now time.Duration
 	// began is set at its first call. It covers the time from start, and is known to have run from born.
 	began       bool
 	start, born time.Duration
@@ -77,10 +70,10 @@ var Recorded = &run.Analysis[*History]{Listen: func(r *run.Run) (replay.Listener
 	threads := max(len(r.Threads), 1)
 	h := &History{
 		Replay: r.Replay, lines: make([]line, len(r.Threads)), pairs: map[[2]int32]pairing{}, gaps: newGaps(r.Experiment),
-		pageSize: min(max(piecesInOpenPages/threads, 16), 256), mostMeetings: min(max(meetingsInLines/threads, 8), 32),
-		crews: make([]crew, len(r.Ranks)),
+		pageWriter:   &pageWriter{books: make([]book, len(r.Threads)), pageSize: min(max(piecesInOpenPages/threads, 16), 256)},
+		mostMeetings: min(max(meetingsInLines/threads, 8), 32), crews: make([]crew, len(r.Ranks)),
 	}
-	return replay.Listener{Samples: true, Paired: h.hear, Met: h.meet, Err: h.store.Err}, h.finish
+	return replay.Listener{Samples: true, Paired: h.hear, Met: h.meet, Err: func() error { return h.err }}, h.finish
 }}
 
 func (h *History) hear(e *replay.Event) {
@@ -221,11 +214,11 @@ func (h *History) finish(context.Context) (*History, error) {
 			if h.addPolls(thread.Index); l.began {
 				// The critical path may come to a thread after its last call, from another of its rank.
 				h.addComputing(l, end, l.takeSamples(end), h.caller(l.previous))
-				h.flush(l)
 			}
-			l.data, l.polls, l.meetings, l.sampling = nil, nil, nil, sampling{}
+			l.polls, l.meetings, l.sampling = nil, nil, sampling{}
 		}
 	}
+	h.closeBooks()
 	h.closeGaps()
 	h.closePairs()
 	return h, h.store.Err()

@@ -1,7 +1,6 @@
 package waits
 
 import (
-	"encoding/binary"
 	"slices"
 	"sort"
 	"time"
@@ -52,47 +51,6 @@ type pageEntry struct {
 	hasWaits    bool
 }
 
-// add ends a line's open page with a piece. The fields of a wait follow its own.
-func (h *History) add(l *line, k key, end time.Duration, wait ...time.Duration) {
-	data := binary.AppendUvarint(binary.AppendUvarint(l.data, uint64(k)), uint64(end-l.now))
-	for _, field := range wait {
-		data = binary.AppendUvarint(data, uint64(field))
-	}
-	l.data, l.now, l.open.hasWaits = data, end, l.open.hasWaits || k == waiting
-	// Pages grow with their number, which bounds their index, and with their sums, which would else outweigh them.
-	if l.open.count++; int(l.open.count) >= h.pageSize*(1+len(l.pages)/1024)+2*len(l.sums) {
-		h.flush(l)
-	}
-}
-
-const waitFields = 6
-
-func (h *History) addWaiting(l *line, w *wait) {
-	h.add(l, waiting, w.until, l.now-w.from, w.from-w.since, w.length, time.Duration(w.victim), time.Duration(w.cause.Thread), time.Duration(w.cause.Stack))
-}
-
-func (h *History) flush(l *line) {
-	if l.open.count == 0 {
-		return
-	}
-	data := append(h.encoded[:0], l.data...)
-	for _, sum := range l.sums {
-		data = binary.AppendUvarint(binary.AppendUvarint(data, uint64(sum.key)), uint64(sum.time))
-		h.scratch.add(sum.key, sum.time)
-	}
-	for d := spill.Varints(l.data); len(d) > 0; {
-		k := key(d.Next())
-		h.scratch.add(k, d.Next())
-		for i := 0; k == waiting && i < waitFields; i++ {
-			d.Next()
-		}
-	}
-	l.open.offset, l.open.size = h.store.Append(data), int32(len(data))
-	l.pages, l.open = append(l.pages, l.open), pageEntry{start: l.now}
-	l.data, l.sums, h.encoded = l.data[:0], append(l.sums[:0], h.scratch.list...), data
-	h.scratch.reset()
-}
-
 // A pageReader reads a finished history, for one goroutine. After an error its pages are empty.
 type pageReader struct {
 	*History
@@ -113,7 +71,7 @@ func (h *History) newReader(pieces int) *pageReader {
 
 // load returns a page, which is valid until the next is loaded.
 func (r *pageReader) load(thread int32, number int) *page {
-	entry := &r.lines[thread].pages[number]
+	entry := &r.books[thread].pages[number]
 	p := &r.cache[uint32(int(thread)*pagesPerThread+number%pagesPerThread)%uint32(len(r.cache))]
 	if p.pageEntry == entry {
 		return p
@@ -143,7 +101,7 @@ func (r *pageReader) load(thread int32, number int) *page {
 // pageAt returns the number of the page that holds the instant after a moment, which must be within the line.
 // Sweeps ask for one moment near another, so a search from scratch is seldom needed.
 func (r *pageReader) pageAt(thread int32, moment time.Duration) int {
-	pages, at := r.lines[thread].pages, int(r.found[thread])
+	pages, at := r.books[thread].pages, int(r.found[thread])
 	if pages[at].start > moment || at+1 < len(pages) && pages[at+1].start <= moment {
 		at = sort.Search(len(pages), func(i int) bool { return pages[i].start > moment }) - 1
 		r.found[thread] = int32(at)
@@ -175,7 +133,7 @@ func (r *pageReader) sum(thread int32, from, to time.Duration, into *tally) {
 	if p.sum(from, to, into); from >= p.start {
 		return
 	}
-	if from >= l.pages[last-1].start {
+	if from >= r.books[thread].pages[last-1].start {
 		r.load(thread, last-1).sum(from, to, into)
 		return
 	}

@@ -38,7 +38,7 @@ type sweptWait struct {
 func (h *History) newSweep() *sweep {
 	s := &sweep{pageReader: h.newReader(1), threads: make([]sweptThread, len(h.lines))}
 	for i := range s.threads {
-		s.threads[i].page, s.threads[i].given = len(h.lines[i].pages), math.MaxInt64
+		s.threads[i].page, s.threads[i].given = len(h.books[i].pages), math.MaxInt64
 		s.enqueue(int32(i))
 	}
 	return s
@@ -47,7 +47,7 @@ func (h *History) newSweep() *sweep {
 func (s *sweep) enqueue(thread int32) {
 	t := &s.threads[thread]
 	for len(t.waits) == 0 && t.page > 0 {
-		if t.page--; s.lines[thread].pages[t.page].hasWaits {
+		if t.page--; s.books[thread].pages[t.page].hasWaits {
 			t.waits = append(t.waits, s.load(thread, t.page).waits...)
 		}
 	}
