@@ -34,6 +34,12 @@ struct thread {
   struct comm *comm;
   uint32_t comm_id; /* kept apart, since another thread may free the communicator during a blocking call */
   struct stream calls;
+  /* The communicator that it last looked up, which holds while the count of their changes is the same. */
+  struct {
+    uintptr_t handle;
+    uint64_t changes;
+    struct comm *comm;
+  } last_comm;
 
   struct scratch handles, statuses;
   /* Unused entries of the request table; each starts with a pointer to the next. */

@@ -96,8 +96,17 @@ struct thread *call_begin(struct caller caller) {
   return thread;
 }
 
+/* Spares threads the table's lock. */
+INLINE struct comm *find_comm_again(struct thread *thread, MPI_Comm handle) {
+  if (LIKELY(handle == MPI_COMM_WORLD) || handle == MPI_COMM_NULL) return comm_find(handle);
+  uint64_t changes = comm_changes; /* first, so that no change is missed */
+  if (UNLIKELY(thread->last_comm.handle != (uintptr_t)handle || thread->last_comm.changes != changes))
+    thread->last_comm = (__typeof__(thread->last_comm)){(uintptr_t)handle, changes, comm_find(handle)};
+  return thread->last_comm.comm;
+}
+
 void call_enter(struct thread *thread, MPI_Comm comm, int peer, int tag) {
-  thread->comm = comm_find(comm);
+  thread->comm = find_comm_again(thread, comm);
   thread->comm_id = thread->comm ? thread->comm->id : 0;
   if (UNLIKELY(pvars_are_on)) pvars_before_call(thread, comm);
   call_show(thread, (int32_t)(plus_one(peer) - 1), (int32_t)(plus_one(tag) - 1));

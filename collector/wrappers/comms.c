@@ -12,6 +12,7 @@
 #define WORLD_KEY 1
 
 struct handles comms;
+_Atomic uint64_t comm_changes;
 struct comm *world;
 
 /* Adds a rank to the last run if it continues it. The list has room for a run a rank. */
@@ -82,6 +83,7 @@ static struct comm *define(struct comm *comm, MPI_Comm handle, uint64_t key, uin
   comm->id = waitall_define_comm(key, comm->local, comm->remote, WIRE_COMM_PLAIN, creator);
   comm->entry = (struct entry){.handle = (uintptr_t)handle, .created = clock_ticks()};
   handles_add(&comms, &comm->entry);
+  comm_changes++;
   return comm;
 }
 
@@ -149,6 +151,7 @@ void comm_name(MPI_Comm handle, const char *name) {
 void comm_forget(MPI_Comm handle, uint64_t time) {
   struct comm *comm = (struct comm *)handles_take(&comms, (uintptr_t)handle, time);
   if (!comm) return;
+  comm_changes++;
   free(comm->local.runs);
   free(comm->remote.runs);
   free(comm->neighbours);

@@ -19,6 +19,8 @@ struct comm {
 };
 
 extern struct handles comms;
+/* Counts those made and freed. */
+extern HIDDEN _Atomic uint64_t comm_changes;
 /* NULL until MPI has started. */
 extern HIDDEN struct comm *world;
 

@@ -44,10 +44,14 @@ INLINE struct bucket *bucket_lock(struct handles *table, uintptr_t handle) {
 
 INLINE void bucket_unlock(struct bucket *bucket) { atomic_flag_clear_explicit(&bucket->locked, memory_order_release); }
 
+INLINE bool is_meant(const struct entry *entry, uintptr_t handle, uint64_t time) {
+  return entry->handle == handle && (LIKELY(!handles_are_shared) || entry->created <= time);
+}
+
 /* Returns the link to the entry that a call begun at this time means, or NULL. */
 INLINE struct entry **bucket_find(struct bucket *bucket, uintptr_t handle, uint64_t time) {
   for (struct entry **link = &bucket->first; *link; link = &(*link)->next)
-    if ((*link)->handle == handle && (LIKELY(!handles_are_shared) || (*link)->created <= time)) return link;
+    if (is_meant(*link, handle, time)) return link;
   return NULL;
 }
 

@@ -191,14 +191,26 @@ OUT_OF_LINE static void complete_any(struct thread *thread, uintptr_t handle, co
   if (!request->is_persistent) release(thread, request);
 }
 
-/* The commonest case is the newest entry of its bucket, in a table that needs no lock. */
-void note_completed(struct thread *thread, uintptr_t handle, const MPI_Status *status, int error) {
-  struct bucket *bucket = bucket_of(&requests, handle);
-  if (UNLIKELY(handles_are_shared || error != MPI_SUCCESS)) return complete_any(thread, handle, status, error);
+/* The commonest case is a simple request that is the newest entry of its bucket. */
+INLINE struct request *take_simple(struct bucket *bucket, uintptr_t handle, uint64_t time) {
   struct request *request = (struct request *)bucket->first;
-  if (UNLIKELY(!request || request->entry.handle != handle || !request->is_simple))
-    return complete_any(thread, handle, status, error);
+  if (UNLIKELY(!request || !is_meant(&request->entry, handle, time) || !request->is_simple)) return NULL;
   bucket->first = request->entry.next;
+  return request;
+}
+
+INLINE struct request *take_simple_shared(uintptr_t handle, uint64_t time) {
+  struct bucket *bucket = bucket_lock(&requests, handle);
+  struct request *request = take_simple(bucket, handle, time);
+  bucket_unlock(bucket);
+  return request;
+}
+
+void note_completed(struct thread *thread, uintptr_t handle, const MPI_Status *status, int error) {
+  if (UNLIKELY(error != MPI_SUCCESS)) return complete_any(thread, handle, status, error);
+  struct request *request = UNLIKELY(handles_are_shared) ? take_simple_shared(handle, thread->call_start)
+                                                         : take_simple(bucket_of(&requests, handle), handle, thread->call_start);
+  if (UNLIKELY(!request)) return complete_any(thread, handle, status, error);
   thread->calls.at = write_success(thread, request, status);
   release(thread, request);
 }
