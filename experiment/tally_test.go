@@ -1,7 +1,6 @@
 package experiment_test
 
 import (
-	"context"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -29,27 +28,25 @@ func addUp(into map[string]sums, e *experiment.Event, times int64) {
 	into[key] = sums{into[key].Times + times, into[key].Count + e.Count, into[key].Busy + e.Busy}
 }
 
-// checkTally compares a stream's tally, if it has one, with its events read one by one.
-func checkTally(t *testing.T, stream *experiment.Stream) (tally []experiment.Repeated, ok bool) {
+// checkTally compares a stream's tally with its events read one by one, and returns how many each has.
+func checkTally(t *testing.T, stream *experiment.Stream) (tallied, events int) {
 	t.Helper()
-	got, want, cursor := map[string]sums{}, map[string]sums{}, stream.Events()
-	for cursor.Next() {
+	got, want, cursor, tally := map[string]sums{}, map[string]sums{}, stream.Events(), stream.Events()
+	for ; cursor.Next(); events++ {
 		addUp(want, cursor.Event(), 1)
 	}
-	tally, ok = stream.Tally(t.Context(), 1<<20)
-	for i := range tally {
-		addUp(got, &tally[i].Event, tally[i].Times)
+	for event, times := range tally.Tally {
+		addUp(got, event, times)
+		tallied++
 	}
-	if ok != (cursor.Err() == nil && !stream.Samples) {
-		t.Errorf("a tally is given: %t, and the damage is %v", ok, cursor.Err())
-	} else if diff := cmp.Diff(want, got); ok && diff != "" {
-		t.Errorf("the tally differs from the events (-want +got):\n%s", diff)
+	if diff := cmp.Diff(want, got); diff != "" || fmt.Sprint(tally.Err()) != fmt.Sprint(cursor.Err()) {
+		t.Errorf("the tally has the damage %v, want %v; events (-want +got):\n%s", tally.Err(), cursor.Err(), diff)
 	}
-	return tally, ok
+	return tallied, events
 }
 
-// loop is a rank that mostly repeats its last step. Some steps fill more than a chunk.
-func loop(seed uint64, steps int) string {
+// loop is a rank that mostly repeats its last step. Some steps are long enough to cross from one chunk to the next.
+func loop(seed uint64, steps, sizes int) string {
 	random := rand.New(rand.NewPCG(seed, 0))
 	var text strings.Builder
 	var now time.Duration
@@ -61,7 +58,7 @@ func loop(seed uint64, steps int) string {
 	messages, bytes := 1, 0
 	for step := range steps {
 		if random.IntN(8) == 0 || messages > 3 {
-			messages, bytes = 1+random.IntN(3), 1<<random.IntN(3)<<7
+			messages, bytes = 1+random.IntN(3), 100+random.IntN(sizes)
 		} else if step%1000 == 999 {
 			messages = 500
 		}
@@ -83,23 +80,13 @@ func loop(seed uint64, steps int) string {
 }
 
 func TestATallyAddsUpToTheEvents(t *testing.T) {
-	for seed := range uint64(4) {
-		const steps = 5000
-		stream := experimenttest.Open(t, loop(seed, steps)).Processes[0].Streams[0]
-		if tally, ok := checkTally(t, stream); !ok || len(tally) > steps/50 {
-			t.Errorf("seed %d: %d steps of few kinds are tallied as %d events", seed, steps, len(tally))
+	for seed, sizes := range []int{1, 3, 3000, 1 << 20} {
+		stream := experimenttest.Open(t, loop(uint64(seed), 8000, sizes)).Processes[0].Streams[0]
+		if tallied, events := checkTally(t, stream); sizes <= 3 && tallied > events/4 {
+			t.Errorf("%d events with %d sizes are tallied as %d", events, sizes, tallied)
 		}
-	}
-}
-
-func TestATallyGivesUp(t *testing.T) {
-	stream := experimenttest.Open(t, loop(0, 100)).Processes[0].Streams[0]
-	if _, ok := stream.Tally(t.Context(), 10); ok {
-		t.Error("it holds more than it may")
-	}
-	ended, cancel := context.WithCancel(t.Context())
-	cancel()
-	if _, ok := stream.Tally(ended, 1<<20); ok {
-		t.Error("it goes on after its context has ended")
+		for range stream.Events().Tally {
+			break // Going on would panic.
+		}
 	}
 }

@@ -83,9 +83,10 @@ func (t *FlowTally) Add(rank *replay.Rank, key int32, messages, bytes int64) {
 	own[at].Bytes += messages * bytes
 }
 
-// EndRank puts a rank's flows in order.
+// EndRank puts a rank's flows in order, and drops those whose messages were all taken back.
 func (t *FlowTally) EndRank(rank *replay.Rank) {
 	t.places[rank.Index] = nil
+	t.Flows[rank.Index] = slices.DeleteFunc(t.Flows[rank.Index], func(f Flow) bool { return f.Messages == 0 })
 	slices.SortFunc(t.Flows[rank.Index], byKey)
 }
 

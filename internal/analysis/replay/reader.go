@@ -58,9 +58,10 @@ func (r *reader) next() *batch {
 	default:
 		b.last, b.following = true, r.rank.Process.End+r.rank.Shift
 	}
-	before := r.progress
-	r.progress = r.rank.progressAt(b.following - r.rank.Shift)
-	r.done.Add(r.progress - before)
+	if before := r.progress; !r.quiet {
+		r.progress = r.rank.progressAt(b.following - r.rank.Shift)
+		r.done.Add(r.progress - before)
+	}
 	return b
 }
 

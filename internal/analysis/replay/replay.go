@@ -58,8 +58,8 @@ type Listener struct {
 
 	// Event hears each rank's events in order of their start, with no partners. Different ranks are heard concurrently.
 	Event func(*Event)
-	// Sum takes the place of Event for a listener that only adds up. It may hear calls in any order, and so many
-	// times the same as one, as in experiment.Repeated. Such a call has no Number, and adds nothing to its thread's Life.
+	// Sum takes the place of Event for a listener that only adds up. It may hear calls as experiment.Cursor.Tally gives
+	// them, which tells nothing of a thread's Life, and of a Fate only whether it is Withdrawn. With times of -1, it takes one back.
 	Sum func(e *Event, times int64)
 	// Ranks limits them to some ranks, for as long as it is true of those, and EndRank follows the last event of each.
 	Ranks   func(*Rank) bool
@@ -118,6 +118,8 @@ type play struct {
 	listeners []Listener
 	// calls and samples say which streams are read.
 	calls, samples bool
+	// quiet is set if another reading of the same ranks shows the progress.
+	quiet bool
 	// mostSteps, if set, lets a play that will stop early leave out the rest of each rank.
 	mostSteps int64
 	// lookahead is how many steps a reader holds a request for.
@@ -180,10 +182,18 @@ func (p *play) divideMemory(ranks int) {
 }
 
 func (p *play) readAlone(ctx context.Context, rank *Rank) error {
-	if p.onlySums(rank) && p.tellTally(ctx, rank) {
-		rest := *p
-		rest.calls, p = false, &rest
+	if !p.onlySums(rank) {
+		return p.readInOrder(ctx, rank)
 	}
+	if err := p.tellTally(ctx, rank); err != nil {
+		return err
+	}
+	rest := *p
+	rest.calls = false
+	return rest.readInOrder(ctx, rank)
+}
+
+func (p *play) readInOrder(ctx context.Context, rank *Rank) error {
 	for reader := p.newReader(rank); p.isHeard(rank); {
 		if err := p.interruption(ctx); err != nil {
 			return err

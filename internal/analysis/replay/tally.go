@@ -7,45 +7,55 @@ import (
 	"github.com/waitall/waitall/experiment"
 )
 
-// onlySums reports whether the play can do with a tally of the calls.
+// A tally has no order, and so cannot say which request a cancellation or a failure ended. It takes them all to
+// have ended well. Where a rank has such an end, it is then read in order, to correct the calls that started those.
+
+// onlySums reports whether a tally of a rank's calls is all that the listeners need of them.
 func (p *play) onlySums(rank *Rank) bool {
 	return p.calls && p.filter.Keep == nil && p.filter.KeepOp == nil &&
 		!slices.ContainsFunc(p.listeners, func(l Listener) bool { return l.Calls && l.Event != nil && l.hears(rank) })
 }
 
-// tellTally gives a rank's calls to the listeners that add them up. It does nothing, and returns false, if the calls
-// differ too much to be held, or if some request did not end as it began, since only their order then tells which.
-func (p *play) tellTally(ctx context.Context, rank *Rank) bool {
-	const mostHeld = 1 << 16
-	tallies := make([][]experiment.Repeated, len(rank.Threads))
-	for i, thread := range rank.Threads {
+func (p *play) tellTally(ctx context.Context, rank *Rank) error {
+	summing := slices.DeleteFunc(slices.Clone(p.listeners), func(l Listener) bool { return l.Sum == nil || !l.hears(rank) })
+	tell := func(e *Event, times int64) {
+		for i := range summing {
+			summing[i].Sum(e, times)
+		}
+	}
+	r, b, withdraws, told := &reader{play: p}, p.newBatch(), false, 0
+	defer p.recycle(b)
+	for _, thread := range rank.Threads {
 		if thread.Calls == nil {
 			continue
 		}
-		var ok bool
-		if tallies[i], ok = thread.Calls.Tally(ctx, mostHeld/rank.callers); !ok || slices.ContainsFunc(tallies[i], withdraws) {
-			return false
-		}
-	}
-	r, b := &reader{play: p}, p.newBatch()
-	defer p.recycle(b)
-	for i, thread := range rank.Threads {
-		l := &lane{thread: thread, stream: thread.Calls}
-		for j := range tallies[i] {
+		l := &lane{thread: thread, stream: thread.Calls, cursor: thread.Calls.Events()}
+		for event, times := range l.cursor.Tally {
+			for i := range event.Ops {
+				withdraws = withdraws || event.Ops[i].Kind == experiment.OpCancelled || event.Ops[i].Kind == experiment.OpFailed
+			}
 			b.events, b.ops = b.events[:0], b.ops[:0]
-			e := r.add(b, l, &tallies[i][j].Event)
-			for _, listener := range p.listeners {
-				if listener.Sum != nil && listener.hears(rank) {
-					listener.Sum(e, tallies[i][j].Times)
-				}
+			tell(r.add(b, l, event), times)
+			if told++; told%64 == 0 && ctx.Err() != nil {
+				return ctx.Err()
 			}
 		}
+		rank.Damaged = rank.Damaged || l.cursor.Err() != nil
 	}
-	return true
-}
-
-func withdraws(e experiment.Repeated) bool {
-	return slices.ContainsFunc(e.Ops, func(op experiment.Op) bool {
-		return op.Kind == experiment.OpCancelled || op.Kind == experiment.OpFailed
-	})
+	if !withdraws {
+		return nil
+	}
+	correcting := *p
+	correcting.samples, correcting.quiet = false, true
+	correcting.listeners = []Listener{{Event: func(e *Event) {
+		if slices.ContainsFunc(e.Ops, func(op Op) bool { return op.Fate == Withdrawn }) {
+			tell(e, 1)
+			for i := range e.Ops {
+				e.Ops[i].Fate = Ended
+			}
+			e.Count, e.Busy = -e.Count, -e.Busy
+			tell(e, -1)
+		}
+	}}}
+	return correcting.readInOrder(ctx, rank)
 }

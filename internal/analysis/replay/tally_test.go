@@ -10,7 +10,7 @@ import (
 	"github.com/waitall/waitall/internal/testing/experimenttest"
 )
 
-func TestSumHearsRepeatedCallsAsOneUnlessTheirOrderMatters(t *testing.T) {
+func TestSumHearsRepeatedCallsAsOneUnlessTheyAreFiltered(t *testing.T) {
 	const steps = 50
 	early := replay.Filter{Keep: func(_ *experiment.Stream, e *experiment.Event) bool { return e.Start.Seconds() < 10 }}
 	for name, c := range map[string]struct {
@@ -21,8 +21,8 @@ func TestSumHearsRepeatedCallsAsOneUnlessTheirOrderMatters(t *testing.T) {
 	}{
 		"done":      {"done", replay.Filter{}, steps, true},
 		"freed":     {"freed", replay.Filter{}, steps, true},
-		"cancelled": {"cancelled", replay.Filter{}, steps - 1, false},
-		"failed":    {"failed", replay.Filter{}, steps - 1, false},
+		"cancelled": {"cancelled", replay.Filter{}, steps - 1, true},
+		"failed":    {"failed", replay.Filter{}, steps - 1, true},
 		"filtered":  {"done", early, 10, false},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -36,10 +36,10 @@ func TestSumHearsRepeatedCallsAsOneUnlessTheirOrderMatters(t *testing.T) {
 				fmt.Fprintf(&text, "0.1 call %d %[1]d.1 MPI_Isend send peer=0 request=s\n0.2 call %[1]d.2 %[1]d.3 MPI_Wait %s request=s\n", step, ending)
 				fmt.Fprintf(&text, "0.1 sample %d.5 main\n", step)
 			}
-			var sends, heard, samples, ends int64
+			var calls, sends, heard, samples, ends int64
 			r := replay.New(experimenttest.Open(t, text.String()))
 			err := r.Play(t.Context(), c.filter, replay.Listener{Calls: true, EndRank: func(*replay.Rank) { ends++ }, Sum: func(e *replay.Event, times int64) {
-				if e.Kept && len(e.Ops) == 1 && e.Ops[0].Sends() {
+				if calls += e.Count; e.Kept && len(e.Ops) == 1 && e.Ops[0].Sends() {
 					sends, heard = sends+times, heard+1
 				}
 			}}, replay.Listener{Samples: true, Event: func(e *replay.Event) {
@@ -47,8 +47,8 @@ func TestSumHearsRepeatedCallsAsOneUnlessTheirOrderMatters(t *testing.T) {
 					samples++
 				}
 			}})
-			if err != nil || sends != c.sends || samples != steps || ends != 1 || (heard < sends) != c.asOne {
-				t.Errorf("%d sends are heard as %d, with %d samples, %d ends and the error %v", sends, heard, samples, ends, err)
+			if err != nil || calls != 2*steps || sends != c.sends || samples != steps || ends != 1 || (heard < sends) != c.asOne {
+				t.Errorf("of %d calls, %d sends are heard as %d, with %d samples, %d ends and the error %v", calls, sends, heard, samples, ends, err)
 			}
 		})
 	}
