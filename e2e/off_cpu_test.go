@@ -98,12 +98,12 @@ func TestWaitingAfterYieldsAndSleepsGoesToNoNeighbour(t *testing.T) {
 }
 
 func TestSpinningThatMissesTheTicksGoesToNoNeighbour(t *testing.T) {
-	run := record(t, "--", compileWith(t, "gcc", "off_cpu.c", "-fno-optimize-sibling-calls"), "spinning")
-	// The timer counts as missed after an interval and a tick of the kernel's, and the last turn may have no sample.
-	const spun, computed, slack = 0.1, 0.04, 0.03
+	run := debianOpenMPI.recordFast(t, debianOpenMPI.compile(t, "yielding.c"))
+	seconds := run.ownTimers(t, "in_call")["in_call"]
 	got := run.functions(t, "i.totalcpu")
-	got.between(t, "in_spins", "i.totalcpu", spun-slack, spun+slack)
-	got.between(t, "after_yields", "i.totalcpu", 0, computed+slack)
+	// Left out are the kernel's part of each yield that gave way, and the gaps in which the core was lost.
+	got.between(t, "in_call", "i.totalcpu", seconds/2, seconds)
+	got.between(t, "in_own_code", "i.totalcpu", 0, seconds-got["in_call"]["i.totalcpu"])
 }
 
 func TestTheWatcherIsNoThreadOfTheProgram(t *testing.T) {

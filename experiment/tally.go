@@ -41,7 +41,8 @@ type tally struct {
 const costOfLooking, costOfShape, bytesForACredit, mostCredit = 4, 16, 32, 1 << 18
 
 // Tally yields the remaining events in no order, each with how many times it happened. For the calls of a loop, that is far quicker
-// than Next. Count and Busy are those of all the times together. Start, End, and each Op's Request and Time, are zero.
+// than Next. Count and Busy are those of all the times together. Start and End only tell how far the stream has been read,
+// and each Op's Request and Time are zero.
 func (c *Cursor) Tally(yield func(event *Event, times int64) bool) {
 	const manyChunks = 8
 	t := tally{Cursor: c, yield: yield, shapes: map[string]*shape{}}
@@ -99,7 +100,6 @@ func (t *tally) read(last *shape) *shape {
 		t.credit = min(t.credit+len(t.chunk.records)/bytesForACredit, mostCredit)
 	}
 	e := &t.event
-	e.Start, e.End = 0, 0
 	for i := range e.Ops {
 		e.Ops[i].Request, e.Ops[i].Time = 0, 0
 	}
@@ -128,7 +128,7 @@ func (t *tally) read(last *shape) *shape {
 func (t *tally) release() {
 	var e Event
 	for _, s := range t.held {
-		e = Event{Kind: Call, Stack: s.stack, Count: s.times, Busy: s.busy, Ops: s.ops}
+		e = Event{Kind: Call, Stack: s.stack, Start: t.event.Start, End: t.event.End, Count: s.times, Busy: s.busy, Ops: s.ops}
 		t.tell(&e, s.times)
 		s.times, s.busy = 0, 0
 	}

@@ -81,6 +81,14 @@ void region_close(const struct region *region) {
 
 static bool is_waiting(const struct member *member) { return member->activity != WORKING && !member->runs_task; }
 
+bool openmp_yields_again(const struct thread *thread) {
+  struct member *member = thread->member;
+  if (!member) return false;
+  bool had_yielded = member->has_yielded;
+  member->has_yielded = true;
+  return had_yielded && is_waiting(member);
+}
+
 static struct team_sample place_of(const struct member *member) {
   const struct region *joined = member->joined;
   uint32_t depth = member->depth, origin = (uint32_t)member->origin;

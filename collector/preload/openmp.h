@@ -29,6 +29,7 @@ struct member {
   volatile enum activity activity;
   /* A sample found it in the program's code, although it waits: libgomp runs tasks unannounced. */
   volatile bool runs_task;
+  volatile bool has_yielded; /* since its activity was last set */
   bool is_taken;
   /* The number of the thread that opened the outermost region, or 0. */
   volatile uint32_t team;
@@ -45,7 +46,7 @@ struct member {
 
 INLINE void member_does(struct member *member, enum activity activity) {
   member->activity = activity;
-  member->runs_task = false;
+  member->runs_task = member->has_yielded = false;
 }
 
 /* Returns NULL for a region that is not followed. The caller's function is the runtime's entry. */
@@ -62,6 +63,9 @@ struct team_sample {
   uint32_t origin, opener;
   bool is_idle, is_at_edge, is_at_lock, is_nested;
 };
+
+/* Notes a yield of the calling thread, and tells whether its last was in the same wait. */
+bool openmp_yields_again(const struct thread *thread);
 
 /* These are safe in a signal handler, and for another thread. */
 

@@ -31,7 +31,7 @@
 #define CLOCKS_AGREE_NS 5000u
 /* A quicker yield has probably kept its core. */
 #define SHORTEST_YIELD_NS 20000u
-/* Between two yields that are further apart, the thread has done more than spin. */
+/* Between two yields that are further apart, the thread may have lost its core. */
 #define LONGEST_SPIN_NS 200000u
 #define LONGEST_KERNEL_TICK_NS 10000000u
 #define TALLY_UNIT_NS 100000u
@@ -176,6 +176,16 @@ RARE __attribute__((noinline)) static void sample_yield(void) {
   own_work_end(work);
 }
 
+/* The time between two yields is known to be spinning only within one MPI call, or one wait of OpenMP's. */
+static void count_spinning(struct thread *thread, uint64_t began_ns, uint64_t passed_ns) {
+  bool is_same_wait = openmp_yields_again(thread) || (thread->site && thread->yield_call_start == thread->call_start);
+  uint64_t ran_ns = began_ns - thread->yield_ended_ns;
+  thread->yield_ended_ns = began_ns + passed_ns;
+  thread->yield_call_start = thread->call_start;
+  if (is_same_wait && !waitall_process.paused)
+    thread->spun_ns += (ran_ns < LONGEST_SPIN_NS ? ran_ns : 0) + (passed_ns < SHORTEST_YIELD_NS ? passed_ns : 0);
+}
+
 /* MPI libraries and OpenMP runtimes wait in this when they share cores; see off_cpu.c. */
 EXPORTED int sched_yield(void) {
   struct thread *thread = waitall_self;
@@ -183,9 +193,7 @@ EXPORTED int sched_yield(void) {
   uint64_t began_ns = clock_ns(CLOCK_MONOTONIC_RAW);
   int result = (int)syscall(SYS_sched_yield);
   uint64_t passed_ns = clock_ns(CLOCK_MONOTONIC_RAW) - began_ns;
-  uint64_t ran_ns = began_ns - thread->yield_ended_ns;
-  thread->yield_ended_ns = began_ns + passed_ns;
-  thread->spun_ns += (ran_ns < LONGEST_SPIN_NS ? ran_ns : 0) + (passed_ns < SHORTEST_YIELD_NS ? passed_ns : 0);
+  count_spinning(thread, began_ns, passed_ns);
   if (passed_ns < SHORTEST_YIELD_NS || !waitall_process.active || waitall_process.paused) return result;
   thread->off_cpu.yielded += (int64_t)passed_ns;
   bool awaits_site = !thread->site && thread->busy && waitall_process.trace_mpi;

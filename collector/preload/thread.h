@@ -55,8 +55,11 @@ struct thread {
   /* Readings of the thread's clock. */
   uint64_t sampled_cpu_ns, rest_until_cpu_ns;
   uint64_t unsampled_cpu_ns, unsaved_ns;
-  /* When its last yield returned; its spinning around yields since the last tick, and how much of that has had a sample. */
-  uint64_t yield_ended_ns, spun_ns, sampled_spun_ns;
+  /* When its last yield returned, and the call_start then. */
+  uint64_t yield_ended_ns, yield_call_start;
+  /* Its spinning around yields since the last tick, and how much of that has had a sample. */
+  _Atomic uint64_t spun_ns;
+  uint64_t sampled_spun_ns;
   clockid_t clock;
   struct off_cpu off_cpu;
   volatile bool is_looked_at; /* by the watcher, which holds the lock only for this thread's own work */

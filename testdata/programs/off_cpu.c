@@ -1,4 +1,4 @@
-/* Blocks in many ways, or with the argument "shared", "crowded" or "spinning" runs two threads on one core. Each part prints
+/* Blocks in many ways, or with the argument "shared" or "crowded" runs two threads on one core. Each part prints
  * how long it slept, or in those cases how long it had no core, by its own clocks. A call that is cut short ends the program. */
 #define _GNU_SOURCE
 #include <poll.h>
@@ -148,25 +148,6 @@ static void crowd_a_core(void) {
   TIME_WITHOUT_CORE(after_naps);
 }
 
-/* Spins as a library does that waits, for a tenth of a second of CPU time. */
-PART static void in_spins(void) {
-  for (double end = seconds(CLOCK_THREAD_CPUTIME_ID) + 0.1; seconds(CLOCK_THREAD_CPUTIME_ID) < end; sched_yield())
-    for (double pause = seconds(CLOCK_MONOTONIC) + 100e-6; seconds(CLOCK_MONOTONIC) < pause;) {}
-}
-
-/* It makes no system calls, and so loses the core only at the kernel's ticks. */
-static void *silent_rival(void *unused) {
-  for (;;) __asm__ volatile("");
-  return unused;
-}
-
-static void spin_on_a_crowded_core(void) {
-  keep_to_one_core();
-  pthread_create(&helper, NULL, silent_rival, NULL);
-  in_spins();
-  after_yields();
-}
-
 static void share_a_core(void) {
   keep_to_one_core();
   pthread_create(&helper, NULL, sharer, NULL);
@@ -175,7 +156,6 @@ static void share_a_core(void) {
 }
 
 int main(int argc, char **argv) {
-  if (argc > 1 && strcmp(argv[1], "spinning") == 0) return spin_on_a_crowded_core(), 0;
   if (argc > 1) return strcmp(argv[1], "shared") == 0 ? share_a_core() : crowd_a_core(), 0;
   double start = seconds(CLOCK_MONOTONIC);
   REQUIRE(pipe(pipe_ends) == 0);

@@ -30,7 +30,7 @@ type Replay struct {
 	Threads []*Thread
 	// Only, if set, leaves ranks out for every listener that needs no pairing.
 	Only func(*Rank) bool
-	// BatchSize, if set, is the number of events that a rank passes on at once, and Spool has pairing read from a
+	// BatchSize, if set, is the most events that a rank passes on at once, and Spool has pairing read from a
 	// spool however few the ranks are. No result depends on them.
 	BatchSize int
 	Spool     bool
@@ -189,7 +189,7 @@ func (p *play) readAlone(ctx context.Context, rank *Rank) error {
 		return err
 	}
 	rest := *p
-	rest.calls = false
+	rest.calls, rest.quiet = false, true
 	return rest.readInOrder(ctx, rank)
 }
 

@@ -3,6 +3,7 @@ package replay
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/waitall/waitall/experiment"
 )
@@ -25,6 +26,12 @@ func (p *play) tellTally(ctx context.Context, rank *Rank) error {
 	}
 	r, b, withdraws, told := &reader{play: p}, p.newBatch(), false, 0
 	defer p.recycle(b)
+	var past, shown int64 // the progress of the threads before this one, and of the rank
+	show := func(at time.Duration) {
+		progress := (past + rank.progressAt(at)) / int64(max(rank.callers, 1))
+		p.done.Add(progress - shown)
+		shown = progress
+	}
 	for _, thread := range rank.Threads {
 		if thread.Calls == nil {
 			continue
@@ -36,13 +43,16 @@ func (p *play) tellTally(ctx context.Context, rank *Rank) error {
 			}
 			b.events, b.ops = b.events[:0], b.ops[:0]
 			tell(r.add(b, l, event), times)
-			if told++; told%64 == 0 && ctx.Err() != nil {
-				return ctx.Err()
+			if told++; told%64 == 0 {
+				if show(event.End); ctx.Err() != nil {
+					return ctx.Err()
+				}
 			}
 		}
+		past += rank.progressAt(rank.Process.End)
 		rank.Damaged = rank.Damaged || l.cursor.Err() != nil
 	}
-	if !withdraws {
+	if p.done.Add(rank.progressAt(rank.Process.End) - shown); !withdraws {
 		return nil
 	}
 	correcting := *p

@@ -2,6 +2,8 @@ package replay_test
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -51,5 +53,39 @@ func TestSumHearsRepeatedCallsAsOneUnlessTheyAreFiltered(t *testing.T) {
 				t.Errorf("of %d calls, %d sends are heard as %d, with %d samples, %d ends and the error %v", calls, sends, heard, samples, ends, err)
 			}
 		})
+	}
+}
+
+func TestATallyShowsItsProgress(t *testing.T) {
+	var text strings.Builder
+	for step := range 1000 {
+		fmt.Fprintf(&text, "0 call %d %[1]d.5 MPI_Send send peer=0 bytes=%[1]d\n", step)
+	}
+	r := replay.New(experimenttest.Open(t, text.String()))
+	var most float64
+	play(t, r, replay.Listener{Calls: true, Sum: func(*replay.Event, int64) { most = max(most, r.Progress()) }})
+	if most < 0.5 || r.Progress() != 1 {
+		t.Errorf("the progress reached %v while it read, and is %v at the end", most, r.Progress())
+	}
+}
+
+func TestATallyNotesDamage(t *testing.T) {
+	path := experimenttest.Build(t, "0 call 1 2 MPI_Send send peer=0")
+	log := filepath.Join(path, "logs", "job000-rank0.sealed")
+	data, err := os.ReadFile(log)
+	if err != nil {
+		t.Fatal(err)
+	}
+	data[len(data)-1]++ // The calls come last.
+	if err := os.WriteFile(log, data, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	e, err := experiment.Open(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	r := replay.New(e)
+	if play(t, r, replay.Listener{Calls: true, Sum: func(*replay.Event, int64) {}}); !r.Ranks[0].Damaged {
+		t.Error("the rank is taken to be whole")
 	}
 }

@@ -48,7 +48,7 @@ func (h *History) passDraft() {
 	h.writing.Go(h.write)
 }
 
-// A pageWriter makes the threads' pages. While it is writing, nothing else may look at it.
+// A pageWriter makes the threads' pages. While it is writing, others may touch only the books that have no piece yet.
 type pageWriter struct {
 	books []book // by thread
 	store spill.Store
