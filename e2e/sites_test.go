@@ -32,3 +32,10 @@ func TestCallSitesAndCommunicators(t *testing.T) {
 			"ring 4 1 48 1200 MPI_Comm_dup in main.main.func1 (main.go:13)")
 	})
 }
+
+func TestAReusedHandleIsANewCommunicator(t *testing.T) {
+	eachMPI(t, func(t *testing.T, mpi *library) {
+		run := mpi.record(t, 2, mpi.compile(t, "reused_handle.c"))
+		expectList(t, "the pairs", run.sorted(t, "-matrix", "from", "to", "messages", "bytes"), "0 1 2 4", "1 0 2 6")
+	})
+}
