@@ -178,7 +178,7 @@ RARE __attribute__((noinline)) static void sample_yield(void) {
 
 /* The time between two yields is known to be spinning only within one MPI call, or one wait of OpenMP's. */
 static void count_spinning(struct thread *thread, uint64_t began_ns, uint64_t passed_ns) {
-  bool is_same_wait = openmp_yields_again(thread) || (thread->site && thread->yield_call_start == thread->call_start);
+  bool is_same_wait = thread->site ? thread->yield_call_start == thread->call_start : openmp_yields_again(thread);
   uint64_t ran_ns = began_ns - thread->yield_ended_ns;
   thread->yield_ended_ns = began_ns + passed_ns;
   thread->yield_call_start = thread->call_start;

@@ -58,7 +58,7 @@ struct thread {
   /* When its last yield returned, and the call_start then. */
   uint64_t yield_ended_ns, yield_call_start;
   /* Its spinning around yields since the last tick, and how much of that has had a sample. */
-  _Atomic uint64_t spun_ns;
+  volatile uint64_t spun_ns;
   uint64_t sampled_spun_ns;
   clockid_t clock;
   struct off_cpu off_cpu;
