@@ -108,8 +108,13 @@ picture: build
 		--screenshot=docs/timeline.png 'file://$(abspath $(PICTURE))/report.html#timeline?rank=3&from=0.0055&to=0.0235&at=0.015'
 
 # -count=1: Go's test cache cannot see the commands, compilers and MPI libraries that tests run.
+# The end-to-end tests judge clocks, so they have the machine to themselves, after the rest.
 test:
-	@$(GO) run ./internal/testing/testreport $(GO) test -json -count=1 -timeout 40m $(TESTFLAGS) $(PACKAGES)
+	@$(GO) run ./internal/testing/testreport sh -c 'status=0; for group in "$$1" "$$2"; do \
+		[ -z "$$group" ] || (shift 2; "$$@" $$group) || status=1; done; exit $$status' sh \
+		'$(filter-out %/e2e,$(tested))' '$(filter %/e2e,$(tested))' $(GO) test -json -count=1 -timeout 40m $(TESTFLAGS)
+
+tested = $(shell $(GO) list -e $(PACKAGES))
 
 test-conda: $(OPENMPI5)/bin/mpicc $(MPICH5)/bin/mpicc $(INTEL)/bin/mpirun $(MVAPICH)/bin/mpicc
 	@WAITALL_TEST_INTEL=$(abspath $(INTEL)) WAITALL_TEST_MVAPICH=$(abspath $(MVAPICH)) \

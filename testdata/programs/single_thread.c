@@ -9,6 +9,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 int capset(cap_user_header_t header, const struct __user_cap_data_struct *data);
@@ -24,9 +25,18 @@ static int count_descriptors(void) {
   return count;
 }
 
+static double created;
+
+static double seconds(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
 static void *last(void *unused) {
   usleep(50000);
   printf("the last thread ends\n");
+  fprintf(stderr, "it lived for %f s\n", seconds() - created);
   return unused;
 }
 
@@ -60,6 +70,7 @@ int main(void) {
   pthread_attr_t roomy;
   pthread_attr_init(&roomy);
   pthread_attr_setstacksize(&roomy, 2 * sizeof private_data);
+  created = seconds();
   pthread_create(&thread, &roomy, last, NULL);
   pthread_exit(NULL);
 }
