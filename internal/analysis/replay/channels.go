@@ -163,7 +163,7 @@ func (c *channels) lacking(ch *channel, side int) *transfer {
 		t = new(transfer)
 	}
 	c.numbered++
-	c.spare, *t = t.following, transfer{}
+	c.spare, *t = t.following, transfer{} // A literal with fields would be built aside and copied, which stalls.
 	t.number, t.holds, t.channel, t.before = c.numbered, 1, ch, ch.last
 	if ch.last == nil {
 		ch.first = t

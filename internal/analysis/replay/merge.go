@@ -53,6 +53,13 @@ func (l *lane) advance() bool {
 	return l.event != nil || len(l.polls) > 0
 }
 
+// noteDamage marks the rank if the stream, now at its end, could not all be read.
+func (l *lane) noteDamage() {
+	if l.cursor.Err() != nil {
+		l.thread.Rank.Damaged = true
+	}
+}
+
 // foldPolls joins the runs of each stack, and reports whether that has made room. A loop over more
 // places than a recorder folds leaves a run for every poll.
 func (l *lane) foldPolls() bool {
@@ -95,8 +102,8 @@ func (p *play) newMerge(rank *Rank) (m merge) {
 		if l.advance() {
 			start, end := l.span()
 			m.Push(start, end, l)
-		} else if l.cursor.Err() != nil {
-			rank.Damaged = true
+		} else {
+			l.noteDamage()
 		}
 	}
 	for _, thread := range rank.Threads {
@@ -120,7 +127,5 @@ func (m *merge) advance() {
 	if m.Pop(); l.life.Called {
 		l.thread.Life = l.life
 	}
-	if l.cursor.Err() != nil {
-		l.thread.Rank.Damaged = true
-	}
+	l.noteDamage()
 }

@@ -36,6 +36,11 @@ func endingOf(kind experiment.OpKind, peer experiment.Rank, tag int32, end *expe
 	return ending{Withdrawn, peer, tag}
 }
 
+// mayWithdraw reports whether endingOf can judge an end of this kind Withdrawn, in a sound log.
+func mayWithdraw(kind experiment.OpKind) bool {
+	return kind == experiment.OpCancelled || kind == experiment.OpFailed
+}
+
 func (op *Op) end(e ending) { op.Fate, op.source, op.tag = e.fate, e.source, e.tag }
 
 // follow notes an operation that names a request.

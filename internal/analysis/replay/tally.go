@@ -4,8 +4,6 @@ import (
 	"context"
 	"slices"
 	"time"
-
-	"github.com/waitall/waitall/experiment"
 )
 
 // A tally has no order, and so cannot say which request a cancellation or a failure ended. It takes them all to
@@ -39,7 +37,7 @@ func (p *play) tellTally(ctx context.Context, rank *Rank) error {
 		l := &lane{thread: thread, stream: thread.Calls, cursor: thread.Calls.Events()}
 		for event, times := range l.cursor.Tally {
 			for i := range event.Ops {
-				withdraws = withdraws || event.Ops[i].Kind == experiment.OpCancelled || event.Ops[i].Kind == experiment.OpFailed
+				withdraws = withdraws || mayWithdraw(event.Ops[i].Kind)
 			}
 			b.events, b.ops = b.events[:0], b.ops[:0]
 			tell(r.add(b, l, event), times)
@@ -50,7 +48,7 @@ func (p *play) tellTally(ctx context.Context, rank *Rank) error {
 			}
 		}
 		past += rank.progressAt(rank.Process.End)
-		rank.Damaged = rank.Damaged || l.cursor.Err() != nil
+		l.noteDamage()
 	}
 	if p.done.Add(rank.progressAt(rank.Process.End) - shown); !withdraws {
 		return nil
